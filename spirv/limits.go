@@ -1,0 +1,11 @@
+package spirv
+
+// The limits of a module. Past one, an [Error] has the kind [OverLimit].
+const (
+	// MaxModuleBytes is the size of the largest input, binary or text.
+	MaxModuleBytes = 128 << 20
+	// MaxInstructions is the most instructions in a module.
+	MaxInstructions = 8 << 20
+	// MaxBound is the largest id bound, and the specification's own universal limit.
+	MaxBound = 0x3FFFFF
+)

@@ -1,0 +1,114 @@
+// Package spirv reads, checks, transforms and writes SPIR-V modules.
+//
+// [Parse] takes a module in any form that people save one in, and [Module.Check] makes it safe to walk. The methods
+// that transform a module need a checked one, leave it as it is and return a new one that shares its words.
+// A Module is safe for concurrent use, and must not be changed once a method has been called on it.
+package spirv
+
+//go:generate go run ../tools/genspirv ../grammar .
+
+import (
+	"strconv"
+	"sync"
+)
+
+// ID names the result of an instruction. Zero is no id.
+type ID uint32
+
+// Instruction is one instruction of a module.
+type Instruction struct {
+	Op Op
+	// Type and Result are zero when the opcode has none.
+	Type, Result ID
+	// Offset is the instruction's place in the binary that it was read from, in words.
+	Offset uint32
+	// Operands are the words after the type and the result.
+	Operands []uint32
+}
+
+// label names the instruction in a message, as in "OpLoad %12".
+func (in *Instruction) label() string {
+	if in.Result == 0 {
+		return in.Op.String()
+	}
+	return in.Op.String() + " %" + strconv.FormatUint(uint64(in.Result), 10)
+}
+
+// id returns the operand word at index i as an id.
+func (in *Instruction) id(i int) ID { return ID(in.Operands[i]) }
+
+// stringAt returns the string that starts at operand word i.
+func (in *Instruction) stringAt(i int) string {
+	s, _ := DecodeString(in.Operands[i:])
+	return s
+}
+
+// Module is a SPIR-V module.
+type Module struct {
+	// Version is the header's word: 0x00010300 is SPIR-V 1.3.
+	Version uint32
+	// Generator identifies the tool that made the module. Every id is below Bound.
+	Generator, Bound uint32
+	Instructions     []Instruction
+
+	// lines is in offset order, and empty unless the module came from assembly text.
+	lines []textLine
+
+	indexOnce sync.Once
+	index     moduleIndex
+}
+
+// textLine is the line of assembly text that gave the instruction at an offset.
+type textLine struct {
+	offset uint32
+	line   int32
+}
+
+// moduleIndex finds what an id stands for.
+type moduleIndex struct {
+	// positions holds, by id, one more than the position of the instruction that first defines it.
+	positions []int32
+	// sets holds the imported instruction sets that have a grammar.
+	sets map[ID]*extendedSet
+}
+
+func (m *Module) indexed() *moduleIndex {
+	m.indexOnce.Do(m.buildIndex)
+	return &m.index
+}
+
+func (m *Module) buildIndex() {
+	positions := make([]int32, min(m.Bound, MaxBound))
+	m.index = moduleIndex{positions: positions, sets: map[ID]*extendedSet{}}
+	for i := range m.Instructions {
+		in := &m.Instructions[i]
+		if in.Result == 0 || uint64(in.Result) >= uint64(len(positions)) || positions[in.Result] != 0 {
+			continue
+		}
+		positions[in.Result] = int32(i + 1)
+		if in.Op == OpExtInstImport {
+			m.index.sets[in.Result] = findExtendedSet(in.stringAt(0))
+		}
+	}
+}
+
+// position returns the index of the instruction that defines id, or -1.
+func (x *moduleIndex) position(id ID) int {
+	if uint64(id) >= uint64(len(x.positions)) {
+		return -1
+	}
+	return int(x.positions[id]) - 1
+}
+
+// def returns the instruction that defines id, or nil.
+func (m *Module) def(id ID) *Instruction {
+	if i := m.indexed().position(id); i >= 0 {
+		return &m.Instructions[i]
+	}
+	return nil
+}
+
+// derive returns a module with m's header and origin, and other instructions.
+func (m *Module) derive(instructions []Instruction, bound uint32) *Module {
+	return &Module{Version: m.Version, Generator: m.Generator, Bound: bound, Instructions: instructions, lines: m.lines}
+}
