@@ -1,0 +1,51 @@
+// Package suggest finds what a mistyped name was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Nearest returns the candidate closest to name, or "" if none is close.
+func Nearest(name string, candidates []string) string {
+	best, limit := "", max(2, len(name)/3)+1
+	for _, candidate := range candidates {
+		if candidate == "" || len(name) >= len(candidate)+limit {
+			continue
+		}
+		d := distance(strings.ToLower(name), strings.ToLower(candidate))
+		if d < limit && d < max(len(name), len(candidate)) {
+			best, limit = candidate, d
+		}
+	}
+	return best
+}
+
+// Hint returns `; did you mean "x"?` for the end of a message, or "".
+func Hint(name string, candidates []string) string {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return ""
+}
+
+// distance is the Levenshtein distance, by bytes.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
