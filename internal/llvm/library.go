@@ -56,8 +56,7 @@ type api struct {
 }
 
 // Load returns the library that SPIRV2LL_LLVM names, by path or by major
-// version, or else the newest one that is installed. A process gets one library
-// for good: two share some of their globals, and corrupt each other's memory.
+// version, or else the newest one that is installed. The choice is made once.
 func Load() (*Library, error) { return load() }
 
 var load = sync.OnceValues(func() (l *Library, err error) {

@@ -43,7 +43,7 @@ func assembly(l *llvm.Library, ir string, target llvm.Target) ([]byte, error) {
 		return nil, err
 	}
 	defer machine.Close()
-	m, err := l.Parse([]byte(ir), llvm.KeepNames)
+	m, err := l.Parse([]byte(ir))
 	if err != nil {
 		return nil, err
 	}

@@ -17,15 +17,6 @@ type Module struct {
 	errors       []string // from the diagnostic handler
 }
 
-// Names says whether parsing keeps the names of local values.
-type Names bool
-
-// Dropping names is faster, and right when only machine code is wanted.
-const (
-	KeepNames Names = true
-	DropNames Names = false
-)
-
 // modules finds a *Module by its context, for the diagnostic handler.
 var modules sync.Map
 
@@ -42,7 +33,7 @@ var diagnosticHandler = sync.OnceValue(func() uintptr {
 })
 
 // Parse reads IR, as text or bitcode, and verifies it.
-func (l *Library) Parse(ir []byte, names Names) (*Module, error) {
+func (l *Library) Parse(ir []byte) (*Module, error) {
 	m := &Module{l: l, context: l.c.ContextCreate.Call()}
 	modules.Store(m.context, m)
 	l.c.ContextSetDiagnosticHandler.Call(m.context, diagnosticHandler(), m.context)
@@ -58,9 +49,6 @@ func (l *Library) Parse(ir []byte, names Names) (*Module, error) {
 	if cause := l.message(message); broken {
 		m.Close()
 		return nil, l.failure("verify the IR", strings.TrimSpace(cause))
-	}
-	if names == DropNames { // the text parser refuses a context that drops them
-		l.c.ContextSetDiscardValueNames.Call(m.context, 1)
 	}
 	return m, nil
 }
@@ -156,7 +144,7 @@ func (l *Library) Compile(ir []byte, passes string, target Target) ([]byte, erro
 		return nil, err
 	}
 	defer machine.Close()
-	m, err := l.Parse(ir, DropNames)
+	m, err := l.Parse(ir)
 	if err != nil {
 		return nil, err
 	}

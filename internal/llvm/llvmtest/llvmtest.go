@@ -29,7 +29,7 @@ func Library(t testing.TB) *llvm.Library {
 // Verify fails the test unless LLVM parses and verifies ir.
 func Verify(t testing.TB, ir []byte) {
 	t.Helper()
-	m, err := Library(t).Parse(ir, llvm.KeepNames)
+	m, err := Library(t).Parse(ir)
 	if err != nil {
 		t.Fatal(err)
 	}
