@@ -1,0 +1,131 @@
+package llvmgen
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/x448/float16"
+)
+
+type constKey struct {
+	op   Op
+	t    *Type
+	bits uint64
+	args string
+}
+
+func (m *Module) constant(key constKey, args []*Value) *Value {
+	v := m.constants[key]
+	if v == nil {
+		v = m.newValue()
+		v.Op, v.Type, v.Imm, v.Args = key.op, key.t, key.bits, args
+		v.Pos = uint32(len(m.constants) + 1) // identifies it within an aggregate's key
+		m.constants[key] = v
+	}
+	return v
+}
+
+// Const returns the scalar with these bits, or a splat of it.
+func (m *Module) Const(t *Type, bits uint64) *Value {
+	return m.constant(constKey{op: OpConst, t: t, bits: truncate(bits, t.Scalar().Bits)}, nil)
+}
+
+// Int returns an integer constant, or a splat of it.
+func (m *Module) Int(t *Type, n int64) *Value { return m.Const(t, uint64(n)) }
+
+// Bool returns an i1 constant.
+func (m *Module) Bool(truth bool) *Value {
+	if truth {
+		return m.Const(I1, 1)
+	}
+	return m.Const(I1, 0)
+}
+
+// Float returns the float nearest to x, or a splat of it. The 16-bit types are
+// rounded by way of float32.
+func (m *Module) Float(t *Type, x float64) *Value {
+	switch t.Scalar() {
+	case F64:
+		return m.Const(t, math.Float64bits(x))
+	case F16:
+		return m.Const(t, uint64(float16.Fromfloat32(float32(x)).Bits()))
+	case BF16:
+		bits := math.Float32bits(float32(x))
+		return m.Const(t, uint64(bits+0x7fff+bits>>16&1)>>16)
+	}
+	return m.Const(t, uint64(math.Float32bits(float32(x))))
+}
+
+// Float returns the value of a floating-point OpConst.
+func (v *Value) Float() float64 {
+	switch v.Type.Scalar() {
+	case F64:
+		return math.Float64frombits(v.Imm)
+	case F16:
+		return float64(float16.Frombits(uint16(v.Imm)).Float32())
+	case BF16:
+		return float64(math.Float32frombits(uint32(v.Imm) << 16))
+	}
+	return float64(math.Float32frombits(uint32(v.Imm)))
+}
+
+// Zero returns the all-zero value of any type.
+func (m *Module) Zero(t *Type) *Value { return m.Const(t, 0) }
+
+// Undef returns LLVM's undef.
+func (m *Module) Undef(t *Type) *Value { return m.constant(constKey{op: OpUndef, t: t}, nil) }
+
+// Aggregate returns the constant vector, array or struct of these constants.
+func (m *Module) Aggregate(t *Type, members []*Value) *Value {
+	zero, undef, splat, interned := true, len(members) > 0, t.IsVector(), true
+	key := make([]byte, 0, 4*len(members))
+	for _, member := range members {
+		zero = zero && member.Is(0)
+		undef = undef && member.Op == OpUndef
+		splat = splat && member == members[0] && member.Op == OpConst
+		interned = interned && member.Op <= OpAggregate && member.Pos != 0
+		key = binary.LittleEndian.AppendUint32(key, member.Pos)
+	}
+	switch {
+	case zero:
+		return m.Zero(t)
+	case undef:
+		return m.Undef(t)
+	case splat:
+		return m.Const(t, members[0].Imm)
+	case !interned:
+		return &Value{Op: OpAggregate, Type: t, Args: members}
+	}
+	return m.constant(constKey{op: OpAggregate, t: t, args: string(key)}, members)
+}
+
+// Ints returns the constant vector of these integers.
+func (m *Module) Ints(elem *Type, ns []int64) *Value {
+	members := make([]*Value, len(ns))
+	for i, n := range ns {
+		members[i] = m.Int(elem, n)
+	}
+	return m.Aggregate(Vector(elem, len(ns)), members)
+}
+
+// Bytes returns the constant array of these bytes.
+func (m *Module) Bytes(data []byte) *Value {
+	members := make([]*Value, len(data))
+	for i, c := range data {
+		members[i] = m.Const(I8, uint64(c))
+	}
+	return m.Aggregate(m.Array(I8, len(data)), members)
+}
+
+// Member returns member i of a constant vector or aggregate, or nil if v is not one.
+func (m *Module) Member(v *Value, i int) *Value {
+	switch v.Op {
+	case OpConst:
+		return m.Const(v.Type.Member(i), v.Imm)
+	case OpUndef:
+		return m.Undef(v.Type.Member(i))
+	case OpAggregate:
+		return v.Args[i]
+	}
+	return nil
+}

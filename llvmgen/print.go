@@ -1,0 +1,338 @@
+package llvmgen
+
+import (
+	"strconv"
+)
+
+// The versions of LLVM that the printer writes for.
+const (
+	OldestLLVM  = 15
+	DefaultLLVM = 19
+	// opaqueSince is the first LLVM whose SPIR-V tools use target extension types.
+	opaqueSince = 17
+)
+
+// AppendLL appends m as LLVM assembly. Every LLVM from the given version on
+// reads it; 0 is DefaultLLVM. The same module always gives the same bytes.
+func (m *Module) AppendLL(dst []byte, llvmVersion int) []byte {
+	if llvmVersion == 0 {
+		llvmVersion = DefaultLLVM
+	}
+	p := &printer{
+		m: m, out: dst, version: llvmVersion, locals: nameSet{},
+		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
+	}
+	p.module()
+	return p.out
+}
+
+// String returns m as LLVM assembly.
+func (m *Module) String() string { return string(m.AppendLL(nil, 0)) }
+
+// String returns f as LLVM assembly.
+func (f *Func) String() string {
+	one := *f.Module
+	one.Structs, one.Globals, one.Metadata, one.Funcs = nil, nil, nil, []*Func{f}
+	return one.String()
+}
+
+type printer struct {
+	m       *Module
+	out     []byte
+	version int
+
+	intrinsics, attrGroups, nodes *numbering
+
+	// Of the function being printed.
+	locals                 nameSet
+	valueNames, blockNames []localName
+	scratch                []byte
+}
+
+// localName is a name, or if that is empty, a number.
+type localName struct {
+	name   string
+	number int
+}
+
+// numbering gives each distinct text a number, in order of first use.
+type numbering struct {
+	texts   []string
+	numbers map[string]int
+}
+
+func newNumbering() *numbering { return &numbering{numbers: map[string]int{}} }
+
+func (n *numbering) number(text []byte) int {
+	number, ok := n.numbers[string(text)]
+	if !ok {
+		number = len(n.texts)
+		n.texts = append(n.texts, string(text))
+		n.numbers[n.texts[number]] = number
+	}
+	return number
+}
+
+func (p *printer) put(texts ...string) {
+	for _, text := range texts {
+		p.out = append(p.out, text...)
+	}
+}
+
+func (p *printer) int(n int) { p.out = strconv.AppendInt(p.out, int64(n), 10) }
+
+func (p *printer) comma(i int) {
+	if i > 0 {
+		p.put(", ")
+	}
+}
+
+// numbered prints the number that n gives to what write prints.
+func (p *printer) numbered(n *numbering, write func()) int {
+	start := len(p.out)
+	write()
+	number := n.number(p.out[start:])
+	p.out = p.out[:start]
+	return number
+}
+
+func (p *printer) module() {
+	m := p.m
+	for _, line := range [...][2]string{{"datalayout", m.DataLayout}, {"triple", m.Triple}} {
+		if line[1] != "" {
+			p.put("target ", line[0], " = ")
+			p.out = append(appendQuoted(p.out, line[1]), '\n')
+		}
+	}
+	p.section(len(m.Structs), func(i int) {
+		p.put(m.Structs[i].text, " = type ")
+		p.out = appendStructBody(p.out, m.Structs[i], p.spell)
+	})
+	p.section(len(m.Globals), func(i int) { p.global(m.Globals[i]) })
+	for _, f := range m.Funcs {
+		p.function(f)
+	}
+	p.section(len(p.intrinsics.texts), func(i int) { p.put(p.intrinsics.texts[i]) })
+	p.section(len(p.attrGroups.texts), func(i int) {
+		p.put("attributes #", strconv.Itoa(i), " = {", p.attrGroups.texts[i], " }")
+	})
+	p.section(len(m.Metadata), func(i int) {
+		p.put("!", m.Metadata[i].Name, " = ")
+		p.tuple(m.Metadata[i].Node)
+	})
+	p.section(len(p.nodes.texts), func(i int) { p.put("!", strconv.Itoa(i), " = ", p.nodes.texts[i]) })
+}
+
+func (p *printer) section(lines int, line func(i int)) {
+	if lines > 0 {
+		p.put("\n")
+	}
+	for i := range lines {
+		line(i)
+		p.put("\n")
+	}
+}
+
+func (p *printer) spell(t *Type) string {
+	if p.version >= opaqueSince {
+		return t.text
+	}
+	switch {
+	case t.Kind == KindOpaque:
+		return Pointer(t.Space).text
+	case t.Kind == KindArray:
+		return "[" + strconv.Itoa(t.Len) + " x " + p.spell(t.Elem) + "]"
+	case t.Kind == KindStruct && t.Name == "":
+		return string(appendStructBody(nil, t, p.spell))
+	}
+	return t.text
+}
+
+func (p *printer) global(g *Global) {
+	p.out = appendName(p.out, '@', g.Name)
+	p.put(" = ")
+	if g.Init == nil {
+		p.put("external ")
+	} else if g.Linkage != External {
+		p.put(g.Linkage.String(), " ")
+	}
+	if space := g.Address.Type.Space; space != 0 {
+		p.put("addrspace(", strconv.Itoa(space), ") ")
+	}
+	if g.Constant {
+		p.put("constant ")
+	} else {
+		p.put("global ")
+	}
+	if g.Init != nil {
+		p.typed(g.Init)
+	} else {
+		p.put(p.spell(g.Type))
+	}
+	if g.Align > 0 {
+		p.put(", align ", strconv.FormatInt(g.Align, 10))
+	}
+	p.attachments(",", g.Metadata)
+	if len(g.Attrs) > 0 {
+		p.attrGroup(func() { p.attrs(g.Attrs) })
+	}
+}
+
+func (p *printer) function(f *Func) {
+	p.nameLocals(f)
+	if f.IsDeclaration() {
+		p.put("\ndeclare")
+	} else if p.put("\ndefine"); f.Linkage != External {
+		p.put(" ", f.Linkage.String())
+	}
+	if f.CallConv != "" {
+		p.put(" ", f.CallConv)
+	}
+	p.attrs(f.ResultAttrs)
+	p.put(" ", p.spell(f.Result), " ")
+	p.out = append(appendName(p.out, '@', f.Name), '(')
+	for i, param := range f.Params {
+		p.comma(i)
+		p.put(p.spell(param.Type))
+		p.attrs(f.ParamAttrs[i])
+		if !f.IsDeclaration() {
+			p.put(" ")
+			p.operand(param)
+		}
+	}
+	if f.Variadic {
+		p.comma(len(f.Params))
+		p.put("...")
+	}
+	p.put(")")
+	p.attrGroup(func() {
+		p.attrs(f.effectAttrs())
+		p.attrs(f.Attrs)
+	})
+	if f.IsDeclaration() {
+		p.put("\n")
+		return
+	}
+	p.attachments("", f.Metadata)
+	p.put(" {")
+	for _, b := range f.Blocks {
+		p.put("\n")
+		p.local(0, p.blockNames[b.ID])
+		p.put(":\n")
+		for _, v := range b.Values {
+			p.instruction(v)
+		}
+	}
+	p.put("}\n")
+}
+
+// effectAttrs spells a function's Effects in the way that every LLVM reads.
+func (f *Func) effectAttrs() []Attr {
+	var attrs []Attr
+	if f.Effects&Convergent != 0 {
+		attrs = append(attrs, Keyword("convergent"))
+	}
+	attrs = append(attrs, Keyword("nounwind"))
+	switch f.Effects & (Reads | Writes) {
+	case 0:
+		attrs = append(attrs, Keyword("readnone"), Keyword("willreturn"))
+	case Reads:
+		attrs = append(attrs, Keyword("readonly"), Keyword("willreturn"))
+	}
+	return attrs
+}
+
+// maxLocalName keeps a name within what LLVM reads back unchanged.
+const maxLocalName = 200
+
+func (p *printer) nameLocals(f *Func) {
+	if len(p.locals) > pageSize {
+		p.locals = nameSet{}
+	}
+	clear(p.locals)
+	p.valueNames = append(p.valueNames[:0], make([]localName, f.NumValues())...)
+	p.blockNames = append(p.blockNames[:0], make([]localName, f.NumBlocks())...)
+	next := 0
+	name := func(hint string) localName {
+		if hint != "" {
+			return localName{name: p.locals.claim(hint[:min(len(hint), maxLocalName)])}
+		}
+		next++
+		return localName{number: next - 1}
+	}
+	for _, param := range f.Params {
+		p.valueNames[param.ID] = name(param.Name)
+	}
+	for _, b := range f.Blocks {
+		p.blockNames[b.ID] = name(b.Name)
+		for _, v := range b.Values {
+			if v.Op == OpCmpXchg && v.Name == "" {
+				p.valueNames[v.ID] = name("old") // it prints as two instructions
+			} else if v.Type != Void {
+				p.valueNames[v.ID] = name(v.Name)
+			}
+		}
+	}
+}
+
+func (p *printer) local(sigil byte, name localName) {
+	if name.name != "" {
+		p.out = appendName(p.out, sigil, name.name)
+		return
+	}
+	if sigil != 0 {
+		p.out = append(p.out, sigil)
+	}
+	p.int(name.number)
+}
+
+func (p *printer) attrGroup(write func()) {
+	number := p.numbered(p.attrGroups, write)
+	p.put(" #")
+	p.int(number)
+}
+
+func (p *printer) attrs(attrs []Attr) {
+	for _, attr := range attrs {
+		p.put(" ")
+		switch {
+		case attr.IsString:
+			p.out = appendQuoted(append(appendQuoted(p.out, attr.Key), '='), attr.Value)
+		case attr.Type != nil:
+			p.put(attr.Key, "(", p.spell(attr.Type), ")")
+		case attr.Value != "":
+			p.put(attr.Key, "(", attr.Value, ")")
+		default:
+			p.put(attr.Key)
+		}
+	}
+}
+
+func (p *printer) attachments(separator string, attached []NamedNode) {
+	for _, named := range attached {
+		p.put(separator, " !", named.Name, " ")
+		p.node(named.Node)
+	}
+}
+
+func (p *printer) node(n Node) {
+	switch {
+	case n.Value != nil:
+		p.typed(n.Value)
+	case n.IsString:
+		p.out = appendQuoted(append(p.out, '!'), n.String)
+	default:
+		number := p.numbered(p.nodes, func() { p.tuple(n) })
+		p.put("!")
+		p.int(number)
+	}
+}
+
+func (p *printer) tuple(n Node) {
+	p.put("!{")
+	for i, item := range n.Items {
+		p.comma(i)
+		p.node(item)
+	}
+	p.put("}")
+}

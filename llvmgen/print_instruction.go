@@ -1,0 +1,251 @@
+package llvmgen
+
+func (p *printer) instruction(v *Value) {
+	p.put("  ")
+	if v.Op == OpCmpXchg {
+		p.compareExchange(v)
+		return
+	}
+	if v.Type != Void {
+		p.operand(v)
+		p.put(" = ")
+	}
+	p.put(v.Op.String())
+	if v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
+		p.put(" atomic")
+	}
+	p.flags(v.Flags)
+	p.operands(v)
+	p.put("\n")
+}
+
+func (p *printer) flags(flags Flags) {
+	for i := 0; flags>>i != 0 && i < len(flagNames); i++ {
+		if flags>>i&1 != 0 {
+			p.put(" ", flagNames[i])
+		}
+	}
+}
+
+func (p *printer) operands(v *Value) {
+	if v.Op != OpUnreachable && v.Op != OpFence {
+		p.put(" ")
+	}
+	switch op := v.Op; {
+	case op.IsBinary(), op == OpICmp, op == OpFCmp:
+		if !op.IsBinary() {
+			p.put(v.Predicate().String(), " ")
+		}
+		p.typed(v.Args[0])
+		p.put(", ")
+		p.operand(v.Args[1])
+	case op.IsCast():
+		p.typed(v.Args[0])
+		p.put(" to ", p.spell(v.Type))
+	case op.IsAccess():
+		p.access(v)
+	case op.IsTerminator():
+		p.terminator(v)
+	case op == OpFence:
+		p.ordering(v)
+	case op == OpPhi:
+		p.phi(v)
+	case op == OpAlloca:
+		p.put(p.spell(v.Elem))
+		p.align(v)
+		if v.Type.Space != 0 {
+			p.put(",", v.Type.text[len("ptr"):])
+		}
+	case op == OpGEP:
+		p.put(p.spell(v.Elem), ", ")
+		p.typedList(v.Args)
+	case op == OpExtractValue, op == OpInsertValue:
+		p.typedList(v.Args)
+		p.put(", ")
+		p.int(int(v.Imm))
+	case op == OpIntrinsic:
+		p.intrinsic(v)
+	case op == OpCall, op == OpCallIndirect, op == OpBuiltin:
+		p.call(v)
+	default:
+		p.typedList(v.Args)
+	}
+}
+
+func (p *printer) phi(v *Value) {
+	p.put(p.spell(v.Type), " ")
+	for i, arg := range v.Args {
+		p.comma(i)
+		p.put("[ ")
+		p.operand(arg)
+		p.put(", ")
+		p.local('%', p.blockNames[v.Block.Preds[i].ID])
+		p.put(" ]")
+	}
+}
+
+func (p *printer) access(v *Value) {
+	switch v.Op {
+	case OpLoad:
+		p.put(p.spell(v.Type), ", ")
+		p.typed(v.Args[0])
+	case OpStore:
+		p.typedList([]*Value{v.Args[1], v.Args[0]})
+	default:
+		p.put(RMW(v.Imm).String(), " ")
+		p.typedList(v.Args[:2])
+	}
+	p.ordering(v)
+	p.align(v)
+	if v.Flags&Invariant != 0 {
+		p.attachments(",", []NamedNode{{Name: "invariant.load"}})
+	}
+	if guard := v.Guard(); guard != nil {
+		p.put(" if ")
+		p.operand(guard)
+	}
+}
+
+func (p *printer) compareExchange(v *Value) {
+	pair := localName{name: p.locals.claim("pair")}
+	p.local('%', pair)
+	p.put(" = cmpxchg")
+	p.flags(v.Flags)
+	p.put(" ")
+	p.typedList(v.Args)
+	p.ordering(v)
+	p.put(" ", Ordering(v.Imm).String())
+	p.align(v)
+	p.put("\n  ")
+	p.operand(v)
+	p.put(" = extractvalue { ", v.Type.text, ", i1 } ")
+	p.local('%', pair)
+	p.put(", 0\n")
+}
+
+func (p *printer) ordering(v *Value) {
+	if v.Order == NotAtomic {
+		return
+	}
+	if scope := p.m.ScopeNames[v.Scope]; scope != "" {
+		p.put(` syncscope("`, scope, `")`)
+	}
+	p.put(" ", v.Order.String())
+}
+
+func (p *printer) align(v *Value) {
+	p.put(", align ")
+	p.int(int(max(1, v.Align)))
+}
+
+func (p *printer) label(b *Block) {
+	p.put("label ")
+	p.local('%', p.blockNames[b.ID])
+}
+
+func (p *printer) terminator(v *Value) {
+	succs := v.Block.Succs
+	switch {
+	case v.Op == OpRet && len(v.Args) == 0:
+		p.put("void")
+	case v.Op == OpSwitch:
+		p.typed(v.Args[0])
+		p.put(", ")
+		p.label(succs[0])
+		p.put(" [\n")
+		for i := 1; i < len(succs); i++ {
+			p.put("    ")
+			p.typed(v.Args[i])
+			p.put(", ")
+			p.label(succs[i])
+			p.put("\n")
+		}
+		p.put("  ]")
+	default:
+		p.typedList(v.Args)
+		for i, s := range succs {
+			p.comma(i + len(v.Args))
+			p.label(s)
+		}
+	}
+}
+
+func (p *printer) call(v *Value) {
+	args, fixed, callee := v.Args, -1, v.Callee()
+	switch {
+	case callee != nil:
+		if callee.CallConv != "" {
+			p.put(callee.CallConv, " ")
+		}
+		if callee.Variadic {
+			fixed = len(callee.Params)
+		}
+	case v.Op == OpCallIndirect:
+		if p.m.IndirectCallConv != "" {
+			p.put(p.m.IndirectCallConv, " ")
+		}
+		if space := args[0].Type.Space; space != 0 {
+			p.put(args[0].Type.text[len("ptr "):], " ")
+		}
+		if args = args[1:]; v.Imm != 0 {
+			fixed = int(v.Imm)
+		}
+	}
+	p.put(p.spell(v.Type), " ")
+	if fixed >= 0 {
+		p.put("(")
+		for _, arg := range args[:fixed] {
+			p.put(p.spell(arg.Type), ", ")
+		}
+		p.put("...) ")
+	}
+	if v.Op == OpCallIndirect {
+		p.operand(v.Args[0])
+	} else {
+		p.out = appendName(p.out, '@', v.Ref.SymbolName())
+	}
+	p.put("(")
+	for i, arg := range args {
+		p.comma(i)
+		p.put(p.spell(arg.Type))
+		if callee != nil && i < len(callee.ParamAttrs) {
+			p.attrs(callee.ParamAttrs[i])
+		}
+		p.put(" ")
+		p.operand(arg)
+	}
+	p.put(")")
+}
+
+// intrinsicOperands returns v's arguments with those that LLVM wants besides.
+func (m *Module) intrinsicOperands(v *Value) []*Value {
+	row := &intrinsicTable[v.Imm]
+	switch {
+	case row.endsFalse:
+		return append(v.Args[:len(v.Args):len(v.Args)], m.Bool(false))
+	case row.alignAt > 0:
+		before := append(v.Args[:row.alignAt:row.alignAt], m.Int(I32, int64(max(1, v.Align))))
+		return append(before, v.Args[row.alignAt:]...)
+	}
+	return v.Args
+}
+
+func (p *printer) intrinsic(v *Value) {
+	args := p.m.intrinsicOperands(v)
+	head := func() {
+		p.put(v.Type.text, " @")
+		p.out = append(appendIntrinsicName(p.out, v), '(')
+	}
+	p.numbered(p.intrinsics, func() {
+		p.put("declare ")
+		head()
+		for i, arg := range args {
+			p.comma(i)
+			p.put(arg.Type.text)
+		}
+		p.put(")")
+	})
+	head()
+	p.typedList(args)
+	p.put(")")
+}

@@ -1,0 +1,126 @@
+package llvmgen
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+)
+
+func (p *printer) typed(v *Value) {
+	p.out = append(append(p.out, p.spell(v.Type)...), ' ')
+	p.operand(v)
+}
+
+func (p *printer) typedList(values []*Value) {
+	for i, v := range values {
+		p.comma(i)
+		p.typed(v)
+	}
+}
+
+func (p *printer) operand(v *Value) {
+	switch {
+	case !v.IsConstant():
+		p.local('%', p.valueNames[v.ID])
+	case v.Op == OpConst:
+		p.constant(v.Type, v.Imm)
+	case v.Op == OpUndef:
+		p.put("undef")
+	case v.Op == OpAddress:
+		p.out = appendName(p.out, '@', v.Ref.SymbolName())
+	case v.Op == OpAggregate:
+		p.aggregate(v)
+	default:
+		p.put(v.Op.String())
+		p.flags(v.Flags)
+		p.put(" (")
+		if v.Op == OpGEP {
+			p.put(p.spell(v.Elem), ", ")
+		}
+		p.typedList(v.Args)
+		if v.Op.IsCast() {
+			p.put(" to ", p.spell(v.Type))
+		}
+		p.put(")")
+	}
+}
+
+func (p *printer) constant(t *Type, bits uint64) {
+	switch {
+	case t == I1:
+		p.put(strconv.FormatBool(bits != 0))
+	case t.Kind == KindInt && t.Bits > 64:
+		p.out = strconv.AppendUint(p.out, bits, 10)
+	case t.Kind == KindInt:
+		p.out = strconv.AppendInt(p.out, signExtend(bits, t.Bits), 10)
+	case t.Kind == KindFloat:
+		p.out = appendFloat(p.out, t, bits)
+	case t.Kind == KindPointer:
+		p.put("null")
+	case bits == 0:
+		p.put("zeroinitializer")
+	default:
+		p.put("<")
+		for i := range t.Len {
+			p.comma(i)
+			p.put(t.Elem.text, " ")
+			p.constant(t.Elem, bits)
+		}
+		p.put(">")
+	}
+}
+
+func (p *printer) aggregate(v *Value) {
+	t := v.Type
+	if t.Kind == KindArray && t.Elem == I8 && !slices.ContainsFunc(v.Args, func(c *Value) bool { return c.Op != OpConst }) {
+		p.scratch = p.scratch[:0]
+		for _, c := range v.Args {
+			p.scratch = append(p.scratch, byte(c.Imm))
+		}
+		p.out = appendQuoted(append(p.out, 'c'), string(p.scratch))
+		return
+	}
+	open, end := "{ ", " }"
+	switch {
+	case t.Kind == KindVector:
+		open, end = "<", ">"
+	case t.Kind == KindArray:
+		open, end = "[", "]"
+	case t.Packed:
+		open, end = "<{ ", " }>"
+	}
+	p.put(open)
+	p.typedList(v.Args)
+	p.put(end)
+}
+
+// appendFloat writes a short decimal where that is exact, and else the bits.
+// LLVM spells a float by the bits of the equal double.
+func appendFloat(dst []byte, t *Type, bits uint64) []byte {
+	switch t {
+	case F16:
+		return appendHex(append(dst, "0xH"...), bits, 4)
+	case BF16:
+		return appendHex(append(dst, "0xR"...), bits, 4)
+	case F32:
+		if bits>>23&0xff == 0xff { // widening in hardware would quiet a NaN
+			bits = bits>>31<<63 | 0x7ff<<52 | bits&(1<<23-1)<<29
+		} else {
+			bits = math.Float64bits(float64(math.Float32frombits(uint32(bits))))
+		}
+	}
+	const longestDecimal = 12
+	if x := math.Float64frombits(bits); math.Abs(x) < 1e9 && (x == 0 || math.Abs(x) > 1e-9) {
+		start := len(dst)
+		dst = strconv.AppendFloat(dst, x, 'f', -1, 64)
+		if len(dst)-start <= longestDecimal {
+			if !bytes.ContainsRune(dst[start:], '.') {
+				dst = append(dst, ".0"...)
+			}
+			return dst
+		}
+		dst = dst[:start]
+	}
+	return appendHex(append(dst, "0x"...), bits, 16)
+}
