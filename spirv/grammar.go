@@ -208,3 +208,15 @@ func (op Op) isTerminator() bool {
 		return false
 	}
 }
+
+// isType reports whether op defines a type. The grammar's classes miss some vendors' types.
+func (op Op) isType() bool {
+	info := op.info()
+	return info.hasResult && !info.hasType && strings.HasPrefix(info.name, "OpType")
+}
+
+// isConstant reports whether op defines a constant or a specialization constant.
+func (op Op) isConstant() bool {
+	info := op.info()
+	return info.hasType && (strings.HasPrefix(info.name, "OpConstant") || strings.HasPrefix(info.name, "OpSpecConstant"))
+}

@@ -9,3 +9,10 @@ const (
 	// MaxBound is the largest id bound, and the specification's own universal limit.
 	MaxBound = 0x3FFFFF
 )
+
+const (
+	// maxComponents is the length of the longest vector.
+	maxComponents = 1 << 16
+	// maxFoldedMembers is how many members of composites the folding of one module may make.
+	maxFoldedMembers = 4 << 20
+)

@@ -120,7 +120,7 @@ func (r *operandReader) operand(kind OperandKind) {
 func (r *operandReader) parameters(kind OperandKind, value uint32) {
 	if e := kind.enumerant(value); e != nil {
 		r.list(e.operands)
-	} else if kind != OperandSourceLanguage && kind <= OperandTensorOperands { // The others only describe the source.
+	} else if kind != OperandSourceLanguage && kind <= lastCoreKind { // The others only describe the source.
 		r.fail(Unsupported, "unknown %v %d", kind, value)
 	}
 }
