@@ -1,0 +1,21 @@
+package supervise
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// Executable returns a path to the running program that stays right when its
+// file is replaced.
+func Executable() (string, error) {
+	const self = "/proc/self/exe"
+	if _, err := os.Stat(self); err != nil {
+		return os.Executable()
+	}
+	return self, nil
+}
+
+func dieWithParent(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+}

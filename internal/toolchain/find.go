@@ -1,0 +1,115 @@
+// Package toolchain runs the outside programs that we can use: glslang, clang,
+// llvm-spirv and a linker. No argument passes through a shell.
+package toolchain
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// ErrMissing reports that a tool is not installed.
+var ErrMissing = errors.New("missing tool")
+
+// Tool is an outside program.
+type Tool struct {
+	Name    string
+	Purpose string
+	Env     string // the variable that names another copy
+	Install string
+	// commands are tried in order.
+	commands func() []string
+}
+
+// The tools.
+var (
+	Glslang = Tool{
+		Name: "glslang", Purpose: "GLSL", Env: "SPIRV2LL_GLSLANG",
+		Install:  "apt install glslang-tools, or for a current one: micromamba install -c conda-forge glslang",
+		commands: func() []string { return []string{"glslang", "glslangValidator"} },
+	}
+	// Clang 20 is the first to have the SPIR-V back end without a translator.
+	Clang = Tool{
+		Name: "clang 20 or later", Purpose: "OpenCL C", Env: "SPIRV2LL_CLANG", Install: "apt install clang-22",
+		commands: func() []string { return append(versioned("clang", 20), "clang") },
+	}
+	Translator = Tool{
+		Name: "llvm-spirv", Purpose: "--producer translator", Env: "SPIRV2LL_LLVM_SPIRV",
+		Install:  "micromamba install -c conda-forge llvm-spirv-19, and apt install clang-19",
+		commands: func() []string { return append(versioned("llvm-spirv", 15), "llvm-spirv") },
+	}
+	Linker = Tool{
+		Name: "a C compiler", Purpose: "--emit so", Env: "CC", Install: "apt install gcc",
+		commands: func() []string { return []string{"cc", "gcc", "clang"} },
+	}
+	LLD = Tool{
+		Name: "ld.lld", Purpose: "--emit so for another machine", Env: "SPIRV2LL_LLD", Install: "apt install lld",
+		commands: func() []string { return append(versioned("ld.lld", 15), "ld.lld") },
+	}
+)
+
+const newestLLVM = 22
+
+func versioned(name string, oldest int) []string {
+	var names []string
+	for version := newestLLVM; version >= oldest; version-- {
+		names = append(names, name+"-"+strconv.Itoa(version))
+	}
+	return names
+}
+
+// Find returns the tool's absolute path.
+func (t *Tool) Find() (string, error) {
+	if choice := os.Getenv(t.Env); choice != "" {
+		path, err := exec.LookPath(choice)
+		if err != nil {
+			return "", fmt.Errorf("%w: %s names %s, which is not a program", ErrMissing, t.Env, choice)
+		}
+		return filepath.Abs(path)
+	}
+	for _, command := range t.commands() {
+		if path, err := exec.LookPath(command); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%w: %s needs %s (%s; or set %s)", ErrMissing, t.Purpose, t.Name, t.Install, t.Env)
+}
+
+// run runs a program. If it fails, the error has the start of what it said.
+func run(ctx context.Context, dir, path string, args ...string) error {
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	const maxLines = 12
+	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
+	return fmt.Errorf("%s failed (%w): %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+}
+
+// inScratch calls f with a folder that is removed afterwards, and returns the
+// file that f left there under the name output.
+func inScratch(output string, f func(dir string) error) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "spirv2ll-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	if err := f(dir); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, output))
+}

@@ -1,0 +1,58 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// GLSLStage returns glslang's name for the stage that a file's name declares,
+// as in k.comp or k.comp.glsl. A bare .glsl is a compute shader.
+func GLSLStage(path string) (stage string, ok bool) {
+	base, isGLSL := strings.CutSuffix(path, ".glsl")
+	stage = strings.TrimPrefix(filepath.Ext(base), ".")
+	if slices.Contains(strings.Fields("comp vert frag geom tesc tese mesh task rgen rint rahit rchit rmiss rcall"), stage) {
+		return stage, true
+	}
+	return "comp", isGLSL
+}
+
+// GLSL compiles a shader. env is a target environment as SPIRV-Tools spells
+// it, such as spv1.3 or vulkan1.1spv1.4.
+func GLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
+	vulkan, spirv, ok := splitEnvironment(env)
+	if !ok {
+		return Output{}, fmt.Errorf("unknown target environment %q", env)
+	}
+	glslang, err := Glslang.Find()
+	if err != nil {
+		return Output{}, err
+	}
+	options := []string{"-V", "--quiet", "-S", stage, "--target-env", "vulkan" + vulkan, "--target-env", "spirv" + spirv}
+	if source.Debug {
+		options = append(options, "-g")
+	}
+	return source.compile("."+stage, []string{glslang}, options, func(dir, input, includeDir string) error {
+		return run(ctx, dir, glslang, append(options, "-I"+includeDir, "--depfile", depfileName, "-o", outputName, input)...)
+	})
+}
+
+func splitEnvironment(env string) (vulkan, spirv string, ok bool) {
+	switch env {
+	case "spv1.0", "vulkan1.0":
+		return "1.0", "1.0", true
+	case "spv1.1", "spv1.2", "spv1.3", "spv1.4":
+		return "1.1", env[3:], true
+	case "vulkan1.1":
+		return "1.1", "1.3", true
+	case "vulkan1.1spv1.4":
+		return "1.1", "1.4", true
+	case "spv1.5", "vulkan1.2":
+		return "1.2", "1.5", true
+	case "spv1.6", "vulkan1.3", "vulkan1.4":
+		return "1.3", "1.6", true
+	}
+	return "", "", false
+}
