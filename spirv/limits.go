@@ -11,6 +11,8 @@ const (
 )
 
 const (
+	// maxIntegerWidth is the most bits in an integer type.
+	maxIntegerWidth = 4096
 	// maxComponents is the length of the longest vector.
 	maxComponents = 1 << 16
 	// maxFoldedMembers is how many members of composites the folding of one module may make.
