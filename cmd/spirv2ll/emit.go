@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/native"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// format is a value of --emit.
+type format uint8
+
+const (
+	emitLL format = iota
+	emitBitcode
+	emitAssembly
+	emitObject
+	emitShared
+)
+
+var formats = [...]struct {
+	name              string
+	extensions        []string // the first is the usual one
+	needsLLVM, binary bool
+	native            native.Format
+}{
+	emitLL:       {name: "ll", extensions: []string{".ll"}},
+	emitBitcode:  {"bc", []string{".bc"}, true, true, native.Bitcode},
+	emitAssembly: {"asm", []string{".s", ".ptx", ".asm"}, true, false, native.Assembly},
+	emitObject:   {"obj", []string{".o", ".obj"}, true, true, native.Object},
+	emitShared:   {"so", []string{".so", ".dylib", ".hsaco"}, true, true, native.SharedLibrary},
+}
+
+func formatNames() (names []string) {
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// formatOf returns the format that a file's extension stands for.
+func formatOf(path string) format {
+	for i, f := range formats {
+		if slices.Contains(f.extensions, filepath.Ext(path)) {
+			return format(i)
+		}
+	}
+	return emitLL
+}
+
+func (j *translateJob) extension() string {
+	if j.emit == emitAssembly && j.opts.Target == spirv2ll.TargetNVPTX {
+		return ".ptx"
+	}
+	return formats[j.emit].extensions[0]
+}
+
+func (j *translateJob) checkOptions() error {
+	if f := formats[j.emit]; f.needsLLVM {
+		return (&native.Options{Options: j.opts, Format: f.native}).Check()
+	}
+	return (*translation.Options)(&j.opts).Check()
+}
+
+// translate takes one input to its output, and to the files that go with it.
+func (j *translateJob) translate(ctx context.Context, input, output string) error {
+	m, read, err := j.input.readModule(ctx, input)
+	if err != nil {
+		return err
+	}
+	opts := j.opts
+	if j.input.remarks {
+		opts.Remarks = printRemarks(input)
+	}
+	var passes []string
+	if len(j.printAfter) > 0 {
+		opts.AfterPass = func(pass string, ir *llvmgen.Module) {
+			if passes = append(passes, pass); slices.Contains(j.printAfter, pass) || slices.Contains(j.printAfter, "all") {
+				_, _ = stderr.Write(ir.AppendLL(fmt.Appendf(nil, "; after %s\n", pass), opts.LLVMVersion))
+			}
+		}
+	}
+	// Stages are written as they come, since they are most wanted when a later one fails.
+	var keep func(suffix string, data []byte)
+	var keepErr error
+	if j.saveTemps != "" {
+		if err := os.MkdirAll(j.saveTemps, 0o777); err != nil {
+			return err
+		}
+		keep = func(suffix string, data []byte) {
+			if keepErr == nil {
+				keepErr = atomicfile.Write(atomicfile.File{Path: filepath.Join(j.saveTemps, stem(input)+suffix), Data: data})
+			}
+		}
+		keep(".in.spv", m.Encode())
+	}
+	data, err := j.render(ctx, m, opts, keep)
+	if err != nil {
+		return inFile(input, err)
+	}
+	if keepErr != nil {
+		return keepErr
+	}
+	for _, pass := range j.printAfter {
+		if pass != "all" && !slices.Contains(passes, pass) {
+			return usagef("--print-after: %q is none of %s%s", pass, strings.Join(passes, " "), suggest.Hint(pass, passes))
+		}
+	}
+	files := []atomicfile.File{{Path: output, Data: data, Executable: j.emit == emitShared}}
+	if j.depfile != "" {
+		rule, err := makeRule(output, read)
+		if err != nil {
+			return err
+		}
+		files = append(files, atomicfile.File{Path: j.depfile, Data: rule})
+	}
+	return writeFiles(files...)
+}
+
+// render returns the module in the chosen format. keep, if not nil, gets the stages.
+func (j *translateJob) render(ctx context.Context, m *spirv.Module, opts spirv2ll.Options, keep func(string, []byte)) ([]byte, error) {
+	if f := formats[j.emit]; f.needsLLVM {
+		return native.Compile(ctx, m, native.Options{Options: opts, Format: f.native, Intermediate: keep})
+	}
+	ir, err := spirv2ll.TranslateModule(ctx, m, opts)
+	if err != nil {
+		return nil, err
+	}
+	return ir.AppendLL(nil, opts.LLVMVersion), nil
+}
+
+// makeRule returns a dependency file as Make and Ninja read one.
+func makeRule(target string, prerequisites []string) ([]byte, error) {
+	escape := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$", ":", `\:`)
+	var rule []byte
+	for i, path := range append([]string{target}, prerequisites...) {
+		switch {
+		case strings.ContainsAny(path, "\n\r\t"):
+			return nil, fmt.Errorf("a depfile cannot name %q", path)
+		case i == 0:
+			rule = fmt.Appendf(rule, "%s:", escape.Replace(path))
+		case path != "-":
+			rule = fmt.Appendf(rule, " %s", escape.Replace(path))
+		}
+	}
+	return append(rule, '\n'), nil
+}

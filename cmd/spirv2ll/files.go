@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+const inputHelp = `INPUT is a SPIR-V binary or assembly text, or - for standard input.
+GLSL (.comp, .glsl, ...) is compiled with glslang first, and OpenCL C (.cl) with clang.`
+
+// inputOptions says how an INPUT becomes one SPIR-V module.
+type inputOptions struct {
+	links        []string
+	targetEnv    string
+	buildOptions string
+	producer     toolchain.Producer
+	remarks      bool
+	lines        bool // have a front end keep source lines
+}
+
+// displayName is how messages name a file.
+func displayName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// inFile puts a file's name before an error.
+func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == path {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", displayName(path), err)
+}
+
+// readFile reads a file, or standard input for "-".
+func readFile(path string) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(os.Stdin)
+	}
+	return os.ReadFile(path)
+}
+
+// readBounded is readFile for a module: it stops just past the largest that is accepted.
+func readBounded(path string) ([]byte, error) {
+	file := os.Stdin
+	if path != "-" {
+		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() && info.Size() <= spirv.MaxModuleBytes {
+			return os.ReadFile(path)
+		}
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	return io.ReadAll(io.LimitReader(file, spirv.MaxModuleBytes+1))
+}
+
+// readSPIRV returns a module's bytes, after compiling it if it is source code.
+// Errors name the file.
+func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchain.Output, err error) {
+	if out.SPIRV, err = readBounded(path); err != nil {
+		return out, inFile(path, err)
+	}
+	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks}
+	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
+		if o.targetEnv == "" {
+			o = &inputOptions{targetEnv: "vulkan1.3"}
+		}
+		out, err = toolchain.GLSL(ctx, source, stage, o.targetEnv)
+	} else if filepath.Ext(path) == ".cl" {
+		out, err = toolchain.OpenCL(ctx, source, o.producer, strings.Fields(o.buildOptions))
+	}
+	return out, inFile(path, err)
+}
+
+// readModule returns an input with the modules of --link linked in, and the
+// files that were read. Errors name the file.
+func (o *inputOptions) readModule(ctx context.Context, path string) (m *spirv.Module, files []string, err error) {
+	var modules []*spirv.Module
+	for _, file := range append([]string{path}, o.links...) {
+		out, err := o.readSPIRV(ctx, file)
+		if err != nil {
+			return nil, nil, err
+		}
+		if m, err = spirv.Parse(out.SPIRV); err == nil && len(o.links) > 0 {
+			err = m.Check()
+		}
+		if err != nil {
+			return nil, nil, inFile(file, err)
+		}
+		modules, files = append(modules, m), append(append(files, file), out.Includes...)
+	}
+	if len(modules) > 1 {
+		m, err = spirv.Link(modules...)
+	}
+	return m, files, inFile(path, err)
+}
+
+// writeFiles writes each file whole, and replaces none unless all can be
+// written. A path of "-" or "" is standard output.
+func writeFiles(files ...atomicfile.File) error {
+	var named []atomicfile.File
+	for _, f := range files {
+		if f.Path != "-" && f.Path != "" {
+			named = append(named, f)
+		} else if _, err := os.Stdout.Write(f.Data); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(named...)
+}
+
+func isTerminal(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil || info.Mode()&fs.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return err != nil || !os.SameFile(info, null)
+}
+
+// showProgress keeps a count on the last line of a terminal, and clears it at the end.
+func showProgress(done, total int) {
+	switch {
+	case total < 2 || !isTerminal(os.Stderr):
+	case done < total:
+		fmt.Fprintf(os.Stderr, "\x1b[K%d of %d\r", done, total)
+	default:
+		fmt.Fprint(os.Stderr, "\x1b[K")
+	}
+}

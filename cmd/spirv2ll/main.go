@@ -1,0 +1,96 @@
+// Command spirv2ll translates SPIR-V to LLVM IR and runs compute kernels on the CPU.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/runarg"
+	"github.com/spirv2ll/spirv2ll/internal/supervise"
+)
+
+// The exit statuses.
+const (
+	statusFailed = 1
+	statusUsage  = 2
+)
+
+// version is set by the linker in a release.
+var version string
+
+// stderr takes messages. In a supervised child it leads to the parent.
+var stderr io.Writer = os.Stderr
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // most of what we allocate lives until we exit
+	}
+	if _, isChild := childTask(); isChild {
+		stderr = supervise.Relay()
+		os.Exit(childStatus(execute()))
+	}
+	os.Exit(execute())
+}
+
+func execute() int {
+	root := translateCommand()
+	root.Use, root.Version = "spirv2ll INPUT... [-o FILE|DIR]", buildVersion()
+	root.Long = "spirv2ll translates SPIR-V to LLVM IR, and runs compute shaders and OpenCL kernels on the CPU.\n" +
+		"Without a command it translates. " + inputHelp
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		translateCommand(),
+		runCommand(),
+		doctorCommand(),
+	)
+	command, err := root.ExecuteC()
+	return report(command, err)
+}
+
+// report prints an error, and returns the exit status for it.
+func report(command *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	if status, reported := errors.AsType[statusError](err); reported {
+		return int(status)
+	}
+	fmt.Fprintln(stderr, "spirv2ll:", err)
+	_, usage := errors.AsType[usageError](err)
+	_, spelling := errors.AsType[runarg.SyntaxError](err)
+	if usage || spelling || errors.Is(err, spirv2ll.ErrOptions) {
+		fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
+		return statusUsage
+	}
+	return statusFailed
+}
+
+// usageError is a command line that has no meaning.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+// statusError ends the program with a status. Its message is out already.
+type statusError int
+
+func (e statusError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,251 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/runarg"
+	"github.com/spirv2ll/spirv2ll/internal/translation"
+)
+
+// runJob is one run command.
+type runJob struct {
+	opts                 spirv2ll.Options
+	input                inputOptions
+	launch               compute.Launch
+	buffers, binds, args []string
+	push                 string
+	shared, repeat       int
+	saves, prints        []string
+	stats                string
+	timeout              time.Duration
+}
+
+// runStats is the file that --stats writes.
+type runStats struct {
+	Version    int       `json:"version"`
+	CompileMS  float64   `json:"compile_ms"`
+	DispatchMS []float64 `json:"dispatch_ms"`
+}
+
+func runCommand() *cobra.Command {
+	job := &runJob{opts: spirv2ll.Options{Target: spirv2ll.TargetCPU}}
+	command := &cobra.Command{
+		Use:   "run INPUT --groups X[,Y[,Z]]",
+		Short: "Run a compute shader or an OpenCL kernel on this machine",
+		Long: "Run a compute shader or an OpenCL kernel on this machine.\n" + inputHelp + `
+
+PLACE is SET:BINDING, an argument's number or a name, with [N] for an element of a descriptor array.
+SOURCE is one of these, or several joined by + and laid end to end:
+  FILE                    raw little-endian bytes, a .npy array or a .png picture
+  TYPE:V1,V2,...          TYPE is i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
+  zero:BYTES              or with a shape, as in zero:480x640x4:u8
+  local:BYTES             workgroup memory for a kernel's argument
+  address:PLACE           the 64-bit address of a buffer given earlier
+  image:FORMAT,WxH        an image, as in image:rgba8,640x480; its texels may follow after a +
+  sampler:WORD,...        nearest linear mip-linear edge repeat mirror border mirror-edge unnormalized`,
+		Example: `  spirv2ll run scale.comp --groups 1 --bind 0:0=f32:1,2,3,4 --push f32:2.5 --print 0:0
+  spirv2ll run saxpy.cl --groups 4096 --local 256 --arg x.npy --arg y.npy --arg f32:2 --save 1=out.npy
+  spirv2ll run blur.spv --groups 40,30 --bind source=in.png --bind result=image:rgba8,640x480 --save result=out.png`,
+		Args: operands(1, 1),
+		RunE: func(command *cobra.Command, args []string) error { return job.start(command.Context(), args[0]) },
+	}
+	flags := command.Flags()
+	sizeFlag(command, "groups", 0, "the number of workgroups", func(size []uint32) { job.launch.Groups = size })
+	sizeFlag(command, "offset", 0, "add this to the global id", func(size []uint64) { copy(job.launch.Offset[:], size) })
+	flags.StringArrayVar(&job.binds, "bind", nil, "bind `PLACE=SOURCE`; repeatable")
+	flags.StringVar(&job.push, "push", "", "the push constants' `SOURCE`")
+	flags.StringArrayVar(&job.args, "arg", nil, "the `SOURCE` of a kernel's next argument; repeatable")
+	flags.StringArrayVar(&job.buffers, "buffer", nil, "make a buffer `NAME=SOURCE` to reach by address:NAME; repeatable")
+	flags.IntVar(&job.shared, "shared", 0, "the `BYTES` of HIP's extern __shared__ memory")
+	flags.StringArrayVar(&job.saves, "save", nil, "write `PLACE=FILE` afterwards: raw, .npy or .png; repeatable")
+	flags.StringArrayVar(&job.prints, "print", nil, "print `PLACE[=TYPE]` afterwards; repeatable")
+	flags.IntVar(&job.launch.Threads, "threads", 0, "use `N` threads (default all cores)")
+	flags.IntVar(&job.repeat, "repeat", 1, "dispatch `N` times, restoring the buffers before each")
+	flags.StringVar(&job.stats, "stats", "", "write the times of compiling and of each dispatch to `FILE`, as JSON")
+	flags.DurationVar(&job.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
+	moduleFlags(command, &job.opts, &job.input)
+	return command
+}
+
+// start checks the flags, and has a child do the work.
+func (j *runJob) start(ctx context.Context, path string) error {
+	switch {
+	case j.launch.Groups == nil:
+		return usagef("run needs --groups X[,Y[,Z]], the number of workgroups")
+	case j.repeat < 1 || j.launch.Threads < 0 || j.timeout < 0 || j.shared < 0:
+		return usagef("--repeat must be positive, and --threads, --shared and --timeout cannot be negative")
+	}
+	if err := (*translation.Options)(&j.opts).Check(); err != nil {
+		return err
+	}
+	if _, isChild := childTask(); isChild {
+		return j.run(ctx, path)
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	if j.timeout > 0 {
+		ctx, stop = context.WithTimeoutCause(ctx, j.timeout, fmt.Errorf("no result within the timeout of %v", j.timeout))
+		defer stop()
+	}
+	outputs := []string{j.stats}
+	for _, save := range j.saves {
+		_, file, _ := strings.Cut(save, "=")
+		outputs = append(outputs, file)
+	}
+	return inFile(path, inChild(ctx, 0, outputs))
+}
+
+func (j *runJob) run(ctx context.Context, path string) error {
+	module, err := j.read(ctx, path)
+	if err != nil {
+		return err
+	}
+	if _, err := llvm.Load(); err != nil { // now, to keep it out of the time of compiling
+		return err
+	}
+	start := time.Now()
+	kernel, err := j.compile(ctx, path, module)
+	if err != nil {
+		return inFile(path, err)
+	}
+	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
+
+	set := &runarg.Set{Params: kernel.Params(), ReadFile: readFile}
+	bindings, err := j.bindings(set)
+	if err != nil {
+		return err
+	}
+	call, err := kernel.Bind(bindings...)
+	if err != nil {
+		return inFile(path, err)
+	}
+	outputs, err := j.outputs(set, &stats)
+	if err != nil {
+		return err
+	}
+	if j.stats != "" {
+		runtime.GC() // or a collection that reading the files began would take a core from the first dispatch
+	}
+	for i := range j.repeat {
+		if i > 0 {
+			set.Restore()
+		}
+		start := time.Now()
+		if err := call.Dispatch(ctx, j.launch); err != nil {
+			return inFile(path, err)
+		}
+		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
+	}
+	files := make([]atomicfile.File, len(outputs))
+	for i, out := range outputs {
+		if files[i].Data, err = out.contents(); err != nil {
+			return err
+		}
+		files[i].Path = out.path
+	}
+	return writeFiles(files...)
+}
+
+func milliseconds(since time.Time) float64 {
+	return float64(time.Since(since)) / float64(time.Millisecond)
+}
+
+func (j *runJob) read(ctx context.Context, path string) ([]byte, error) {
+	j.input.lines = j.opts.Bounds == spirv2ll.BoundsReport
+	if len(j.input.links) == 0 {
+		out, err := j.input.readSPIRV(ctx, path)
+		return out.SPIRV, err
+	}
+	m, _, err := j.input.readModule(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return m.Encode(), nil
+}
+
+// compile returns a kernel that lasts as long as the process.
+func (j *runJob) compile(ctx context.Context, path string, module []byte) (*compute.Kernel, error) {
+	opts := compute.Options{
+		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Barrier: j.opts.Barrier, Bounds: j.opts.Bounds,
+		Optimization: j.opts.Optimization, Output: os.Stdout,
+	}
+	if j.input.remarks {
+		opts.Remarks = printRemarks(path)
+	}
+	return compute.NewProgram(module, opts).Compile(ctx, compute.Entry{
+		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},
+	})
+}
+
+// bindings loads the sources, in the order in which address: can refer to them.
+func (j *runJob) bindings(set *runarg.Set) ([]compute.Binding, error) {
+	for _, text := range j.buffers {
+		if err := set.Buffer(text); err != nil {
+			return nil, inFlag("buffer", text, err)
+		}
+	}
+	for _, text := range j.binds {
+		if err := set.Bind(text); err != nil {
+			return nil, inFlag("bind", text, err)
+		}
+	}
+	for i, text := range j.args {
+		if err := set.Bind(fmt.Sprintf("%d=%s", i, text)); err != nil {
+			return nil, inFlag("arg", text, err)
+		}
+	}
+	if j.push != "" {
+		if err := set.Push(j.push); err != nil {
+			return nil, inFlag("push", j.push, err)
+		}
+	}
+	bindings, err := set.Bindings()
+	if j.shared > 0 {
+		bindings = append(bindings, compute.Shared(j.shared))
+	}
+	return bindings, err
+}
+
+func inFlag(name, text string, err error) error { return fmt.Errorf("--%s %.80s: %w", name, text, err) }
+
+// runOutput is a file to write after the dispatches.
+type runOutput struct {
+	path     string
+	contents runarg.Output
+}
+
+func (j *runJob) outputs(set *runarg.Set, stats *runStats) (outputs []runOutput, err error) {
+	for _, text := range j.prints {
+		contents, err := set.Print(text)
+		if err != nil {
+			return nil, inFlag("print", text, err)
+		}
+		outputs = append(outputs, runOutput{"-", contents})
+	}
+	for _, text := range j.saves {
+		path, contents, err := set.Save(text)
+		if err != nil {
+			return nil, inFlag("save", text, err)
+		}
+		outputs = append(outputs, runOutput{path, contents})
+	}
+	if j.stats != "" {
+		outputs = append(outputs, runOutput{j.stats, func() ([]byte, error) {
+			text, err := json.Marshal(stats)
+			return append(text, '\n'), err
+		}})
+	}
+	return outputs, nil
+}

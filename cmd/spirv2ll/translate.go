@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+// translateJob is one translate command.
+type translateJob struct {
+	opts       spirv2ll.Options
+	input      inputOptions
+	output     string
+	emit       format
+	specMode   uint8
+	saveTemps  string
+	depfile    string
+	printAfter []string
+}
+
+func translateCommand() *cobra.Command {
+	job := new(translateJob)
+	command := &cobra.Command{
+		Use:   "translate INPUT... [-o FILE|DIR]",
+		Short: "Translate modules to LLVM IR or machine code (the default command)",
+		Long:  "Translate modules to LLVM IR or machine code.\n" + inputHelp,
+		Example: `  spirv2ll shader.spv                                  # target-neutral LLVM IR
+  spirv2ll shader.spv --target cpu -o shader.o         # an object for this machine
+  spirv2ll k.spv --target nvptx --cpu sm_90 -o k.ptx
+  spirv2ll *.spv -o out/                               # side by side`,
+		Args: operands(1, -1),
+		RunE: job.start,
+	}
+	flags := command.Flags()
+	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE`, or into this folder (default standard output)")
+	choiceFlag(command, &job.opts.Target, "target", []string{
+		spirv2ll.TargetSPIRV: "spirv", spirv2ll.TargetCPU: "cpu", spirv2ll.TargetNVPTX: "nvptx", spirv2ll.TargetAMDGPU: "amdgpu",
+	}, "what the code is for (default spirv, which is target-neutral)")
+	choiceFlag(command, &job.emit, "emit", formatNames(), "what to write (default by the output's extension, else ll)")
+	flags.StringVar(&job.opts.Triple, "triple", "", "the target `TRIPLE`, such as aarch64-linux-gnu")
+	flags.IntVar(&job.opts.LLVMVersion, "llvm-version", 0, "write text that LLVM `N` and later can read (default 19)")
+	moduleFlags(command, &job.opts, &job.input)
+	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
+	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
+	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT`")
+	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines")
+	flags.StringVar(&job.saveTemps, "save-temps", "", "keep each stage in the folder `DIR`")
+	flags.StringVar(&job.depfile, "depfile", "", "write a Make rule for the output to `FILE`")
+	flags.StringArrayVar(&job.printAfter, "print-after", nil, "print the IR after `PASS`, or after all; repeatable")
+	return command
+}
+
+func (j *translateJob) start(command *cobra.Command, inputs []string) error {
+	if _, err := os.Stat(inputs[0]); err != nil && !command.HasParent() {
+		var names []string
+		for _, sub := range command.Commands() {
+			names = append(names, sub.Name())
+		}
+		if hint := suggest.Hint(inputs[0], names); hint != "" && !strings.ContainsAny(inputs[0], "./-") {
+			return usagef("%q is neither a command nor a file%s", inputs[0], hint)
+		}
+	}
+	j.opts.OpenSpecs, j.input.lines = j.specMode != 0, j.opts.Debug
+	outputs, err := j.plan(inputs, command.Flags().Changed("emit"))
+	if err != nil {
+		return err
+	}
+	ctx := command.Context()
+	if task, isChild := childTask(); isChild && task >= 0 && task < len(inputs) {
+		return j.translate(ctx, inputs[task], outputs[task])
+	}
+	work := func(i int) error { return j.translate(ctx, inputs[i], outputs[i]) }
+	if formats[j.emit].needsLLVM { // which can end the process that it is in
+		var stop context.CancelFunc
+		ctx, stop = interruptible(ctx)
+		defer stop()
+		work = func(i int) error { return inFile(inputs[i], inChild(ctx, i, outputs[i:i+1])) }
+	}
+	if len(inputs) == 1 {
+		return work(0)
+	}
+	return sideBySide(ctx, command, len(inputs), work)
+}
+
+// plan settles the format, checks the options and names each input's output.
+func (j *translateJob) plan(inputs []string, emitGiven bool) (outputs []string, err error) {
+	info, statErr := os.Stat(j.output)
+	intoFolder := len(inputs) > 1 || statErr == nil && info.IsDir() || j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
+	if !emitGiven && !intoFolder {
+		j.emit = formatOf(j.output)
+	}
+	if err := j.checkOptions(); err != nil {
+		return nil, err
+	}
+	toStdout := j.output == "" || j.output == "-"
+	switch {
+	case intoFolder && (toStdout || statErr == nil && !info.IsDir()):
+		return nil, usagef("several inputs need -o DIR")
+	case j.depfile != "" && (toStdout || len(inputs) > 1):
+		return nil, usagef("--depfile needs one input and -o")
+	case j.output == "" && formats[j.emit].binary && isTerminal(os.Stdout):
+		return nil, usagef("--emit %s is not text; use -o FILE, or -o - to see it anyway", formats[j.emit].name)
+	case !intoFolder:
+		if source, err := os.Stat(inputs[0]); err == nil && statErr == nil && info.Mode().IsRegular() && os.SameFile(source, info) {
+			return nil, usagef("the output would replace the input %s", inputs[0])
+		}
+		return []string{j.output}, nil
+	}
+	sourceOf := make(map[string]string, len(inputs))
+	for _, input := range inputs {
+		output := filepath.Join(j.output, stem(input)+j.extension())
+		if other, taken := sourceOf[output]; taken {
+			return nil, usagef("%s and %s would both be written to %s", other, input, output)
+		}
+		outputs, sourceOf[output] = append(outputs, output), input
+	}
+	return outputs, os.MkdirAll(j.output, 0o777)
+}
+
+// stem is an input's name without its folder, and without .spv or .spvasm.
+// Other extensions stay: they tell blur.vert from blur.frag.
+func stem(input string) string {
+	if input == "-" {
+		return "stdin"
+	}
+	name := filepath.Base(input)
+	if extension := filepath.Ext(name); slices.Contains([]string{".spv", ".spvasm"}, extension) {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+// sideBySide does work for each input on all cores. One failure does not stop the others.
+func sideBySide(ctx context.Context, command *cobra.Command, total int, work func(i int) error) error {
+	var (
+		mu                 sync.Mutex
+		next, done, failed int
+		workers            sync.WaitGroup
+	)
+	for range min(total, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+			for next < total && ctx.Err() == nil {
+				i := next
+				next++
+				mu.Unlock()
+				err := work(i)
+				mu.Lock()
+				if !errors.Is(err, context.Canceled) && report(command, err) != 0 {
+					failed++
+				}
+				done++
+				showProgress(done, total)
+			}
+		})
+	}
+	workers.Wait()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d inputs failed", failed, total)
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package compute
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"strconv"
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+)
+
+// maxLocalBytes limits the workgroup memory that is sized at dispatch.
+const maxLocalBytes = 256 << 20
+
+// Call is a kernel with its resources. They stay pinned while it is reachable.
+type Call struct {
+	kernel     *Kernel
+	slots      uintptr // []abi.Slot
+	arenaBytes int
+}
+
+// Bind checks that every parameter has a resource that suits it.
+func (k *Kernel) Bind(bindings ...Binding) (*Call, error) {
+	params := k.Params()
+	assigned, err := assign(params, bindings)
+	if err != nil {
+		return nil, err
+	}
+	b := binder{kernel: &k.abi, pins: new(runtime.Pinner), arenaBytes: k.abi.ArenaBytes(k.abi.Local)}
+	slots := make([]abi.Slot, len(params))
+	for i := range params {
+		if slots[i], err = b.param(&k.abi.Params[i], &assigned[i].resource); err != nil {
+			b.pins.Unpin()
+			return nil, &BindingError{params[i].String(), err.Error()}
+		}
+	}
+	for i := range bindings {
+		b.keep(&bindings[i].resource)
+	}
+	call := &Call{kernel: k, slots: pin(b.pins, unsafe.SliceData(slots)), arenaBytes: int(b.arenaBytes)}
+	runtime.AddCleanup(call, (*runtime.Pinner).Unpin, b.pins)
+	return call, nil
+}
+
+// binder turns resources into slots.
+type binder struct {
+	kernel     *abi.Kernel
+	pins       *runtime.Pinner
+	arenaBytes uint64
+	shared     *abi.Slot // all extern __shared__ arrays are one
+}
+
+func pin[T any](pins *runtime.Pinner, p *T) uintptr {
+	if p != nil {
+		pins.Pin(p)
+	}
+	return uintptr(unsafe.Pointer(p))
+}
+
+// keep pins the memory of a resource, used or not: a kernel may know its address.
+func (b *binder) keep(r *Resource) {
+	pin(b.pins, unsafe.SliceData(r.data))
+	for i := range r.elements {
+		b.keep(&r.elements[i])
+	}
+}
+
+func (b *binder) param(p *abi.Param, r *Resource) (abi.Slot, error) {
+	elements := r.elements
+	if elements == nil {
+		elements = []Resource{*r}
+	}
+	// Vulkan lets an array be longer than the shader knows, even if that is not as an array.
+	if want := max(int(p.Count), 1); len(elements) < want {
+		return abi.Slot{}, fmt.Errorf("it takes %d elements, not %d", want, len(elements))
+	}
+	if !p.IsArray {
+		return b.element(p, &elements[0])
+	}
+	slots := make([]abi.Slot, len(elements))
+	for i := range elements {
+		var err error
+		if slots[i], err = b.element(p, &elements[i]); err != nil {
+			return abi.Slot{}, fmt.Errorf("element %d: %w", i, err)
+		}
+	}
+	return abi.Slot{Address: pin(b.pins, &slots[0]), Size: uint64(len(slots))}, nil
+}
+
+func (b *binder) element(p *abi.Param, r *Resource) (abi.Slot, error) {
+	isData := r.kind == KindBuffer || r.kind == KindValue
+	switch want := Kind(p.Kind); {
+	case r.err != nil:
+		return abi.Slot{}, r.err
+	case r.elements != nil:
+		return abi.Slot{}, errors.New("arrays do not nest; list the elements in order")
+	case want == KindBuffer && (r.kind == KindBuffer || isData && b.kernel.Shader):
+		return b.buffer(p, r.data)
+	case (want == KindValue || want == KindPushConstants) && isData:
+		return b.value(p, r)
+	case want == KindLocal && r.kind == KindLocal:
+		return b.local(p, r.size)
+	// As in Vulkan, a combined image and sampler may serve as either.
+	case want == KindImage && r.image != nil:
+		return abi.Slot{Address: pin(b.pins, r.image)}, nil
+	case want == KindSampler && r.sampler != nil:
+		return abi.Slot{Address: pin(b.pins, r.sampler)}, nil
+	case want == KindSampledImage && r.kind == KindSampledImage:
+		return abi.Slot{Address: pin(b.pins, r.image), Size: uint64(pin(b.pins, r.sampler))}, nil
+	default:
+		return abi.Slot{}, fmt.Errorf("it takes %v, not %v", want, r.kind)
+	}
+}
+
+func (b *binder) buffer(p *abi.Param, data []byte) (abi.Slot, error) {
+	switch size := uint64(len(data)); {
+	case size < p.Bytes:
+		return abi.Slot{}, fmt.Errorf("it takes at least %d bytes, not %d", p.Bytes, size)
+	case size > abi.MaxBufferBytes && b.kernel.Shader:
+		return abi.Slot{}, fmt.Errorf("a shader's buffer can have %d bytes, not %d", abi.MaxBufferBytes, size)
+	default:
+		return abi.Slot{Address: hostmem.Address(data), Size: size}, nil
+	}
+}
+
+func (b *binder) value(p *abi.Param, r *Resource) (abi.Slot, error) {
+	size := uint64(len(r.data))
+	fits := size == p.Bytes || p.Kind == abi.PushConstants && size > p.Bytes
+	want := fmt.Sprintf("%d bytes", p.Bytes)
+	if p.Scalar != "" {
+		bits, _ := strconv.ParseUint(p.Scalar[1:], 10, 64)
+		want = p.Scalar
+		if p.Components > 1 {
+			want = fmt.Sprintf("%d × %s", p.Components, p.Scalar)
+		}
+		// A vector of three may come without its padding.
+		fits = fits || size*8 == bits*uint64(p.Components)
+		if got := scalarName(r.scalar); got != "" && got != p.Scalar && (got != "i16" || bits != 16) {
+			return abi.Slot{}, fmt.Errorf("it takes %s, not %v", want, r.scalar)
+		}
+	}
+	if !fits {
+		return abi.Slot{}, fmt.Errorf("it takes %s, not %d bytes", want, size)
+	}
+	data := hostmem.Aligned(int(max(size, p.Bytes)), abi.ArenaAlign)
+	copy(data, r.data)
+	return abi.Slot{Address: pin(b.pins, unsafe.SliceData(data)), Size: uint64(len(data))}, nil
+}
+
+// scalarName spells a Go number as abi.Param.Scalar does. Halves come as uint16.
+func scalarName(kind reflect.Kind) string {
+	switch kind {
+	case reflect.Int8, reflect.Uint8:
+		return "i8"
+	case reflect.Int16, reflect.Uint16:
+		return "i16"
+	case reflect.Int32, reflect.Uint32:
+		return "i32"
+	case reflect.Int64, reflect.Uint64:
+		return "i64"
+	case reflect.Float32:
+		return "f32"
+	case reflect.Float64:
+		return "f64"
+	}
+	return ""
+}
+
+func (b *binder) local(p *abi.Param, size int) (abi.Slot, error) {
+	if size < 0 || size > maxLocalBytes {
+		return abi.Slot{}, fmt.Errorf("local memory can have 0 to %d bytes, not %d", maxLocalBytes, size)
+	}
+	if p.Arg < 0 && b.shared != nil && b.shared.Size == uint64(size) {
+		return *b.shared, nil
+	}
+	slot := abi.Slot{Address: uintptr(b.arenaBytes), Size: uint64(size)}
+	b.arenaBytes += (slot.Size + abi.ArenaAlign - 1) &^ (abi.ArenaAlign - 1)
+	if p.Arg < 0 {
+		b.shared = &slot
+	}
+	return slot, nil
+}

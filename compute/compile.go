@@ -1,0 +1,117 @@
+package compute
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/cache"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/translation"
+)
+
+// compiled is one kernel's machine code, as the cache holds it.
+type compiled struct {
+	kernel abi.Kernel
+	object []byte
+}
+
+// compile returns an entry point's code, from the cache if it is there.
+func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entry) (*compiled, error) {
+	opts := translation.Options{
+		Target: driver.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
+		Barrier: p.opts.Barrier, Lanes: p.opts.Lanes, Local: translation.FullSize(entry.Local),
+		NoGlobalOffset: !entry.GlobalOffset, Bounds: p.opts.Bounds, Optimization: p.opts.Optimization, Remarks: p.opts.Remarks,
+	}
+	var store *cache.Cache
+	// Remarks come only from translating.
+	if !p.opts.NoCache && opts.Remarks == nil && environment() != "" {
+		store = cache.Default()
+	}
+	key := cache.NewKey(p.input, "kernel", environment(), fmt.Sprintf("%#v", opts))
+	if data, ok := store.Get(key); ok {
+		var c compiled
+		header, object, _ := bytes.Cut(data, []byte{0})
+		if c.object = object; json.Unmarshal(header, &c.kernel) == nil {
+			return &c, nil
+		}
+	}
+	c, err := p.generate(ctx, library, opts)
+	if err != nil {
+		return nil, err
+	}
+	if store != nil {
+		if header, err := json.Marshal(&c.kernel); err == nil {
+			store.Put(key, append(append(header, 0), c.object...))
+		}
+	}
+	return c, nil
+}
+
+func (p *Program) generate(ctx context.Context, library *llvm.Library, opts translation.Options) (*compiled, error) {
+	m, err := p.module()
+	if err != nil {
+		return nil, err
+	}
+	result, err := translation.Compile(ctx, m, opts)
+	if err != nil {
+		return nil, err
+	}
+	kernel, err := chooseKernel(result.Kernels, opts.Local)
+	if err != nil {
+		return nil, err
+	}
+	object, err := library.Compile(result.Module.AppendLL(nil, library.Version), result.Passes,
+		llvm.Target{CPU: opts.CPU, OptLevel: opts.Optimization.Level()})
+	if err != nil {
+		return nil, err
+	}
+	return &compiled{kernel, object}, ctx.Err()
+}
+
+func chooseKernel(kernels []abi.Kernel, local [3]uint32) (k abi.Kernel, err error) {
+	if len(kernels) == 0 {
+		return k, fmt.Errorf("%w: the module has no compute entry point", ErrLaunch)
+	}
+	if len(kernels) > 1 {
+		names := make([]string, len(kernels))
+		for i := range kernels {
+			names[i] = kernels[i].Entry
+		}
+		return k, fmt.Errorf("%w: name one of the entry points: %s", ErrLaunch, strings.Join(names, ", "))
+	}
+	k = kernels[0]
+	switch none := [3]uint32{}; {
+	case k.Local == none:
+		err = fmt.Errorf("%w: %s declares no workgroup size, so it needs a local size", ErrLaunch, k.Entry)
+	case local != none && local != k.Local:
+		err = fmt.Errorf("%w: %s declares the workgroup size %v, not %v", ErrLaunch, k.Entry, k.Local, local)
+	}
+	return k, err
+}
+
+// environment is all that shapes code beside the module and the options: this
+// program, libLLVM and the processor. It is empty if one cannot be identified.
+var environment = sync.OnceValue(func() string {
+	library, err := llvm.Load()
+	if err != nil {
+		return ""
+	}
+	self, err := supervise.Executable()
+	if err != nil {
+		return ""
+	}
+	ours, knowOurs := cache.Stamp(self)
+	theirs, knowTheirs := cache.Stamp(library.Path)
+	if !knowOurs || !knowTheirs {
+		return ""
+	}
+	cpu, features := library.HostCPU()
+	return ours + theirs + cpu + " " + features
+})

@@ -1,0 +1,169 @@
+// Package compute compiles SPIR-V compute shaders and OpenCL kernels for this
+// machine, and runs them on its SIMD lanes and threads.
+//
+// A [Program] is a module. [Program.Compile] makes a [Kernel] of one of its
+// entry points, [Kernel.Bind] attaches memory to make a [Call], and
+// [Call.Dispatch] runs that, as often as wanted. All are safe for concurrent use.
+//
+// Kernel code runs in this process. Under the default bounds policy a shader
+// with logical pointers stays inside its bindings; an OpenCL kernel, or a shader
+// that uses buffer addresses, can corrupt or kill the process as C can.
+package compute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Errors that are wrapped, for [errors.Is]. A fault in a module is a
+// [*spirv.Error], and one in its bindings a [*BindingError].
+var (
+	ErrNoLLVM = llvm.ErrNotFound
+	ErrClosed = errors.New("the program is closed")
+	// ErrLaunch is for a workgroup size, count or offset that cannot be run.
+	ErrLaunch = errors.New("cannot dispatch")
+)
+
+// Options applies to all the kernels of a program. The zero value is a good
+// choice. Fields without a comment are as in [spirv2ll.Options].
+type Options struct {
+	Specs []spirv.SpecValue
+	// CPU narrows the instruction set, as x86-64-v3 does. This machine must have it.
+	CPU          string
+	Lanes        int
+	Barrier      spirv2ll.Barrier
+	Bounds       spirv2ll.Bounds
+	Optimization spirv2ll.Optimization
+	Remarks      func(spirv2ll.Remark)
+	// Output receives what kernels print, in one Write when a dispatch ends.
+	// If it is nil, they print nothing.
+	Output io.Writer
+	// NoCache neither reads nor writes the cache of compiled kernels on disk.
+	NoCache bool
+}
+
+// Program is a module, its compiled kernels, and the program-scope variables
+// that they share.
+type Program struct {
+	opts   Options
+	input  []byte
+	module func() (*spirv.Module, error) // not needed when the cache has the kernel
+
+	compiling sync.Mutex // guards what follows
+	kernels   map[Entry]*Kernel
+	code      []*llvm.Code
+	instance  []byte
+
+	running  sync.RWMutex // held for reading while code is loaded or runs
+	closed   bool
+	printing sync.Mutex
+}
+
+// NewProgram copies a SPIR-V binary or assembly text. Faults in it are
+// reported by Compile. For a decoded module, pass its Encode.
+func NewProgram(input []byte, opts Options) *Program {
+	input, opts.Specs = slices.Clone(input), slices.Clone(opts.Specs)
+	return &Program{
+		opts: opts, input: input, kernels: map[Entry]*Kernel{},
+		module: sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(input) }),
+	}
+}
+
+// Entry picks an entry point, and says what its code may take for granted.
+type Entry struct {
+	// Name may be empty when the module has one entry point.
+	Name string
+	// Local is the workgroup size of a kernel that does not declare one.
+	// Dimensions left out are 1.
+	Local [3]uint32
+	// GlobalOffset allows dispatches to have a [Launch.Offset].
+	GlobalOffset bool
+}
+
+// Compile returns the kernel for an entry point, compiling it the first time.
+func (p *Program) Compile(ctx context.Context, entry Entry) (*Kernel, error) {
+	p.running.RLock()
+	defer p.running.RUnlock()
+	if p.closed {
+		return nil, ErrClosed
+	}
+	p.compiling.Lock()
+	defer p.compiling.Unlock()
+	if k := p.kernels[entry]; k != nil {
+		return k, nil
+	}
+	library, err := llvm.Load()
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := p.compile(ctx, library, entry)
+	if err != nil {
+		return nil, err
+	}
+	return p.load(library, entry, compiled)
+}
+
+// load maps a kernel's code, and sets up the program's variables if it is the first.
+func (p *Program) load(library *llvm.Library, entry Entry, c *compiled) (*Kernel, error) {
+	code, err := library.LoadObject(c.object)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{program: p, abi: c.kernel, globalOffset: entry.GlobalOffset}
+	if k.function, err = code.Lookup(c.kernel.Symbol); err == nil {
+		err = p.instantiate(code, &c.kernel)
+	}
+	if err != nil {
+		code.Close()
+		return nil, err
+	}
+	if c.kernel.InstanceBytes > 0 {
+		k.instance = hostmem.Address(p.instance)
+	}
+	p.code, p.kernels[entry] = append(p.code, code), k
+	return k, nil
+}
+
+func (p *Program) instantiate(code *llvm.Code, k *abi.Kernel) (err error) {
+	switch {
+	case k.InstanceBytes == 0, k.InstanceBytes == uint64(len(p.instance)):
+		return nil
+	case p.instance != nil:
+		return fmt.Errorf("internal error: %s has %d bytes of program-scope variables, and another kernel %d",
+			k.Entry, k.InstanceBytes, len(p.instance))
+	}
+	var initialise cfunc.Func
+	if k.InitSymbol != "" {
+		if initialise, err = code.Lookup(k.InitSymbol); err != nil {
+			return err
+		}
+	}
+	p.instance = hostmem.Aligned(int(k.InstanceBytes), abi.ArenaAlign)
+	if initialise != 0 {
+		initialise.Call(hostmem.Address(p.instance))
+	}
+	return nil
+}
+
+// Close waits for dispatches to end, then frees the code of all the program's
+// kernels. It may be called again, and always returns nil.
+func (p *Program) Close() error {
+	p.running.Lock()
+	defer p.running.Unlock()
+	for _, code := range p.code {
+		code.Close()
+	}
+	p.closed, p.code, p.kernels, p.instance = true, nil, nil, nil
+	return nil
+}

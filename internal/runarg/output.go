@@ -1,0 +1,83 @@
+package runarg
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+// Output renders memory as it is at the time of the call. Making one checks
+// all that can be checked before the kernel runs.
+type Output func() ([]byte, error)
+
+// Save returns the path and contents for PLACE=FILE.
+func (s *Set) Save(text string) (path string, contents Output, err error) {
+	key, path, _ := strings.Cut(text, "=")
+	if path == "" {
+		return "", nil, syntax("write SET:BINDING=FILE, ARGUMENT=FILE or NAME=FILE")
+	}
+	it, err := s.find(key)
+	if err != nil {
+		return "", nil, err
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".npy":
+		return path, func() ([]byte, error) { return datafile.EncodeNPY(s.array(it)), nil }, nil
+	case ".png":
+		a := s.array(it)
+		if err := datafile.CheckPNG(a); err != nil {
+			return "", nil, syntax("%v; give the buffer a shape, as in zero:480x640x4:u8", err)
+		}
+		return path, func() ([]byte, error) { return datafile.EncodePNG(a) }, nil
+	}
+	return path, func() ([]byte, error) { return it.source.Data, nil }, nil
+}
+
+// array returns an item's memory with a type and a shape: those that it was
+// given, or else the type that the module declares, or else bytes.
+func (s *Set) array(it *item) datafile.Array {
+	a := it.source.Array
+	if a.Type == 0 {
+		a.Type, a.Shape = s.declared(it).uniformType(), nil
+	}
+	if a.Type == 0 || len(a.Data)%a.Type.Size() != 0 {
+		a.Type = datafile.U8
+	}
+	if a.Shape == nil {
+		a.Shape = []int{len(a.Data) / a.Type.Size()}
+	}
+	return a
+}
+
+func (s *Set) declared(it *item) *Layout {
+	if it.param < 0 || s.Declared == nil || s.Params[it.param].Kind != compute.KindBuffer {
+		return nil
+	}
+	return s.Declared(s.Params[it.param])
+}
+
+// Print returns the text for PLACE[=TYPE].
+func (s *Set) Print(text string) (Output, error) {
+	key, name, typed := strings.Cut(text, "=")
+	it, err := s.find(key)
+	if err != nil {
+		return nil, err
+	}
+	t := datafile.ParseType(name)
+	switch layout := s.declared(it); {
+	case typed && t == 0:
+		return nil, syntax("%q is none of %s%s", name, strings.Join(datafile.TypeNames, " "), suggest.Hint(name, datafile.TypeNames))
+	case typed && len(it.source.Data)%t.Size() != 0:
+		return nil, fmt.Errorf("%d bytes are not a whole number of %v", len(it.source.Data), t)
+	case !typed && layout != nil:
+		return func() ([]byte, error) { return layout.appendLines(nil, "", it.source.Data), nil }, nil
+	case !typed:
+		t = s.array(it).Type
+	}
+	flat := &Layout{Element: &Layout{Scalar: t}, Stride: t.Size()}
+	return func() ([]byte, error) { return flat.appendLines(nil, "", it.source.Data), nil }, nil
+}

@@ -1,0 +1,179 @@
+package runarg
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+// Set is the memory of one run.
+type Set struct {
+	Params   []compute.Param
+	ReadFile func(path string) ([]byte, error)
+	// Declared returns a buffer's type in the module, or nil.
+	Declared func(compute.Param) *Layout
+
+	items []*item
+}
+
+// item is a source and the place that it was given for.
+type item struct {
+	place
+	source *source
+}
+
+// place is SET:BINDING, an argument's position or a name, then perhaps [ELEMENT].
+type place struct {
+	key     string
+	element int // or -1
+	bind    func(compute.Resource) compute.Binding
+	param   int // the index of its parameter, or -1
+}
+
+func (s *Set) parsePlace(text string) (p place, err error) {
+	p.key, p.element = text, -1
+	if key, index, ok := strings.Cut(text, "["); ok {
+		index, ok = strings.CutSuffix(index, "]")
+		if p.element, err = strconv.Atoi(index); err != nil || !ok || p.element < 0 {
+			return p, syntax("write an element as in 0:1[2], not %q", text)
+		}
+		p.key = key
+	}
+	setText, bindingText, hasColon := strings.Cut(p.key, ":")
+	first, firstErr := strconv.ParseUint(setText, 10, 31)
+	second, secondErr := strconv.ParseUint(bindingText, 10, 32)
+	switch name := p.key; {
+	case firstErr == nil && secondErr == nil:
+		p.bind = func(r compute.Resource) compute.Binding { return compute.At(uint32(first), uint32(second), r) }
+	case firstErr == nil && !hasColon:
+		p.bind = func(r compute.Resource) compute.Binding { return compute.Arg(int(first), r) }
+	case name == "" || firstErr == nil:
+		return p, syntax("%q is not SET:BINDING, an argument's number or a name", text)
+	default:
+		p.bind = func(r compute.Resource) compute.Binding { return compute.Named(name, r) }
+	}
+	p.param = slices.IndexFunc(s.Params, p.bind(compute.Resource{}).Matches)
+	return p, nil
+}
+
+func (p place) same(other place) bool {
+	return p.element == other.element && (p.key == other.key || p.param >= 0 && p.param == other.param)
+}
+
+func (s *Set) add(p place, text string) error {
+	if slices.ContainsFunc(s.items, func(it *item) bool { return it.same(p) }) {
+		return syntax("%s is given twice", p.key)
+	}
+	source, err := s.load(text)
+	if err == nil {
+		s.items = append(s.items, &item{p, source})
+	}
+	return err
+}
+
+// Bind adds PLACE=SOURCE.
+func (s *Set) Bind(text string) error {
+	key, source, ok := strings.Cut(text, "=")
+	if !ok {
+		return syntax("write SET:BINDING=SOURCE or NAME=SOURCE")
+	}
+	p, err := s.parsePlace(key)
+	if err != nil {
+		return err
+	}
+	return s.add(p, source)
+}
+
+// Buffer adds NAME=SOURCE, which the kernel reaches only by its address.
+func (s *Set) Buffer(text string) error {
+	name, source, ok := strings.Cut(text, "=")
+	if !ok || name == "" {
+		return syntax("write NAME=SOURCE")
+	}
+	return s.add(place{key: name, element: -1, bind: compute.Indirect, param: -1}, source)
+}
+
+// Push adds the push constants.
+func (s *Set) Push(source string) error {
+	return s.add(place{key: "push constants", element: -1, bind: compute.Push, param: -1}, source)
+}
+
+// find returns what was given for a place.
+func (s *Set) find(text string) (*item, error) {
+	p, err := s.parsePlace(text)
+	if err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, it := range s.items {
+		if it.same(p) {
+			if it.source.Data == nil {
+				return nil, syntax("%s has no memory outside the kernel", text)
+			}
+			return it, nil
+		}
+		if known = append(known, it.key); it.param >= 0 {
+			known = append(known, s.Params[it.param].Name, s.Params[it.param].Block)
+		}
+	}
+	return nil, syntax("nothing is bound to %s%s", text, suggest.Hint(text, known))
+}
+
+// Bindings returns all that was added.
+func (s *Set) Bindings() ([]compute.Binding, error) {
+	var bindings []compute.Binding
+	for _, it := range s.items {
+		if it.element > 0 {
+			previous := it.place
+			if previous.element--; s.at(previous) == nil {
+				return nil, syntax("%s[%d] is not given", it.key, previous.element)
+			}
+			continue
+		}
+		r, err := s.resource(it)
+		if it.element == 0 {
+			var elements []compute.Resource
+			for p := it.place; s.at(p) != nil && err == nil; p.element++ {
+				r, err = s.resource(s.at(p))
+				elements = append(elements, r)
+			}
+			r = compute.Array(elements...)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", it.key, err)
+		}
+		bindings = append(bindings, it.bind(r))
+	}
+	return bindings, nil
+}
+
+func (s *Set) at(p place) *item {
+	if i := slices.IndexFunc(s.items, func(it *item) bool { return it.same(p) }); i >= 0 {
+		return s.items[i]
+	}
+	return nil
+}
+
+func (s *Set) resource(it *item) (compute.Resource, error) {
+	if it.param < 0 {
+		return it.source.resource(compute.KindBuffer)
+	}
+	// Bytes have no type for compute to check, so a literal's is checked here.
+	if p, t := s.Params[it.param], it.source.Type; p.Scalar != "" && it.source.literal && t != 0 {
+		if got := strings.Replace(t.String(), "u", "i", 1); got != p.Scalar {
+			return compute.Resource{}, &compute.BindingError{Param: p.String(), Cause: fmt.Sprintf("it takes %s, not %v", p.Scalar, t)}
+		}
+	}
+	return it.source.resource(s.Params[it.param].Kind)
+}
+
+// Restore gives all memory its first contents again.
+func (s *Set) Restore() {
+	for _, it := range s.items {
+		it.source.restore()
+	}
+}

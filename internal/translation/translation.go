@@ -1,0 +1,91 @@
+// Package translation is the step from public options to the driver that the
+// root package, native and compute share.
+package translation
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// EnvVerify is the environment variable that has the IR verified after every pass.
+const EnvVerify = "SPIRV2LL_VERIFY"
+
+// Optimization is a level of optimisation whose zero value is the default.
+type Optimization uint8
+
+// The levels.
+const (
+	OptimizeDefault Optimization = iota
+	O0
+	O1
+	O2
+	O3
+)
+
+// Level returns the number after -O.
+func (o Optimization) Level() int {
+	if o == OptimizeDefault {
+		o = O2
+	}
+	return int(o - O0)
+}
+
+// Options has the fields of the root package's Options, which converts to it.
+type Options struct {
+	Target         driver.Target
+	CPU, Triple    string
+	LLVMVersion    int
+	Entry          string
+	Specs          []spirv.SpecValue
+	OpenSpecs      bool
+	Barrier        driver.Barrier
+	Lanes          int
+	Local          [3]uint32
+	NoGlobalOffset bool
+	Bounds         driver.Bounds
+	SymbolPrefix   string
+	Debug          bool
+	Optimization   Optimization
+	Remarks        func(driver.Remark)
+	AfterPass      func(pass string, m *llvmgen.Module)
+}
+
+// Compile checks the options and runs the driver.
+func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Result, err error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// Bad input is caught by checks. This keeps a bug of ours from taking the caller down.
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	result, err = driver.Compile(m, driver.Options{
+		Target: o.Target, CPU: o.CPU, Triple: o.Triple, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
+		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
+		NoGlobalOffset: o.NoGlobalOffset, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
+		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, ctx.Err()
+}
+
+// FullSize fills in the dimensions that a workgroup size leaves out.
+func FullSize(local [3]uint32) [3]uint32 {
+	if local == [3]uint32{} {
+		return local
+	}
+	return [3]uint32{max(local[0], 1), max(local[1], 1), max(local[2], 1)}
+}
