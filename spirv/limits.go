@@ -13,6 +13,10 @@ const (
 const (
 	// maxIntegerWidth is the most bits in an integer type.
 	maxIntegerWidth = 4096
+	// maxTypeDepth is how deeply composite types may nest, and the specification's limit for structs.
+	maxTypeDepth = 255
+	// maxReflectedTypes is how many nodes the trees of types in Properties may have.
+	maxReflectedTypes = 1 << 20
 	// maxComponents is the length of the longest vector.
 	maxComponents = 1 << 16
 	// maxFoldedMembers is how many members of composites the folding of one module may make.
