@@ -1,14 +1,167 @@
 package builtin
 
-import "github.com/spirv2ll/spirv2ll/llvmgen"
+import (
+	"fmt"
+	"sync"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+type value = expr.X
+
+// use is one use of a builtin, while its body is built.
+type use struct {
+	*Call
+	b      *llvmgen.Builder
+	result *llvmgen.Type
+	args   []value
+}
+
+// A row is the shared body of one builtin.
+type row struct {
+	signature signature
+	// plain rows are expanded by the lowering, for every target.
+	plain bool
+	// precise rows are built without the instruction's fast-math flags.
+	precise bool
+	build   func(u *use) (value, error)
+}
+
+var (
+	coreTable   = sync.OnceValue(coreRows)
+	glslTable   = sync.OnceValue(glslRows)
+	openCLTable = sync.OnceValue(openCLRows)
+)
+
+func (c *Call) row() (row, bool) {
+	var r row
+	switch c.Set {
+	case Core:
+		r = coreTable()[spirv.Op(c.Code)]
+	case GLSL:
+		r = glslTable()[spirv.GLSLOp(c.Code)]
+	case OpenCL:
+		r = openCLTable()[spirv.OpenCLOp(c.Code)]
+	case DebugPrintf:
+		r = row{signature: signature{result: anyType, more: true}, build: debugPrintf}
+	}
+	return r, r.build != nil
+}
 
 // Expand builds the shared body of the builtin that v uses, at b, and returns
 // the result: nil if v has none, and v itself if the builtin has no shared body.
 // An error names a use that is malformed or not supported.
+//
+// Images are those of the CPU target, and printing leaves a Print.
 func Expand(b *llvmgen.Builder, v *llvmgen.Value) (*llvmgen.Value, error) {
-	return v, nil
+	call := Of(v)
+	if call == nil {
+		return v, nil
+	}
+	r, ok := call.row()
+	if !ok {
+		return v, nil
+	}
+	u := &use{Call: call, b: b, result: v.Type}
+	for _, arg := range v.Args {
+		u.args = append(u.args, expr.Of(b, arg))
+	}
+	if err := r.signature.check(u); err != nil {
+		return nil, fmt.Errorf("%v: %w", call, err)
+	}
+	flags := b.FloatFlags
+	if r.precise {
+		b.FloatFlags = 0
+	}
+	result, err := r.build(u)
+	b.FloatFlags = flags
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%v: %w", call, err)
+	case v.Type == llvmgen.Void:
+		return nil, nil
+	}
+	return result.V, nil
 }
 
 // IsPlain reports whether the shared body is a few ordinary instructions that
 // suit every target, so that nothing is gained by keeping the builtin a call.
-func (c *Call) IsPlain() bool { return false }
+func (c *Call) IsPlain() bool {
+	// Spare making the table of OpenCL.std, which has no plain rows.
+	if c.Set != Core && c.Set != GLSL {
+		return false
+	}
+	r, _ := c.row()
+	return r.plain
+}
+
+// of makes a row whose body cannot fail.
+func of(s signature, body func(u *use) value) row {
+	return row{signature: s, build: func(u *use) (value, error) { return body(u), nil }}
+}
+
+func (r row) exact() row {
+	r.precise = true
+	return r
+}
+
+// add adds rows to a table, as plain ones or not.
+func add[Op comparable](table map[Op]row, plain bool, rows map[Op]row) {
+	for op, r := range rows {
+		r.plain = plain
+		table[op] = r
+	}
+}
+
+// widened extends a half or a bfloat, whose math is that of floats rounded once.
+func widened(x value) value {
+	if x.Type().IsFloat() && x.Width() == 16 {
+		return x.FResize(llvmgen.F32)
+	}
+	return x
+}
+
+// narrowed rounds a float back to t, and resizes a signed integer to it.
+func narrowed(x value, t *llvmgen.Type) value {
+	if t.IsFloat() {
+		return x.FResize(t)
+	}
+	return x.Resize(t, true)
+}
+
+// A formula gives a result from operands that are never halves.
+type formula func(args ...value) value
+
+func unary(f func(x value) value) formula { return func(a ...value) value { return f(a[0]) } }
+
+func binary(f func(x, y value) value) formula { return func(a ...value) value { return f(a[0], a[1]) } }
+
+func intrinsic(i llvmgen.Intrinsic) formula {
+	return func(a ...value) value { return a[0].Call(i, a[1:]...) }
+}
+
+// whole makes a row that applies f to whole vectors.
+func whole(s signature, f formula) row {
+	return of(s, func(u *use) value { return narrowed(f(expr.Map(u.args, widened)...), u.result) })
+}
+
+// library makes a row that applies f, which may branch, to each component.
+func library(s signature, f formula) row {
+	return of(s, func(u *use) value {
+		results := make([]value, u.result.Count())
+		for i := range results {
+			results[i] = narrowed(f(expr.Map(u.args, func(x value) value { return widened(x.At(i)) })...), u.result)
+		}
+		return expr.Compose(u.result, results...)
+	}).exact()
+}
+
+// mulAdd is x*y + z, which fuses only where the instruction allows that.
+func mulAdd(x, y, z value) value {
+	if x.B.FloatFlags&llvmgen.Contract != 0 {
+		return x.MulAdd(y, z)
+	}
+	return x.Mul(y).Add(z)
+}

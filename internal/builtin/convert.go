@@ -1,0 +1,124 @@
+package builtin
+
+import (
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// ExtendSmallFloat turns the i16 bits of a half or a bfloat into a float, with
+// no instruction on those types. Bits may be a vector.
+func ExtendSmallFloat(b *llvmgen.Builder, bits *llvmgen.Value, from *llvmgen.Type) *llvmgen.Value {
+	defer withoutFastMath(b)()
+	return fmath.Widen(expr.Of(b, bits), from).V
+}
+
+// TruncateToSmallFloat rounds a float or a double once, to nearest even, and
+// gives the i16 bits of a half or a bfloat. X may be a vector.
+func TruncateToSmallFloat(b *llvmgen.Builder, x *llvmgen.Value, to *llvmgen.Type) *llvmgen.Value {
+	return fmath.Narrow(expr.Of(b, x), to, spirv.FPRoundingModeRTE).V
+}
+
+// Remainder is LLVM's frem, exactly and without libm. It builds a loop for each
+// component, and computes halves as floats.
+func Remainder(b *llvmgen.Builder, x, y *llvmgen.Value) *llvmgen.Value {
+	defer withoutFastMath(b)()
+	results := expr.Of(b, x).Members()
+	for i, divisor := range expr.Of(b, y).Members() {
+		results[i] = fmath.Fmod(widened(results[i]), widened(divisor)).FResize(x.Type)
+	}
+	return expr.Compose(x.Type, results...).V
+}
+
+func withoutFastMath(b *llvmgen.Builder) (restore func()) {
+	flags := b.FloatFlags
+	b.FloatFlags = 0
+	return func() { b.FloatFlags = flags }
+}
+
+func conversionRows() map[spirv.Op]row {
+	resize := func(signed bool) row {
+		return of(takes(ints, ints), func(u *use) value {
+			if u.Saturate {
+				return saturate(u.args[0], signed, u.result, signed)
+			}
+			return u.args[0].Resize(u.result, signed)
+		})
+	}
+	changeSign := func(signed bool) row {
+		return of(takes(ints, ints), func(u *use) value { return saturate(u.args[0], signed, u.result, !signed) })
+	}
+	return map[spirv.Op]row{
+		spirv.OpConvertFToU:    floatToInt(false),
+		spirv.OpConvertFToS:    floatToInt(true),
+		spirv.OpConvertUToF:    intToFloat(false),
+		spirv.OpConvertSToF:    intToFloat(true),
+		spirv.OpFConvert:       of(takes(floats, floats), convertFloat).exact(),
+		spirv.OpUConvert:       resize(false),
+		spirv.OpSConvert:       resize(true),
+		spirv.OpSatConvertSToU: changeSign(true),
+		spirv.OpSatConvertUToS: changeSign(false),
+		spirv.OpQuantizeToF16:  whole(alike(floats, 1), unary(quantize)).exact(),
+	}
+}
+
+// floatToInt always saturates, which is as good as any undefined value.
+func floatToInt(signed bool) row {
+	return of(takes(ints, floats), func(u *use) value {
+		x := widened(u.args[0])
+		if u.IsRounded {
+			x = fmath.RoundToWhole(x, u.Rounding)
+		}
+		return x.ToIntSaturated(u.result, signed)
+	}).exact()
+}
+
+func intToFloat(signed bool) row {
+	return of(takes(floats, ints), func(u *use) value { return fmath.FromInt(u.args[0], signed, u.result, u.rounding()) }).exact()
+}
+
+func (u *use) rounding() spirv.FPRoundingMode {
+	if u.IsRounded {
+		return u.Rounding
+	}
+	return spirv.FPRoundingModeRTE
+}
+
+func convertFloat(u *use) value {
+	x := widened(u.args[0])
+	if x.Width() <= u.result.Scalar().Bits {
+		return x.FResize(u.result)
+	}
+	return fmath.Narrow(x, u.result, u.rounding()).As(u.result)
+}
+
+// saturate converts an integer to the nearest that t holds.
+func saturate(x value, fromSigned bool, t *llvmgen.Type, toSigned bool) value {
+	magnitudeBits := func(width int, signed bool) int {
+		if signed {
+			return width - 1
+		}
+		return width
+	}
+	have, room := magnitudeBits(x.Width(), fromSigned), magnitudeBits(t.Scalar().Bits, toSigned)
+	switch {
+	case fromSigned && !toSigned:
+		x, fromSigned = x.Max(x.Num(0)), false
+	case fromSigned && room < have:
+		x = x.Max(x.Pattern(^uint64(0) << room))
+	}
+	switch {
+	case room < have && fromSigned:
+		x = x.Min(x.Pattern(1<<room - 1))
+	case room < have:
+		x = x.Call(llvmgen.UMin, x.Pattern(1<<room-1))
+	}
+	return x.Resize(t, fromSigned)
+}
+
+// quantize rounds to a half, and flushes what would be a denormal one.
+func quantize(x value) value {
+	y := fmath.Widen(fmath.Narrow(x, llvmgen.F16, spirv.FPRoundingModeRTE), llvmgen.F16)
+	return y.Abs().Below(0x1p-14).Pick(y.Num(0).CopySign(y), y)
+}

@@ -1,0 +1,122 @@
+package fmath
+
+import "math"
+
+// power is an integer n, held so that 2^n is cheap to apply.
+type power struct {
+	n value
+	// biased has n plus twice the exponent bias in its low bits.
+	biased value
+}
+
+// nearestPower rounds x·factor.
+func nearestPower(x value, factor float64) power {
+	f := formatOf(x.Type())
+	shifter := f.shifter() + float64(2*f.bias)
+	sum := x.TimesAdd(factor, x.Num(shifter))
+	return power{sum.Plus(-shifter), sum.Bits()}
+}
+
+// scale is x·2^n. It takes two steps, so that it overflows and underflows gradually.
+func (p power) scale(x value) value {
+	t, fraction := x.Type(), formatOf(x.Type()).fraction
+	half := p.biased.Shr(1)
+	return x.Mul(half.Shl(fraction).As(t)).Mul(p.biased.Sub(half).Shl(fraction).As(t))
+}
+
+// limitExponent clamps x to where 2^(x/unit) has just overflowed, even if
+// halved, or underflowed to zero.
+func limitExponent(x value, unit float64) value {
+	f := formatOf(x.Type())
+	return x.Clamp(-float64(f.bias+f.fraction+2)*unit, float64(f.bias+3)*unit)
+}
+
+// reduceExp writes x as n·log 2 + r.
+func reduceExp(x value) (p power, r value) {
+	x = limitExponent(x, math.Ln2)
+	p = nearestPower(x, math.Log2E)
+	return p, subtractMultiple(x, p.n, bySize(x, lnTwo32, lnTwo64))
+}
+
+func onePlus(r value, q []float64) value { return polynomial(r, q).MulAdd(r, r.Num(1)) }
+
+func expNearZero(r value) value { return onePlus(r, bySize(r, exp32, exp64)) }
+
+// Exp is e^x.
+func Exp(x value) value {
+	p, r := reduceExp(x)
+	return p.scale(expNearZero(r))
+}
+
+// RelaxedExp is e^x within 3 + 2|x| ULP.
+func RelaxedExp(x value) value {
+	x = limitExponent(x, math.Ln2)
+	p := nearestPower(x, math.Log2E)
+	return p.scale(expNearZero(p.n.TimesAdd(-math.Ln2, x)))
+}
+
+// expOfPair is e^x times a factor near 1.
+func expOfPair(x pair, factor value) value {
+	p, r := reduceExp(x.high)
+	// The low part is large, or NaN, only where the result is out of range.
+	low := x.high.Abs().Below(1000).Pick(x.low, r.Num(0))
+	return p.scale(expNearZero(r.Add(low)).Mul(factor))
+}
+
+// Exp2 is 2^x.
+func Exp2(x value) value {
+	x = limitExponent(x, 1)
+	p := nearestPower(x, 1)
+	return p.scale(onePlus(x.Sub(p.n), bySize(x, expTwo32, expTwo64)))
+}
+
+// Exp10 is 10^x.
+func Exp10(x value) value {
+	x = limitExponent(x, math.Ln2/math.Ln10)
+	p := nearestPower(x, math.Ln10/math.Ln2)
+	r := subtractMultiple(x, p.n, bySize(x, log10Two32, log10Two64))
+	return p.scale(expm1NearZero(r.Times(math.Ln10)).Plus(1))
+}
+
+func expm1NearZero(r value) value {
+	return r.Square().MulAdd(polynomial(r, bySize(r, expm1Of32, expm1Of64)), r)
+}
+
+// Expm1 is e^x - 1.
+func Expm1(x value) value {
+	p, r := reduceExp(x)
+	small := expm1NearZero(r)
+	two := p.scale(x.Num(1))
+	y := p.n.Above(60).Pick(p.scale(small.Plus(1)), two.MulAdd(small, two.Plus(-1)))
+	return y.CopySign(x)
+}
+
+// halfExp is e^x / 2, which is finite for longer than e^x.
+func halfExp(x value) value {
+	p, r := reduceExp(x)
+	return p.scale(expm1NearZero(r).TimesAdd(0.5, x.Num(0.5)))
+}
+
+// Sinh is the hyperbolic sine.
+func Sinh(x value) value {
+	a := x.Abs()
+	half := halfExp(a)
+	small := oddPolynomial(a, a.Square(), bySize(x, sinh32, sinh64))
+	return a.Below(1).Pick(small, half.Sub(half.Under(0.25))).CopySign(x)
+}
+
+// Cosh is the hyperbolic cosine.
+func Cosh(x value) value {
+	half := halfExp(x.Abs())
+	return half.Add(half.Under(0.25))
+}
+
+// Tanh is the hyperbolic tangent.
+func Tanh(x value) value {
+	f := formatOf(x.Type())
+	a := x.Abs().Min(x.Num(20)).Times(2)
+	p := nearestPower(a, math.Log2E)
+	two := p.biased.Plus(float64(-f.bias)).Shl(f.fraction).As(x.Type())
+	y := two.MulAdd(expm1NearZero(subtractMultiple(a, p.n, bySize(x, lnTwo32, lnTwo64))), two.Plus(-1))
+	return y.Div(y.Plus(2)).CopySign(x)
+}

@@ -1,0 +1,98 @@
+package fmath
+
+import (
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Widen turns the i16 bits of a half or a bfloat into a float, exactly.
+func Widen(bits value, from *llvmgen.Type) value {
+	bits = bits.Resize(llvmgen.I32, false)
+	if from.Scalar() == llvmgen.BF16 {
+		return bits.Shl(16).As(llvmgen.F32)
+	}
+	const rebias = (127 - 15) << 23
+	magnitude := bits.Mask(0x7fff)
+	normal := magnitude.Shl(13).Add(bits.Num(rebias).Unless(magnitude.Above(0x7bff), 2*rebias))
+	denormal := magnitude.ToFloat(llvmgen.F32).Times(0x1p-24).Bits()
+	return magnitude.Below(0x400).Pick(denormal, normal).Or(bits.Mask(0x8000).Shl(16)).As(llvmgen.F32)
+}
+
+// roundsAway tests whether a mode takes an inexact magnitude up. For the
+// nearest it is true, which is what an overflow needs.
+func roundsAway(mode spirv.FPRoundingMode, negative value) value {
+	switch mode {
+	case spirv.FPRoundingModeRTP:
+		return negative.Not()
+	case spirv.FPRoundingModeRTN:
+		return negative
+	}
+	return negative.With(negative.B.Splat(negative.B.Bool(mode == spirv.FPRoundingModeRTE), negative.Type()))
+}
+
+// shiftRounding is magnitude >> n, rounded. n is at most the width less 2.
+func shiftRounding(magnitude, n, negative value, mode spirv.FPRoundingMode) value {
+	kept, mask := magnitude.ShrBy(n), n.Num(1).ShlBy(n).Plus(-1)
+	bias := roundsAway(mode, negative).Pick(mask, n.Num(0))
+	if mode == spirv.FPRoundingModeRTE {
+		bias = mask.Shr(1).Add(kept.And(mask).Mask(1))
+	}
+	return kept.Add(magnitude.And(mask).Add(bias).ShrBy(n))
+}
+
+// Narrow rounds a float or a double once to a smaller type, and returns the
+// bits. It uses only integers, so the machine's modes do not touch it.
+func Narrow(x value, to *llvmgen.Type, mode spirv.FPRoundingMode) value {
+	from, small, width := formatOf(x.Type()), formatOf(to), to.Scalar().Bits
+	bits, negative, dropped := x.Bits(), x.SignBit(), from.fraction-small.fraction
+	magnitude := bits.Mask(1<<(x.Width()-1) - 1)
+	// Take away the difference of the biases, or from what will be denormal, all but the leading 1.
+	rebias := float64(from.bias - small.bias)
+	removed := magnitude.Shr(from.fraction).Plus(-1).Clamp(0, rebias)
+	shift := removed.From(rebias + float64(dropped)).Min(bits.Num(float64(from.fraction + 2)))
+	if rebias == 0 {
+		removed, shift = bits.Num(0), bits.Num(float64(dropped))
+	}
+	result := shiftRounding(magnitude.Sub(removed.Shl(from.fraction)), shift, negative, mode)
+	infinite := bits.Pattern(small.infinityBits())
+	overflows := roundsAway(mode, negative).Or(magnitude.Eq(bits.Pattern(from.infinityBits())))
+	result = result.Min(overflows.Pick(infinite, infinite.Plus(-1)))
+	quiet := magnitude.Shr(dropped).Mask(small.fractionMask()).Or(infinite.Plus(float64(int(1) << (small.fraction - 1))))
+	result = magnitude.Gt(bits.Pattern(from.infinityBits())).Pick(quiet, result)
+	return result.Or(bits.Shr(x.Width()-width).Mask(1<<(width-1))).Resize(llvmgen.Int(width), false)
+}
+
+// FromInt converts an integer to a float of any type, rounded once.
+func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) value {
+	if n.Width() < 32 {
+		n = n.Resize(llvmgen.I32, signed)
+	}
+	negative, magnitude := n.ULt(n.Num(0)), n
+	if signed {
+		negative, magnitude = n.Below(0), n.Abs()
+	}
+	exact := to
+	if to.Scalar().Bits < 32 {
+		exact = llvmgen.F32
+	}
+	shift := magnitude.Call(llvmgen.Ctlz).From(float64(n.Width() - formatOf(to).fraction - 1)).Max(n.Num(0))
+	y := shiftRounding(magnitude, shift, negative, mode).UnsignedToFloat(exact).Mul(n.Num(1).ShlBy(shift).UnsignedToFloat(exact))
+	y = negative.Pick(y.Neg(), y)
+	if exact != to {
+		return Narrow(y, to, mode).As(to)
+	}
+	return y
+}
+
+// RoundToWhole rounds a float to a whole number.
+func RoundToWhole(x value, mode spirv.FPRoundingMode) value {
+	switch mode {
+	case spirv.FPRoundingModeRTE:
+		return x.Call(llvmgen.Rint)
+	case spirv.FPRoundingModeRTP:
+		return x.Call(llvmgen.Ceil)
+	case spirv.FPRoundingModeRTN:
+		return x.Call(llvmgen.Floor)
+	}
+	return x.Call(llvmgen.FTrunc)
+}

@@ -1,0 +1,199 @@
+// Command genmath derives the polynomials and constants of package fmath, and
+// writes them to the file that it is given.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"math"
+	"math/big"
+	"os"
+	"strconv"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin/bigmath"
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: genmath OUTPUT.go")
+		os.Exit(2)
+	}
+	source, err := generate()
+	if err == nil {
+		err = os.WriteFile(os.Args[1], source, 0o644)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "genmath:", err)
+		os.Exit(1)
+	}
+}
+
+type fit struct {
+	name      string
+	bits      int // of the coefficients
+	degree    int
+	low, high float64
+	f         target
+}
+
+func fits() []fit {
+	const halfLn2, quarterPi2, logLow, logHigh, atanh2 = 0.3467, 0.618, -0.2929, 0.4143, 0.02944
+	return []fit{
+		{"exp32", 32, 4, -halfLn2, halfLn2, exp},
+		{"expTwo32", 32, 4, -0.5, 0.5, expTwo},
+		{"expWide", 64, 6, -halfLn2, halfLn2, exp},
+		{"exp64", 64, 10, -halfLn2, halfLn2, exp},
+		{"expTwo64", 64, 10, -0.5, 0.5, expTwo},
+		{"expm1Of32", 32, 4, -halfLn2, halfLn2, expm1},
+		{"expm1Of64", 64, 10, -halfLn2, halfLn2, expm1},
+		{"logRelaxed32", 32, 6, logLow, logHigh, logAbsolute},
+		{"log32", 32, 7, logLow, logHigh, logRelative},
+		{"atanhWide", 64, 3, 0, atanh2, odd(atanh)},
+		{"atanh64", 64, 6, 0, atanh2, odd(atanh)},
+		{"atanhTail64", 64, 7, 0, atanh2, atanhTail},
+		{"sin32", 32, 2, 0, quarterPi2, odd(bigmath.Sin)},
+		{"sin64", 64, 5, 0, quarterPi2, odd(bigmath.Sin)},
+		{"cos32", 32, 3, 0, quarterPi2, cos},
+		{"cos64", 64, 6, 0, quarterPi2, cos},
+		{"atan32", 32, 7, 0, 1, odd(bigmath.Atan)},
+		{"atan64", 64, 19, 0, 1, odd(bigmath.Atan)},
+		{"asin32", 32, 4, 0, 0.25, odd(bigmath.Asin)},
+		{"asin64", 64, 11, 0, 0.25, odd(bigmath.Asin)},
+		{"sinh32", 32, 2, 0, 1, odd(sinh)},
+		{"sinh64", 64, 6, 0, 1, odd(sinh)},
+		{"erf32", 32, 5, 0, 1, erf},
+		{"erf64", 64, 11, 0, 1, erf},
+		{"erfc32", 32, 8, -0.72, 0.55, erfc},
+		{"erfc64", 64, 21, -0.72, 0.81, erfc},
+		{"stirling64", 64, 6, 0, 0.01, stirling},
+	}
+}
+
+// exp is q in e^r = 1 + r·q(r).
+func exp(r number) (number, float64) {
+	return bigmath.Expm1(r).Div(r), r.Div(bigmath.Exp(r)).F()
+}
+
+// expTwo is q in 2^r = 1 + r·q(r).
+func expTwo(r number) (number, float64) {
+	q, weight := exp(r.Mul(bigmath.Ln2()))
+	return q.Mul(bigmath.Ln2()), weight / math.Ln2
+}
+
+// expm1 is q in e^r - 1 = r + r²·q(r).
+func expm1(r number) (number, float64) {
+	y, z := bigmath.Expm1(r), r.Mul(r)
+	return y.Sub(r).Div(z), z.Div(y).F()
+}
+
+// logAbsolute is q in log(1+f) = f + f²·q(f).
+func logAbsolute(f number) (number, float64) {
+	return bigmath.Log1p(f).Sub(f).Div(f.Mul(f)), f.Mul(f).F()
+}
+
+func logRelative(f number) (number, float64) {
+	q, weight := logAbsolute(f)
+	return q, weight / bigmath.Log1p(f).F()
+}
+
+// odd gives q in f(x) = x + x³·q(x²).
+func odd(f func(number) number) target {
+	return func(z number) (number, float64) {
+		x := z.Sqrt()
+		y := f(x)
+		return y.Sub(x).Div(x.Mul(z)), x.Mul(z).Div(y).F()
+	}
+}
+
+func atanh(x number) number { return bigmath.Log1p(x).Sub(bigmath.Log1p(x.Neg())).Scale(-1) }
+
+func sinh(x number) number { return bigmath.Expm1(x).Sub(bigmath.Expm1(x.Neg())).Scale(-1) }
+
+// atanhTail is q in atanh(x) = x + x³/3 + x⁵·q(x²).
+func atanhTail(z number) (number, float64) {
+	q, weight := odd(atanh)(z)
+	return q.Sub(bigmath.Of(1).Over(3)).Div(z), weight * z.F()
+}
+
+// cos is q in cos(x) = 1 + x²·q(x²).
+func cos(z number) (number, float64) {
+	y := bigmath.Cos(z.Sqrt())
+	return y.Plus(-1).Div(z), z.Div(y).F()
+}
+
+// erf is q in erf(x) = x + x·q(x²).
+func erf(z number) (number, float64) {
+	ratio := bigmath.Erf(z.Sqrt()).Div(z.Sqrt())
+	return ratio.Plus(-1), 1 / ratio.F()
+}
+
+// erfc is q in erfc(x) = exp(-x²)·q(t)/(x+½), where t = (x-3)/(x+3).
+func erfc(t number) (number, float64) {
+	x := t.Plus(1).Times(3).Div(t.Neg().Plus(1))
+	q := bigmath.Erfc(x).Mul(bigmath.Exp(x.Mul(x))).Mul(x.Plus(0.5))
+	return q, 1 / q.F()
+}
+
+// stirling is q in log Γ(x) = (x-½)·log x - x + log √(2π) + q(1/x²)/x.
+func stirling(z number) (number, float64) {
+	x := bigmath.Of(1).Div(z.Sqrt())
+	rest := bigmath.LogGamma(x).Sub(x.Plus(-0.5).Mul(bigmath.Log(x))).Add(x).Sub(logRootTwoPi())
+	return rest.Mul(x), 1 / x.F()
+}
+
+func logRootTwoPi() number { return bigmath.Log(bigmath.Pi().Scale(1)).Scale(-1) }
+
+// split returns parts of these lengths in bits whose sum is nearest to x.
+func split(x number, lengths ...uint) []number {
+	parts := make([]number, len(lengths))
+	for i, length := range lengths {
+		parts[i] = number{Float: new(big.Float).SetPrec(length).Set(x.Float)}
+		x = x.Sub(parts[i])
+	}
+	return parts
+}
+
+func generate() ([]byte, error) {
+	var out bytes.Buffer
+	list := func(name string, bits int, values []number) {
+		fmt.Fprintf(&out, "%s = []float64{", name)
+		for i, value := range values {
+			if i%4 == 0 {
+				out.WriteByte('\n')
+			}
+			out.WriteString(strconv.FormatFloat(value.F(), 'x', -1, bits) + ",")
+		}
+		out.WriteString("\n}\n")
+	}
+	out.WriteString("// Code generated by genmath. DO NOT EDIT.\n\npackage fmath\n\n// Minimax polynomials, lowest power first.\nvar (\n")
+	for _, f := range fits() {
+		coefficients, worst := remez(f.f, f.low, f.high, f.degree)
+		fmt.Fprintf(&out, "// On [%g, %g], with an error of %.1e.\n", f.low, f.high, worst)
+		list(f.name, f.bits, coefficients)
+	}
+	out.WriteString(")\n\n// Constants as sums of parts. A short part times a small integer is exact.\nvar (\n")
+	halfPi, ln2, ln10 := bigmath.Pi().Scale(-1), bigmath.Ln2(), bigmath.Log(bigmath.Of(10))
+	list("lnTwo32", 32, split(ln2, 15, 24))
+	list("lnTwo64", 64, split(ln2, 41, 53))
+	list("log10Two32", 32, split(ln2.Div(ln10), 15, 24))
+	list("log10Two64", 64, split(ln2.Div(ln10), 41, 53))
+	list("halfPiRelaxed32", 32, split(halfPi, 8, 11, 24))
+	list("halfPi32", 32, split(halfPi, 13, 13, 13, 24))
+	list("halfPi64", 64, split(halfPi, 33, 33, 33, 53))
+	list("halfPiPair", 64, split(halfPi, 53, 53))
+	list("thirdPair", 64, split(bigmath.Of(1).Over(3), 53, 53))
+	list("stirlingPair", 64, split(logRootTwoPi().Plus(-0.5), 53, 53))
+	out.WriteString(")\n\n// twoOverPi is a word of zeros, then the bits of 2/π.\nvar twoOverPi = [...]uint64{")
+	const words = 20
+	pi := bigmath.WidePi()
+	fixed, _ := new(big.Float).SetPrec(pi.Prec()).Quo(bigmath.Of(2).Scale(64*(words-1)).Float, pi.Float).Int(nil)
+	for i, digits := 0, fixed.FillBytes(make([]byte, 8*words)); i < words; i++ {
+		if i%4 == 0 {
+			out.WriteByte('\n')
+		}
+		fmt.Fprintf(&out, "%#x,", digits[8*i:8*i+8])
+	}
+	out.WriteString("\n}\n")
+	return format.Source(out.Bytes())
+}
