@@ -90,18 +90,7 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.Entry, "entry", "", "only the entry point `NAME[:MODEL]`")
-	flags.Var(flagFunc{"ID=[TYPE:]VALUE", func(text string) error {
-		key, value, _ := strings.Cut(text, "=")
-		if key == "" || value == "" {
-			return errors.New("write ID=VALUE or ID=TYPE:VALUE")
-		}
-		spec := spirv.SpecValue{Key: key, Value: value}
-		if scalar, value, typed := strings.Cut(value, ":"); typed {
-			spec.Type, spec.Value = scalar, value
-		}
-		o.Specs = append(o.Specs, spec)
-		return nil
-	}}, "spec", "set a specialization constant by SpecId or name; repeatable")
+	specFlag(command, &o.Specs)
 	sizeFlag(command, "local", 1, "an OpenCL kernel's workgroup size", func(size []uint32) {
 		o.Local = [3]uint32{}
 		copy(o.Local[:], size)
@@ -124,6 +113,21 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	flags.StringVar(&in.targetEnv, "target-env", "vulkan1.3", "the environment `NAME` that GLSL is compiled for")
 	flags.StringVar(&in.buildOptions, "cl-options", "", "the build `OPTIONS` that OpenCL C is compiled with")
 	producerFlag(command, &in.producer)
+}
+
+func specFlag(command *cobra.Command, values *[]spirv.SpecValue) {
+	command.Flags().Var(flagFunc{"ID=[TYPE:]VALUE", func(text string) error {
+		key, value, _ := strings.Cut(text, "=")
+		if key == "" || value == "" {
+			return errors.New("write ID=VALUE or ID=TYPE:VALUE")
+		}
+		spec := spirv.SpecValue{Key: key, Value: value}
+		if scalar, value, typed := strings.Cut(value, ":"); typed {
+			spec.Type, spec.Value = scalar, value
+		}
+		*values = append(*values, spec)
+		return nil
+	}}, "spec", "set a specialization constant by SpecId or name; repeatable")
 }
 
 func producerFlag[T ~uint8](command *cobra.Command, producer *T) {

@@ -49,6 +49,7 @@ func execute() int {
 	root.AddCommand(
 		translateCommand(),
 		runCommand(),
+		reflectCommand(), disCommand(), asCommand(), linkCommand(),
 		doctorCommand(),
 	)
 	command, err := root.ExecuteC()

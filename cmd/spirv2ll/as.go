@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func asCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "as INPUT [-o FILE]",
+		Short: "Write a module as a SPIR-V binary",
+		Long: `Assemble the text of SPIRV-Tools, or any other form of a module, to a little-endian binary.
+An id that is a number keeps it. The version is that of a "; Version: 1.3" comment at the top, or else 1.6.
+The module need not be valid.`,
+		Example: "  spirv2ll as shader.spvasm -o shader.spv",
+		Args:    operands(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			m, _, err := new(inputOptions).readModule(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return writeBinary(m, output)
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
+	return command
+}
+
+// writeBinary only writes to a terminal when told to.
+func writeBinary(m *spirv.Module, output string) error {
+	if output == "" && isTerminal(os.Stdout) {
+		return usagef("the output is binary: give -o FILE, or -o - to write it to the terminal")
+	}
+	return writeFiles(atomicfile.File{Path: output, Data: m.Encode()})
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func disCommand() *cobra.Command {
+	var options spirv.DisassembleOptions
+	var output string
+	command := &cobra.Command{
+		Use:   "dis INPUT [--raw-id] [-o FILE]",
+		Short: "Write a module as SPIR-V assembly text",
+		Long:  "Write a module as the assembly text of SPIRV-Tools. The module need not be valid.\n" + inputHelp,
+		Example: `  spirv2ll dis shader.spv
+  spirv2ll dis shader.spv --raw-id -o shader.spvasm   # ids as error messages give them`,
+		Args: operands(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return disassemble(command.Context(), args[0], output, options)
+		},
+	}
+	command.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not names")
+	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
+	return command
+}
+
+func disassemble(ctx context.Context, input, output string, options spirv.DisassembleOptions) error {
+	m, _, err := new(inputOptions).readModule(ctx, input)
+	if err != nil {
+		return err
+	}
+	text, err := m.Disassemble(options)
+	if err != nil {
+		return inFile(input, err)
+	}
+	return writeFiles(atomicfile.File{Path: output, Data: text})
+}
