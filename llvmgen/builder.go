@@ -116,13 +116,8 @@ func (b *Builder) Compare(p Predicate, x, y *Value) *Value {
 
 // Select appends cond ? x : y.
 func (b *Builder) Select(cond, x, y *Value) *Value {
-	switch {
-	case x == y, cond.Is(1), y.Op == OpUndef:
-		return x
-	case cond.Is(0), x.Op == OpUndef:
-		return y
-	case cond.Type == x.Type && x.Is(1) && y.Is(0):
-		return cond
+	if v := foldSelect(cond, x, y); v != nil {
+		return v
 	}
 	return b.Emit(OpSelect, x.Type, cond, x, y)
 }

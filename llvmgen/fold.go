@@ -209,3 +209,34 @@ func (m *Module) foldIntrinsic(i Intrinsic, args []*Value) *Value {
 		return 0, false
 	})
 }
+
+// Fold returns a constant or an existing value that v equals, or nil.
+func (m *Module) Fold(v *Value) *Value {
+	switch {
+	case v.Op.IsBinary():
+		return m.foldBinary(v.Op, v.Args[0], v.Args[1])
+	case v.Op.IsCast():
+		return m.foldCast(v.Op, v.Args[0], v.Type)
+	case v.Op == OpICmp:
+		return m.foldCompare(v.Predicate(), v.Args[0], v.Args[1])
+	case v.Op == OpSelect:
+		return foldSelect(v.Args[0], v.Args[1], v.Args[2])
+	case v.Op == OpFreeze && v.Args[0].Op == OpConst:
+		return v.Args[0]
+	case v.Op == OpIntrinsic && Intrinsic(v.Imm) < FPToSISat:
+		return m.foldIntrinsic(Intrinsic(v.Imm), v.Args)
+	}
+	return nil
+}
+
+func foldSelect(cond, x, y *Value) *Value {
+	switch {
+	case x == y, cond.Is(1), y.Op == OpUndef:
+		return x
+	case cond.Is(0), x.Op == OpUndef:
+		return y
+	case cond.Type == x.Type && x.Is(1) && y.Is(0):
+		return cond
+	}
+	return nil
+}

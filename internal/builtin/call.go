@@ -39,6 +39,8 @@ const (
 	// Print formats its arguments by the C format that is the first of them, and
 	// gives an i32. Integers are i32 or i64 and floats are double, as in C.
 	Print
+	// BytesLeft gives, as an i32, the bytes from a pointer to the end of its buffer.
+	BytesLeft
 	// FirstTargetOp and those after it mean what a target says.
 	FirstTargetOp
 )
@@ -135,4 +137,17 @@ func (c *Call) String() string {
 		return "BuiltIn " + spirv.BuiltIn(c.Code).String()
 	}
 	return c.Symbol
+}
+
+// IsVariadic reports whether the builtin takes a format and any further arguments.
+func (c *Call) IsVariadic() bool {
+	return c.Set == DebugPrintf || c.Set == OpenCL && spirv.OpenCLOp(c.Code) == spirv.OpenCLPrintf
+}
+
+// FixedArgs returns how many of a use's arguments are declared parameters.
+func (c *Call) FixedArgs(all int) int {
+	if c.IsVariadic() {
+		return 1
+	}
+	return all
 }

@@ -2,8 +2,12 @@
 package driver
 
 import (
+	"errors"
+
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	friendly "github.com/spirv2ll/spirv2ll/internal/target/spirv"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -15,6 +19,57 @@ type Result struct {
 }
 
 // Compile translates m.
-func Compile(m *spirv.Module, _ Options) (*Result, error) {
-	return nil, m.Errorf(spirv.Unsupported, nil, "no target is built in")
+func Compile(m *spirv.Module, options Options) (*Result, error) {
+	m, err := prepare(m, options)
+	if err != nil {
+		return nil, err
+	}
+	switch options.Target {
+	case SPIRV:
+		return compileFriendly(m, options)
+	}
+	return nil, m.Errorf(spirv.Unsupported, nil, "this target")
+}
+
+func prepare(m *spirv.Module, options Options) (*spirv.Module, error) {
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	m, err := m.Specialize(options.Specs, options.OpenSpecs)
+	if err != nil || options.Entry == "" {
+		return m, err
+	}
+	return m.Extract(options.Entry)
+}
+
+// lowerChecked lowers m. Ill-typed IR at this stage means that the module was ill-typed.
+func lowerChecked(m *spirv.Module, choices lower.Options, options Options) (*lower.Program, error) {
+	p, err := lower.Lower(m, choices)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Module.Verify(); err != nil {
+		var fault *llvmgen.VerifyError
+		if errors.As(err, &fault) {
+			return nil, p.Errorf(spirv.Malformed, fault.Pos, "%s", fault.Cause)
+		}
+		return nil, m.Errorf(spirv.Malformed, nil, "%v", err)
+	}
+	options.after("lower", p.Module)
+	return p, nil
+}
+
+func (o *Options) after(pass string, m *llvmgen.Module) {
+	if o.AfterPass != nil {
+		o.AfterPass(pass, m)
+	}
+}
+
+func compileFriendly(m *spirv.Module, options Options) (*Result, error) {
+	p, err := lowerChecked(m, lower.Options{}, options)
+	if err != nil {
+		return nil, err
+	}
+	friendly.Finish(p)
+	return &Result{Module: p.Module, Passes: "default<O2>"}, nil
 }

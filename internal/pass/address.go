@@ -1,0 +1,124 @@
+package pass
+
+import (
+	"slices"
+
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// Address is a pointer as a sum: Root + Offset + each term, in bytes.
+type Address struct {
+	Root   *ir.Value
+	Offset int64
+	Terms  []Term
+}
+
+// Term is a signed index times a stride.
+type Term struct {
+	Index  *ir.Value
+	Stride int64
+}
+
+// Decompose looks through the GEPs that a pointer was made by.
+func Decompose(m *ir.Module, pointer *ir.Value) Address {
+	var a Address
+	for ; pointer.Op == ir.OpGEP; pointer = pointer.Args[0] {
+		a.AddGEP(m, pointer)
+	}
+	a.Root = pointer
+	return a
+}
+
+// AddGEP adds what one GEP adds to its base.
+func (a *Address) AddGEP(m *ir.Module, gep *ir.Value) {
+	t := gep.Elem
+	a.Terms = slices.Clip(a.Terms)
+	for i, index := range gep.Args[1:] {
+		if i > 0 && t.Kind == ir.KindStruct {
+			a.Offset += m.OffsetOf(t, int(index.Imm))
+			t = t.Fields[index.Imm]
+			continue
+		}
+		if i > 0 {
+			t = t.Elem
+		}
+		if stride := m.SizeOf(t); index.Op == ir.OpConst {
+			a.Offset += index.Signed() * stride
+		} else if stride != 0 {
+			a.Terms = append(a.Terms, Term{index, stride})
+		}
+	}
+}
+
+// ConstantAt returns the scalar of type t that lies at an offset in a constant, or nil.
+func ConstantAt(m *ir.Module, c *ir.Value, offset int64, t *ir.Type) *ir.Value {
+	for offset >= 0 && offset+m.SizeOf(t) <= m.SizeOf(c.Type) {
+		if c.Is(0) {
+			return m.Zero(t)
+		}
+		if c.Type == t {
+			return c
+		}
+		i := 0
+		switch c.Type.Kind {
+		case ir.KindStruct:
+			for i+1 < len(c.Type.Fields) && m.OffsetOf(c.Type, i+1) <= offset {
+				i++
+			}
+		case ir.KindArray, ir.KindVector:
+			i = int(offset / m.SizeOf(c.Type.Elem))
+		default:
+			return nil
+		}
+		if i >= c.Type.Count() {
+			return nil
+		}
+		c, offset = m.Member(c, i), offset-m.OffsetOf(c.Type, i)
+	}
+	return nil
+}
+
+// Object is an alloca or a like root, with all that is done through it.
+type Object struct {
+	Root     *ir.Value
+	Accesses []Access
+	// Escapes says that a pointer into it is used for more than an access or a GEP.
+	Escapes bool
+}
+
+// Access is a load, store or atomic, and where it goes.
+type Access struct {
+	Value *ir.Value
+	Address
+}
+
+// Allocas returns an Object for each alloca of f, whose blocks are sorted.
+func Allocas(f *ir.Func) []*Object {
+	var objects []*Object
+	owner := make([]*Object, f.NumValues())
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			switch {
+			case v.Op == ir.OpAlloca:
+				owner[v.ID] = &Object{Root: v}
+				objects = append(objects, owner[v.ID])
+			case v.Op == ir.OpGEP:
+				owner[v.ID] = owner[v.Args[0].ID]
+			}
+		}
+	}
+	for i := 0; len(objects) > 0 && i < len(f.Blocks); i++ {
+		for _, v := range f.Blocks[i].Values {
+			for n, arg := range v.Args {
+				switch object := owner[arg.ID]; {
+				case object == nil, v.Op == ir.OpGEP:
+				case n == 0 && v.Op.IsAccess():
+					object.Accesses = append(object.Accesses, Access{v, Decompose(f.Module, arg)})
+				default:
+					object.Escapes = true
+				}
+			}
+		}
+	}
+	return objects
+}

@@ -1,0 +1,106 @@
+package pass
+
+import (
+	"slices"
+
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// MakeReducible gives each cycle that has several entries a single one, which
+// goes on to the entry that was meant. No code is copied.
+func MakeReducible(f *ir.Func) {
+	f.SortBlocks()
+	dom := f.Dominators()
+	for _, b := range f.Blocks {
+		for _, s := range b.Succs {
+			if dom.Rank(s) <= dom.Rank(b) && !dom.Dominates(s, b) {
+				reduceCycles(f.Blocks)
+				f.SortBlocks()
+				f.Resolve()
+				return
+			}
+		}
+	}
+}
+
+func reduceCycles(blocks []*ir.Block) {
+	for _, cycle := range components(blocks) {
+		inside := setOf(cycle)
+		var entries []*ir.Block
+		for _, b := range cycle {
+			if slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !inside[p] }) {
+				entries = append(entries, b)
+			}
+		}
+		if len(entries) > 1 {
+			dispatch(entries)
+		} else {
+			cycle = slices.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
+		}
+		reduceCycles(cycle)
+	}
+}
+
+func setOf(blocks []*ir.Block) map[*ir.Block]bool {
+	set := make(map[*ir.Block]bool, len(blocks))
+	for _, b := range blocks {
+		set[b] = true
+	}
+	return set
+}
+
+// components returns the strongly connected components that have several
+// blocks, by Kosaraju's algorithm.
+func components(blocks []*ir.Block) [][]*ir.Block {
+	var walk func(b *ir.Block, unseen map[*ir.Block]bool, forwards bool, done []*ir.Block) []*ir.Block
+	walk = func(b *ir.Block, unseen map[*ir.Block]bool, forwards bool, done []*ir.Block) []*ir.Block {
+		if !unseen[b] {
+			return done
+		}
+		delete(unseen, b)
+		next := b.Preds
+		if forwards {
+			next = b.Succs
+		}
+		for _, n := range next {
+			done = walk(n, unseen, forwards, done)
+		}
+		return append(done, b)
+	}
+	var postorder []*ir.Block
+	unseen := setOf(blocks)
+	for _, b := range blocks {
+		postorder = walk(b, unseen, true, postorder)
+	}
+	var found [][]*ir.Block
+	unseen = setOf(blocks)
+	for _, b := range slices.Backward(postorder) {
+		if component := walk(b, unseen, false, nil); len(component) > 1 {
+			found = append(found, component)
+		}
+	}
+	return found
+}
+
+// dispatch routes every edge into the entries through one new block.
+func dispatch(entries []*ir.Block) {
+	f := entries[0].Func
+	b := At(f.NewBlock("dispatch"))
+	hub := b.Block
+	which := hub.NewPhi(ir.I32)
+	var cases []*ir.Value
+	for n, entry := range entries {
+		gate := MergePreds(entry, "enter", func(*ir.Block) bool { return true })
+		values := Incoming(entry, gate)
+		gate.Unterminate()
+		At(gate).Br(hub)
+		cases = append(cases, b.Int(ir.I32, int64(n)))
+		which.Args = append(which.Args, cases[n])
+		for i, phi := range entry.Phis() {
+			joined := hub.NewPhi(phi.Type, slices.Repeat([]*ir.Value{b.Zero(phi.Type)}, len(entries))...)
+			joined.Args[n] = values[i]
+			phi.Args = []*ir.Value{joined}
+		}
+	}
+	b.Switch(which, entries[0], cases[1:], entries[1:])
+}

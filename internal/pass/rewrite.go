@@ -1,0 +1,182 @@
+package pass
+
+import (
+	"math/bits"
+
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// rewrite returns a simpler or more regular form of v, or v. The rules are
+// those that show the vectoriser strides and constants; LLVM has the rest.
+func rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
+	switch op := v.Op; {
+	case op.IsCommutative() && v.Args[0].IsConstant() && !v.Args[1].IsConstant():
+		v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
+		if folded := b.Fold(v); folded != nil {
+			return folded
+		}
+		return rewrite(b, v)
+	case op.IsBinary() && v.Type.Kind == ir.KindInt && v.Type.Bits <= 64:
+		return rewriteInteger(b, v)
+	case op == ir.OpICmp:
+		return rewriteCompare(b, v)
+	case op == ir.OpTrunc && v.Type.Kind == ir.KindInt:
+		return rewriteTruncate(b, v)
+	case (op == ir.OpZExt || op == ir.OpSExt) && v.Args[0].Op == ir.OpZExt:
+		return b.Cast(ir.OpZExt, v.Args[0].Args[0], v.Type)
+	case op == ir.OpFDiv && v.Args[1].Op == ir.OpConst && v.Type.Scalar() == ir.F32:
+		// The reciprocal of a power of two is exact.
+		if exponent := v.Args[1].Imm >> 23 & 0xff; v.Args[1].Imm&(1<<23-1) == 0 && exponent > 1 && exponent < 253 {
+			return b.FMul(v.Args[0], b.Float(v.Type, 1/v.Args[1].Float()))
+		}
+	case op == ir.OpSelect && v.Type == ir.I1 && v.Args[2].Is(0):
+		return b.And(v.Args[0], v.Args[1])
+	case op == ir.OpSelect && v.Type == ir.I1 && v.Args[1].Is(1):
+		return b.Or(v.Args[0], v.Args[2])
+	case op == ir.OpLoad:
+		return rewriteLoad(b, v)
+	}
+	return v
+}
+
+// PlusConstant splits an integer into a value and the constant added to it.
+func PlusConstant(v *ir.Value) (rest *ir.Value, constant int64) {
+	if v.Op == ir.OpAdd && v.Args[1].Op == ir.OpConst {
+		return v.Args[0], v.Args[1].Signed()
+	}
+	return v, 0
+}
+
+func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
+	x, y, t := v.Args[0], v.Args[1], v.Type
+	if y.Op == ir.OpConst {
+		return rewriteWithConstant(b, v, x, y)
+	}
+	if v.Op == ir.OpAdd {
+		// Constants move outwards, so that neighbouring addresses share all else.
+		restX, cx := PlusConstant(x)
+		restY, cy := PlusConstant(y)
+		if cx != 0 || cy != 0 {
+			return b.Add(b.Add(restX, restY), b.Int(t, cx+cy))
+		}
+	}
+	return v
+}
+
+func rewriteWithConstant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
+	t, c := v.Type, y.Imm
+	rest, added := PlusConstant(x)
+	isPowerOfTwo := c != 0 && c&(c-1) == 0
+	switch op := v.Op; {
+	case op == ir.OpSub:
+		return b.Add(x, b.Const(t, -c))
+	case op == x.Op && op.IsCommutative() && x.Args[1].Op == ir.OpConst:
+		return b.Binary(op, x.Args[0], b.Binary(op, x.Args[1], y))
+	case (op == ir.OpMul || op == ir.OpShl && c < uint64(t.Bits)) && added != 0:
+		return b.Add(b.Binary(op, rest, y), b.Binary(op, b.Int(t, added), y))
+	case op == ir.OpUDiv && isPowerOfTwo:
+		return b.Binary(ir.OpLShr, x, b.Int(t, int64(bits.TrailingZeros64(c))))
+	case op == ir.OpURem && isPowerOfTwo:
+		return b.And(x, b.Const(t, c-1))
+	case op == ir.OpOr && t.Bits > 1 && bits.Len64(c) <= TrailingZeros(x):
+		return b.Add(x, y)
+	case op == ir.OpXor && t == ir.I1 && (x.Op == ir.OpICmp || x.Op == ir.OpFCmp):
+		return b.Compare(x.Predicate().Inverse(), x.Args[0], x.Args[1])
+	// These two are how LLVM spells an extension of the low half.
+	case op == ir.OpAnd && t == ir.I64 && c == 1<<32-1:
+		return b.Cast(ir.OpZExt, b.Cast(ir.OpTrunc, x, ir.I32), t)
+	case op == ir.OpAShr && t == ir.I64 && c == 32 && rest.Op == ir.OpShl && rest.Args[1] == y && int32(added) == 0:
+		return b.Cast(ir.OpSExt, b.Add(b.Cast(ir.OpTrunc, rest.Args[0], ir.I32), b.Int(ir.I32, added>>32)), t)
+	}
+	return v
+}
+
+// TrailingZeros returns how many low bits of an integer are known to be zero.
+func TrailingZeros(v *ir.Value) int { return trailingZeros(v, 4) }
+
+func trailingZeros(v *ir.Value, depth int) int {
+	if v.Op == ir.OpConst {
+		return bits.TrailingZeros64(v.Imm)
+	}
+	if depth == 0 {
+		return 0
+	}
+	of := func(i int) int { return trailingZeros(v.Args[i], depth-1) }
+	switch v.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpOr:
+		return min(of(0), of(1))
+	case ir.OpAnd:
+		return max(of(0), of(1))
+	case ir.OpMul:
+		return of(0) + of(1)
+	case ir.OpShl:
+		if v.Args[1].Op == ir.OpConst {
+			return of(0) + int(min(64, v.Args[1].Imm))
+		}
+	case ir.OpZExt, ir.OpSExt, ir.OpTrunc:
+		return of(0)
+	}
+	return 0
+}
+
+func rewriteCompare(b *ir.Builder, v *ir.Value) *ir.Value {
+	p, x, y := v.Predicate(), v.Args[0], v.Args[1]
+	switch {
+	case x.IsConstant() && !y.IsConstant():
+		return b.Compare(p, x, y)
+	case p > ir.NE || y.Op != ir.OpConst:
+	case x.Op == ir.OpZExt && x.Args[0].Type == ir.I1 && y.Imm <= 1: // a bool that went through memory
+		return b.Xor(x.Args[0], b.Bool(y.Is(0) == (p == ir.EQ)))
+	case x.Op == ir.OpSelect && x.Args[0].Type == ir.I1 && v.Type == ir.I1 && x.Args[1].Op == ir.OpConst && x.Args[2].Op == ir.OpConst:
+		onTrue, onFalse := b.Compare(p, x.Args[1], y), b.Compare(p, x.Args[2], y)
+		if onTrue == onFalse {
+			return onTrue
+		}
+		if onTrue.Op == ir.OpConst {
+			return b.Xor(x.Args[0], onFalse)
+		}
+	}
+	return v
+}
+
+// rewriteTruncate does arithmetic in the narrower type. OpenCL's ids are 64 bits
+// wide, and most kernels keep 32 of them.
+func rewriteTruncate(b *ir.Builder, v *ir.Value) *ir.Value {
+	switch x := v.Args[0]; x.Op {
+	case ir.OpZExt, ir.OpSExt, ir.OpTrunc:
+		return b.Resize(x.Args[0], v.Type, x.Op == ir.OpSExt)
+	case ir.OpAdd, ir.OpSub, ir.OpMul:
+		if v.Type == ir.I32 && x.Type == ir.I64 {
+			return b.Binary(x.Op, narrow(b, x.Args[0], 3), narrow(b, x.Args[1], 3))
+		}
+	}
+	return v
+}
+
+func narrow(b *ir.Builder, x *ir.Value, depth int) *ir.Value {
+	if depth > 0 && (x.Op == ir.OpAdd || x.Op == ir.OpSub || x.Op == ir.OpMul) {
+		return b.Binary(x.Op, narrow(b, x.Args[0], depth-1), narrow(b, x.Args[1], depth-1))
+	}
+	return b.Cast(ir.OpTrunc, x, ir.I32)
+}
+
+func rewriteLoad(b *ir.Builder, v *ir.Value) *ir.Value {
+	if guard := v.Guard(); guard != nil {
+		if guard.Is(0) {
+			return b.Zero(v.Type)
+		}
+		return v
+	}
+	root := v.Args[0]
+	for root.Op == ir.OpGEP {
+		root = root.Args[0]
+	}
+	if g := root.Global(); g != nil && g.Constant && g.Init != nil {
+		if a := Decompose(b.Module, v.Args[0]); len(a.Terms) == 0 {
+			if c := ConstantAt(b.Module, g.Init, a.Offset, v.Type); c != nil && (c.Op == ir.OpConst || c.Op == ir.OpAggregate && !c.Type.IsPointer()) {
+				return c
+			}
+		}
+	}
+	return v
+}

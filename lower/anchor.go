@@ -1,0 +1,90 @@
+package lower
+
+import (
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// structuredLoop is what an OpLoopMerge declares.
+type structuredLoop struct{ header, merge *block }
+
+// anchorLoops makes each loop of the control-flow graph as large as its
+// construct, wherever a subgroup operation could tell the difference.
+//
+// In `if (c) { ballot(); break; }` the ballot belongs to the loop's construct,
+// and meets only the invocations that leave in the same iteration. But it cannot
+// reach the header, so the graph alone puts it after the loop. An edge back to
+// the header that is never taken puts it inside, for every later pass.
+func (l *lowerer) anchorLoops() {
+	type anchor struct{ block, header *llvmgen.Block }
+	var anchors []anchor
+	var dom *llvmgen.Dominators
+	for _, loop := range l.loops {
+		header := loop.header.first
+		if header.Func.Effects&llvmgen.Convergent == 0 || len(header.Preds) < 2 {
+			continue
+		}
+		if dom == nil || dom.Order[0].Func != header.Func {
+			dom = header.Func.Dominators()
+		}
+		for _, b := range strayBlocks(dom, header, loop.merge.first) {
+			if meetsOthers(b) {
+				anchors = append(anchors, anchor{b, header})
+			}
+		}
+	}
+	call := builtin.NewInternal(builtin.Anchor, "anchor", llvmgen.Writes)
+	for _, a := range anchors {
+		b := llvmgen.NewBuilder(a.block.Func)
+		b.Pos = a.block.Terminator().Pos
+		rest := a.block.SplitAt(len(a.block.Values)-1, "anchored")
+		b.Block = a.block
+		b.CondBr(b.Builtin(call, llvmgen.I1), rest, a.header)
+		for _, phi := range a.header.Phis() {
+			phi.Args = append(phi.Args, b.Undef(phi.Type))
+		}
+	}
+}
+
+// strayBlocks returns the blocks of a loop's construct that cannot reach its header.
+func strayBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) []*llvmgen.Block {
+	cycle := map[*llvmgen.Block]bool{header: true}
+	var work []*llvmgen.Block
+	for _, p := range header.Preds {
+		if dom.Dominates(header, p) {
+			work = append(work, p)
+		}
+	}
+	if len(work) == 0 {
+		return nil
+	}
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		if work = work[:len(work)-1]; !cycle[b] {
+			cycle[b] = true
+			work = append(work, b.Preds...)
+		}
+	}
+	var strays []*llvmgen.Block
+	for work = append(work, header); len(work) > 0; {
+		b := work[len(work)-1]
+		if work = work[:len(work)-1]; b != merge {
+			if !cycle[b] {
+				strays = append(strays, b)
+			}
+			work = append(work, dom.Children(b)...)
+		}
+	}
+	return strays
+}
+
+// meetsOthers reports whether b has an operation whose result depends on who runs it.
+func meetsOthers(b *llvmgen.Block) bool {
+	for _, v := range b.Values {
+		if v.Effects()&llvmgen.Convergent != 0 && builtin.Of(v).Op() != spirv.OpControlBarrier {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,169 @@
+package lower
+
+import (
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// argument is an operand of a builtin. Its type is nil for a literal.
+type argument struct {
+	value *llvmgen.Value
+	t     *typ
+}
+
+// generic lowers l.in to a builtin, going by the grammar alone.
+func (l *lowerer) generic() *llvmgen.Value {
+	op := l.in.Op
+	switch op {
+	case spirv.OpVariableLengthArrayINTEL, spirv.OpSaveMemoryINTEL, spirv.OpRestoreMemoryINTEL, spirv.OpAsmCallINTEL,
+		spirv.OpLabel, spirv.OpFunctionParameter:
+		l.fail(spirv.Unsupported, "%v cannot be a builtin", op)
+	}
+	return l.callWithOperands(builtin.NewCore(op), strings.TrimPrefix(op.String(), "Op"), l.Source.Operands(l.in))
+}
+
+func (l *lowerer) extendedInstruction() *llvmgen.Value {
+	set, code := l.text(l.in.Operands[0]), l.in.Operands[1]
+	const debugPrintf = 1
+	switch {
+	case set == "GLSL.std.450":
+		return l.callWithOperands(builtin.New(builtin.GLSL, code), "glsl_"+spirv.GLSLOp(code).String(), l.Source.Operands(l.in)[2:])
+	case set == "OpenCL.std":
+		return l.callWithOperands(builtin.New(builtin.OpenCL, code), "ocl_"+spirv.OpenCLOp(code).String(), l.Source.Operands(l.in)[2:])
+	case set == "NonSemantic.DebugPrintf" && code == debugPrintf && len(l.in.Operands) > 2:
+		call := builtin.New(builtin.DebugPrintf, code)
+		call.Format = l.text(l.in.Operands[2])
+		operands := l.Source.Operands(l.in)[2:]
+		if l.options.Concrete {
+			operands = operands[1:]
+		}
+		return l.callWithOperands(call, "DebugPrintf", operands)
+	case strings.HasPrefix(set, "NonSemantic."), set == "DebugInfo", set == "OpenCL.DebugInfo.100", set == "SPIRV.debug":
+		return nil
+	}
+	l.fail(spirv.Unsupported, "the extended instruction set %q", set)
+	return nil
+}
+
+func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []spirv.Operand) *llvmgen.Value {
+	args := l.arguments(operands)
+	result := llvmgen.Void
+	if l.in.Type != 0 {
+		result = l.resultType().value
+	}
+	l.describeCall(call, args)
+	v := l.call(call, name, result, args)
+	if l.Shader && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
+		return l.expand(v)
+	}
+	return v
+}
+
+// needsFriendlyCall reports whether a type is involved that the shared bodies do not know.
+func (l *lowerer) needsFriendlyCall(args []argument) bool {
+	unknown := func(t *typ) bool {
+		return t != nil && (t.value.Kind == llvmgen.KindOpaque || t.scalar().op == spirv.OpTypeFloat && t.scalar().value.IsInt())
+	}
+	return l.in.Type != 0 && unknown(l.resultType()) || len(args) > 0 && unknown(args[0].t)
+}
+
+// expand replaces the builtin that was just appended with its shared body.
+func (l *lowerer) expand(v *llvmgen.Value) *llvmgen.Value {
+	block := l.b.Block
+	block.Values = block.Values[:len(block.Values)-1]
+	body, err := builtin.Expand(l.b, v)
+	if err != nil {
+		l.fail(spirv.Unsupported, "%v", err)
+	}
+	if body == v {
+		l.b.Block.Append(v)
+	}
+	return body
+}
+
+func (l *lowerer) arguments(operands []spirv.Operand) []argument {
+	var args []argument
+	for _, operand := range operands {
+		id := operand.Words[0]
+		switch {
+		case operand.Kind == spirv.OperandLiteralString:
+			text, _ := spirv.DecodeString(operand.Words)
+			args = append(args, argument{value: l.stringConstant(text)})
+		case !operand.Kind.IsID():
+			for _, word := range operand.Words {
+				args = append(args, argument{value: l.b.Const(llvmgen.I32, uint64(word))})
+			}
+		case l.ids[id].def.Op == spirv.OpString:
+			args = append(args, argument{value: l.stringConstant(l.text(id))})
+		case l.ids[id].def.Op == spirv.OpFunction:
+			args = append(args, argument{value: l.value(id)})
+		case l.ids[id].def.Type != 0:
+			args = append(args, argument{l.value(id), l.typeOf(l.ids[id].def.Type)})
+		case l.ids[id].typ != nil && l.ids[id].typ.value != llvmgen.Void:
+			// A type is passed as its zero, which puts it in the mangled name.
+			args = append(args, argument{l.b.Zero(l.ids[id].typ.value), l.ids[id].typ})
+		default:
+			l.fail(spirv.Unsupported, "the operand %%%d is not a plain value", id)
+		}
+	}
+	return args
+}
+
+func (l *lowerer) stringConstant(text string) *llvmgen.Value {
+	bytes := l.b.Bytes(append([]byte(text), 0))
+	g := l.Module.NewGlobal("str", bytes.Type, l.options.AddressSpace(spirv.StorageClassUniformConstant))
+	g.Init, g.Constant, g.Linkage, g.Align = bytes, true, llvmgen.Internal, 1
+	return g.Address
+}
+
+// describeCall records what the operands' types and the decorations say and the IR does not.
+func (l *lowerer) describeCall(call *builtin.Call, args []argument) {
+	ds := l.ids[l.in.Result].decorations
+	rounding, isRounded := ds.literal(spirv.DecorationFPRoundingMode, whole)
+	call.Rounding, call.IsRounded = spirv.FPRoundingMode(rounding), isRounded
+	call.Saturate = ds.has(spirv.DecorationSaturatedConversion) || ds.has(spirv.DecorationSaturatedToLargestFloat8NormalConversionEXT)
+	for i, arg := range args {
+		t := arg.t
+		if t != nil && t.pointee != 0 && call.Pointee == nil {
+			t = l.typeOf(t.pointee)
+			call.Pointee = t.stored
+		}
+		if i == 0 && t != nil {
+			call.Image = t.image
+		}
+	}
+	switch {
+	case call.Image == nil:
+	case l.in.Op == spirv.OpImageWrite:
+		call.SignedTexel = args[2].t.scalar().signed
+	case l.in.Type != 0:
+		call.SignedTexel = l.resultType().scalar().signed
+	}
+}
+
+// callCore appends a core builtin that stands for part of an instruction.
+func (l *lowerer) callCore(op spirv.Op, result *llvmgen.Type, values ...*llvmgen.Value) *llvmgen.Value {
+	args := make([]argument, len(values))
+	for i, v := range values {
+		args[i].value = v
+	}
+	return l.call(builtin.NewCore(op), strings.TrimPrefix(op.String(), "Op"), result, args)
+}
+
+// call appends a builtin.
+func (l *lowerer) call(call *builtin.Call, name string, result *llvmgen.Type, args []argument) *llvmgen.Value {
+	call.Shader = l.Shader
+	if !l.options.Concrete {
+		call.Symbol = l.symbol(call, name, result, args)
+	}
+	values := make([]*llvmgen.Value, len(args))
+	for i, arg := range args {
+		values[i] = arg.value
+	}
+	v := l.b.Builtin(call, result, values...)
+	v.Flags = l.b.FloatFlags
+	return v
+}

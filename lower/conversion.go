@@ -1,0 +1,84 @@
+package lower
+
+import (
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// conversion lowers the plain conversions. It returns nil for any other
+// instruction, and for one with a rounding mode or saturation, which is a builtin.
+func (l *lowerer) conversion() *llvmgen.Value {
+	op := l.in.Op
+	if op < spirv.OpConvertFToU || op > spirv.OpBitcast || l.needsConversionBuiltin() {
+		return nil
+	}
+	b, x, t := l.b, l.arg(0), l.resultType().value
+	switch op {
+	case spirv.OpConvertFToU:
+		return b.Freeze(b.Cast(llvmgen.OpFPToUI, x, t)) // out of range is some value, not poison
+	case spirv.OpConvertFToS:
+		return b.Freeze(b.Cast(llvmgen.OpFPToSI, x, t))
+	case spirv.OpConvertSToF:
+		return b.Cast(llvmgen.OpSIToFP, x, t)
+	case spirv.OpConvertUToF:
+		return b.Cast(llvmgen.OpUIToFP, x, t)
+	case spirv.OpUConvert, spirv.OpSConvert:
+		return b.Resize(x, t, op == spirv.OpSConvert)
+	case spirv.OpFConvert:
+		return b.FResize(x, t)
+	case spirv.OpConvertPtrToU:
+		return b.Cast(llvmgen.OpPtrToInt, x, t)
+	case spirv.OpConvertUToPtr:
+		return b.Cast(llvmgen.OpIntToPtr, x, t)
+	case spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr:
+		return l.castPointer(x, t)
+	case spirv.OpBitcast:
+		return l.bitcast(x, t)
+	}
+	return nil
+}
+
+func (l *lowerer) needsConversionBuiltin() bool {
+	if l.in.Op > spirv.OpFConvert {
+		return false
+	}
+	isByteFloat := func(t *typ) bool { return t.scalar().op == spirv.OpTypeFloat && t.value.IsInt() }
+	ds := l.ids[l.in.Result].decorations
+	return ds.has(spirv.DecorationFPRoundingMode) || ds.has(spirv.DecorationSaturatedConversion) ||
+		isByteFloat(l.resultType()) || isByteFloat(l.argType(0))
+}
+
+func (l *lowerer) bitcast(x *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+	b, address := l.b, llvmgen.Int(int(l.Module.PointerBytes)*8)
+	switch {
+	case x.Type == t:
+		return x
+	case x.Type.IsPointer() && t.IsPointer():
+		return l.castPointer(x, t)
+	case x.Type.Kind == llvmgen.KindOpaque || t.Kind == llvmgen.KindOpaque:
+		return nil
+	case x.Type.IsPointer():
+		return b.Bitcast(b.Cast(llvmgen.OpPtrToInt, x, x.Type.WithScalar(address)), t)
+	case t.IsPointer():
+		return b.Cast(llvmgen.OpIntToPtr, b.Bitcast(x, t.WithScalar(address)), t)
+	}
+	return b.Bitcast(x, t)
+}
+
+// convert rebuilds an aggregate as another type that has the same members.
+func (l *lowerer) convert(x *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+	if x.Type == t {
+		return x
+	}
+	if !t.IsAggregate() || x.Type.Kind != t.Kind || x.Type.Count() != t.Count() {
+		l.fail(spirv.Malformed, "a %v is copied as a %v", x.Type, t)
+	}
+	if t.Count() > maxLeaves {
+		l.fail(spirv.OverLimit, "an object of more than %d scalars is copied whole", maxLeaves)
+	}
+	members := l.b.Members(x)
+	for i, member := range members {
+		members[i] = l.convert(member, t.Member(i))
+	}
+	return l.b.Compose(t, members...)
+}

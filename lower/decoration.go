@@ -1,0 +1,155 @@
+package lower
+
+import (
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// whole is the Member of a decoration that is on the id itself.
+const whole = -1
+
+type decorations []Decoration
+
+func (ds decorations) find(kind spirv.Decoration, member int) *Decoration {
+	for i := range ds {
+		if ds[i].Kind == kind && ds[i].Member == member {
+			return &ds[i]
+		}
+	}
+	return nil
+}
+
+func (ds decorations) has(kind spirv.Decoration) bool { return ds.find(kind, whole) != nil }
+
+func (ds decorations) literal(kind spirv.Decoration, member int) (uint32, bool) {
+	if d := ds.find(kind, member); d != nil && len(d.Operands) > 0 {
+		return d.Operands[0], true
+	}
+	return 0, false
+}
+
+// byMember sorts a struct's decorations, so that large structs take linear time.
+func (ds decorations) byMember(members int) []decorations {
+	sorted := make([]decorations, members)
+	for _, d := range ds {
+		if d.Member >= 0 && d.Member < members {
+			sorted[d.Member] = append(sorted[d.Member], Decoration{d.Kind, whole, d.Operands})
+		}
+	}
+	return sorted
+}
+
+// annotate records the decorations that an instruction applies, if it does.
+func (l *lowerer) annotate(in *spirv.Instruction) {
+	words := in.Operands
+	add := func(target uint32, d Decoration) {
+		l.ids[target].decorations = append(l.ids[target].decorations, d)
+	}
+	switch in.Op {
+	case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:
+		add(words[0], Decoration{spirv.Decoration(words[1]), whole, words[2:]})
+	case spirv.OpMemberDecorate, spirv.OpMemberDecorateString, spirv.OpMemberDecorateIdEXT:
+		add(words[0], Decoration{spirv.Decoration(words[2]), int(words[1]), words[3:]})
+	case spirv.OpGroupDecorate:
+		for _, target := range words[1:] {
+			for _, d := range l.ids[words[0]].decorations {
+				add(target, d)
+			}
+		}
+	case spirv.OpGroupMemberDecorate:
+		for i := 1; i+1 < len(words); i += 2 {
+			for _, d := range l.ids[words[0]].decorations {
+				add(words[i], Decoration{d.Kind, int(words[i+1]), d.Operands})
+			}
+		}
+	}
+}
+
+// linkage returns the name that an id is linked by, and how.
+// Without the decoration, it is internal and has its OpName.
+func (l *lowerer) linkage(id spirv.ID) (name string, linkage llvmgen.Linkage, imported bool) {
+	d := l.ids[id].decorations.find(spirv.DecorationLinkageAttributes, whole)
+	if d == nil {
+		return l.ids[id].name, llvmgen.Internal, false
+	}
+	name, _ = spirv.DecodeString(d.Operands)
+	switch spirv.LinkageType(d.Operands[len(d.Operands)-1]) {
+	case spirv.LinkageTypeImport:
+		return name, llvmgen.External, true
+	case spirv.LinkageTypeLinkOnceODR:
+		return name, llvmgen.LinkOnceODR, false
+	case spirv.LinkageTypeExport:
+		return name, llvmgen.External, false
+	}
+	return name, llvmgen.Weak, false
+}
+
+// fastMath returns the freedoms of the current floating-point instruction.
+// Vulkan lets any operation be fused. OpenCL's producers fuse what C allows themselves.
+func (l *lowerer) fastMath() llvmgen.Flags {
+	ds := l.ids[l.in.Result].decorations
+	if mode, ok := ds.literal(spirv.DecorationFPFastMathMode, whole); ok {
+		return fastMathFlags(spirv.FPFastMathMode(mode))
+	}
+	if ds.has(spirv.DecorationNoContraction) {
+		return 0
+	}
+	if l.floatFlags != nil {
+		t := l.resultType().value
+		for t.Elem != nil {
+			t = t.Elem
+		}
+		return l.floatFlags[t]
+	}
+	if l.Shader {
+		return llvmgen.Contract
+	}
+	return 0
+}
+
+func fastMathFlags(mode spirv.FPFastMathMode) llvmgen.Flags {
+	if mode == 0 {
+		return 0
+	}
+	var flags llvmgen.Flags
+	for bit, flag := range map[spirv.FPFastMathMode]llvmgen.Flags{
+		spirv.FPFastMathModeNotNaN:        llvmgen.NoNaN,
+		spirv.FPFastMathModeNotInf:        llvmgen.NoInf,
+		spirv.FPFastMathModeNSZ:           llvmgen.NoSignedZero,
+		spirv.FPFastMathModeAllowRecip:    llvmgen.AllowReciprocal,
+		spirv.FPFastMathModeFast:          llvmgen.FastMath,
+		spirv.FPFastMathModeAllowContract: llvmgen.Contract,
+		spirv.FPFastMathModeAllowReassoc:  llvmgen.Reassoc,
+	} {
+		if mode&bit != 0 {
+			flags |= flag
+		}
+	}
+	return flags
+}
+
+// readFloatDefaults applies FPFastMathDefault. Entry points share functions,
+// so a type keeps only the freedoms that all of them grant.
+func (l *lowerer) readFloatDefaults() {
+	granting := map[*llvmgen.Type]int{}
+	for _, in := range l.modeOps {
+		if spirv.ExecutionMode(in.Operands[1]) != spirv.ExecutionModeFPFastMathDefault {
+			continue
+		}
+		l.at(in)
+		if l.floatFlags == nil {
+			l.floatFlags = map[*llvmgen.Type]llvmgen.Flags{}
+		}
+		t := l.typeOf(spirv.ID(in.Operands[2])).value
+		flags := fastMathFlags(spirv.FPFastMathMode(l.number(in.Operands[3])))
+		if granting[t]++; granting[t] > 1 {
+			flags &= l.floatFlags[t]
+		}
+		l.floatFlags[t] = flags
+	}
+	for t, count := range granting {
+		if count < len(l.entryOps) {
+			l.floatFlags[t] = 0
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func (l *lowerer) entryPoints() {
+	uses := map[uint32]int{}
+	for _, in := range l.entryOps {
+		uses[in.Operands[1]]++
+	}
+	named := map[string]bool{}
+	for _, in := range l.entryOps {
+		l.at(in)
+		id := in.Operands[1]
+		name, words := spirv.DecodeString(in.Operands[2:])
+		e := &Entry{Name: name, Model: spirv.ExecutionModel(in.Operands[0]), Func: l.funcOf(id)}
+		if e.Func.IsDeclaration() || e.Func.Result != llvmgen.Void {
+			l.fail(spirv.Malformed, "an entry point needs a body and no result")
+		}
+		for _, variable := range in.Operands[2+words:] {
+			if v := l.ids[variable].variable; v != nil && v.Global != nil {
+				e.Interface = append(e.Interface, v)
+			}
+		}
+		e.Args = l.kernelArgs(id)
+		l.readModes(e, id)
+		if uses[id] > 1 || l.ids[id].isCalled || len(l.lateInits) > 0 {
+			e.Func = l.wrap(e.Func)
+		}
+		if named[name] {
+			name += "." + e.Model.String()
+		}
+		named[name] = true
+		l.Module.Rename(e.Func, name)
+		e.Func.Linkage = llvmgen.External
+		l.Entries = append(l.Entries, e)
+	}
+}
+
+// wrap returns a function that sets the variables with computed initialisers and calls f.
+func (l *lowerer) wrap(f *llvmgen.Func) *llvmgen.Func {
+	wrapper := l.Module.NewFunc(f.Name, f.Result, f.ParamTypes()...)
+	wrapper.Pos, wrapper.ParamAttrs = f.Pos, slices.Clone(f.ParamAttrs)
+	for i, param := range f.Params {
+		wrapper.Params[i].Name = param.Name
+	}
+	l.beginBody(wrapper)
+	body := wrapper.NewBlock("")
+	l.b.Block = body
+	for _, in := range l.lateInits {
+		t, initialiser := l.variableParts(in)
+		l.store(t, l.value(uint32(in.Result)), l.value(initialiser), access{})
+	}
+	l.b.Call(f, wrapper.Params...)
+	l.b.Ret()
+	l.endBody(body)
+	return wrapper
+}
+
+func (l *lowerer) readModes(e *Entry, function uint32) {
+	for _, in := range l.modeOps {
+		if in.Operands[0] != function {
+			continue
+		}
+		mode := Mode{spirv.ExecutionMode(in.Operands[1]), slices.Clone(in.Operands[2:])}
+		if in.Op == spirv.OpExecutionModeId {
+			l.at(in)
+			for i, id := range mode.Operands {
+				if l.ids[id].def.Type == 0 {
+					mode.Operands[i] = uint32(l.typeOf(spirv.ID(id)).value.Bits)
+				} else {
+					mode.Operands[i] = uint32(l.number(id))
+				}
+			}
+		}
+		if mode.Mode == spirv.ExecutionModeLocalSize || mode.Mode == spirv.ExecutionModeLocalSizeId {
+			copy(e.LocalSize[:], mode.Operands)
+		}
+		e.Modes = append(e.Modes, mode)
+	}
+	if size := l.declaredWorkgroupSize(); size != nil && hasWorkgroups(e.Model) {
+		for i := range e.LocalSize {
+			e.LocalSize[i] = uint32(l.b.Extract(size, i).Imm)
+		}
+	}
+}
+
+func hasWorkgroups(model spirv.ExecutionModel) bool {
+	switch model {
+	case spirv.ExecutionModelGLCompute, spirv.ExecutionModelKernel, spirv.ExecutionModelTaskEXT,
+		spirv.ExecutionModelMeshEXT, spirv.ExecutionModelTaskNV, spirv.ExecutionModelMeshNV:
+		return true
+	}
+	return false
+}
+
+// declaredWorkgroupSize returns the constant that overrides LocalSize, or nil.
+func (l *lowerer) declaredWorkgroupSize() *llvmgen.Value {
+	for i := range l.ids {
+		info := &l.ids[i]
+		which, ok := info.decorations.literal(spirv.DecorationBuiltIn, whole)
+		if ok && spirv.BuiltIn(which) == spirv.BuiltInWorkgroupSize && info.variable == nil && info.value != nil &&
+			info.value.IsConstant() && info.value.Type.Count() == 3 {
+			return info.value
+		}
+	}
+	return nil
+}
+
+func (l *lowerer) kernelArgs(function uint32) []Arg {
+	var args []Arg
+	f := l.funcOf(function)
+	for _, body := range l.bodies {
+		for i := 0; uint32(body[0].Result) == function && i < len(body); i++ {
+			in := &body[i]
+			if in.Op != spirv.OpFunctionParameter {
+				continue
+			}
+			t, info := l.typeOf(in.Type), &l.ids[in.Result]
+			arg := Arg{
+				Name: info.name, TypeName: l.openCLName(t, false), Resource: t.resource(),
+				Class: t.class, IsPointer: t.isPointer(), Decorations: info.decorations,
+			}
+			for _, attr := range f.ParamAttrs[len(args)] {
+				if attr.Key == "byval" {
+					arg.ByValue, arg.TypeName = attr.Type, l.openCLName(l.pointee(uint32(in.Result)), false)
+				}
+			}
+			if words := l.ids[t.id].def.Operands; t.op == spirv.OpTypeImage && len(words) > 7 || t.op == spirv.OpTypePipe {
+				arg.Access = spirv.AccessQualifier(words[len(words)-1])
+			}
+			args = append(args, arg)
+		}
+	}
+	return args
+}

@@ -1,0 +1,178 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func (l *lowerer) declareFunction(in *spirv.Instruction) {
+	signature := l.ids[in.Operands[1]].def
+	params := make([]*llvmgen.Type, len(signature.Operands)-1)
+	for i, id := range signature.Operands[1:] {
+		if params[i] = l.typeOf(spirv.ID(id)).value; params[i] == llvmgen.Void {
+			l.fail(spirv.Malformed, "parameter %d has no size", i)
+		}
+	}
+	name, linkage, _ := l.linkage(in.Result)
+	if l.Shader && linkage == llvmgen.Internal {
+		name, _, _ = strings.Cut(name, "(") // glslang appends the signature
+	}
+	f := l.Module.NewFunc(name, l.resultType().value, params...)
+	f.Linkage, f.Pos = linkage, in.Offset
+	switch control := spirv.FunctionControl(in.Operands[0]); {
+	case control&spirv.FunctionControlDontInline != 0:
+		f.Attrs = append(f.Attrs, llvmgen.Keyword("noinline"))
+	case control&spirv.FunctionControlInline != 0:
+		f.Attrs = append(f.Attrs, llvmgen.Keyword("alwaysinline"))
+	}
+	f.ResultAttrs = l.parameterAttrs(in.Result, l.resultType())
+	l.ids[in.Result].value = f.Address
+}
+
+func (l *lowerer) funcOf(id uint32) *llvmgen.Func {
+	if v := l.ids[id].value; v != nil {
+		if f, ok := v.Ref.(*llvmgen.Func); ok {
+			return f
+		}
+	}
+	l.fail(spirv.Malformed, "%%%d is not a function", id)
+	return nil
+}
+
+func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
+	var attrs []llvmgen.Attr
+	isParameter := l.ids[id].def.Op == spirv.OpFunctionParameter
+	for _, d := range l.ids[id].decorations {
+		if d.Kind != spirv.DecorationFuncParamAttr {
+			continue
+		}
+		var attr llvmgen.Attr
+		switch which := spirv.FunctionParameterAttribute(d.Operands[0]); {
+		case t.op == spirv.OpTypeInt || t.op == spirv.OpTypeBool:
+			attr.Key = map[spirv.FunctionParameterAttribute]string{
+				spirv.FunctionParameterAttributeZext: "zeroext", spirv.FunctionParameterAttributeSext: "signext",
+			}[which]
+		case !t.isPointer() || !isParameter:
+		case which == spirv.FunctionParameterAttributeByVal:
+			attr = llvmgen.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}
+		case which == spirv.FunctionParameterAttributeSret && t.pointee != 0:
+			attr = llvmgen.Attr{Key: "sret", Type: l.pointee(uint32(id)).stored}
+		case which == spirv.FunctionParameterAttributeNoAlias:
+			attr.Key = "noalias"
+		case which == spirv.FunctionParameterAttributeNoCapture:
+			attr.Key = "nocapture"
+		case which == spirv.FunctionParameterAttributeNoWrite:
+			attr.Key = "readonly"
+		}
+		if attr.Key != "" && attr.Type != llvmgen.Void && !slices.Contains(attrs, attr) {
+			attrs = append(attrs, attr)
+		}
+	}
+	return attrs
+}
+
+// function lowers the instructions from an OpFunction up to its OpFunctionEnd.
+func (l *lowerer) function(body []spirv.Instruction) {
+	l.at(&body[0])
+	f := l.funcOf(uint32(body[0].Result))
+	params := 0
+	var blocks []*block
+	for i := range body {
+		switch in := &body[i]; in.Op {
+		case spirv.OpFunctionParameter:
+			l.at(in)
+			if params == len(f.Params) || f.Params[params].Type != l.resultType().value {
+				l.fail(spirv.Malformed, "the parameter does not match the function's type")
+			}
+			f.Params[params].Name, l.ids[in.Result].value = l.ids[in.Result].name, f.Params[params]
+			f.ParamAttrs[params] = l.parameterAttrs(in.Result, l.resultType())
+			params++
+		case spirv.OpLabel:
+			blocks = append(blocks, &block{label: in.Result, code: body[i+1:]})
+			l.ids[in.Result].block = blocks[len(blocks)-1]
+			if n := len(blocks); n > 1 {
+				previous := blocks[n-2]
+				previous.code = previous.code[:len(previous.code)-len(body[i:])]
+			}
+		}
+	}
+	if len(blocks) == 0 {
+		f.Linkage = llvmgen.External
+		f.Attrs = nil
+		return
+	}
+	l.beginBody(f)
+	first := l.blocks(blocks)
+	l.endBody(first)
+}
+
+// beginBody starts a function with a prologue that stays open until endBody.
+func (l *lowerer) beginBody(f *llvmgen.Func) {
+	l.b.Func, l.recomputed = f, nil
+	l.prologue = f.NewBlock("entry")
+}
+
+// endBody joins the prologue to the first block.
+func (l *lowerer) endBody(first *llvmgen.Block) {
+	f := l.b.Func
+	if len(first.Preds) > 0 {
+		l.fail(spirv.Malformed, "a branch leads to the function's first block")
+	}
+	for _, v := range first.Values {
+		l.prologue.Append(v)
+	}
+	first.MoveSuccs(l.prologue)
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *llvmgen.Block) bool { return b == first })
+	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
+}
+
+// instruction lowers l.in, which is no phi or terminator, and returns its value or nil.
+func (l *lowerer) instruction() *llvmgen.Value {
+	if l.in.Type != 0 {
+		l.b.FloatFlags = l.fastMath()
+	}
+	switch l.in.Op {
+	case spirv.OpNop, spirv.OpLine, spirv.OpNoLine, spirv.OpSelectionMerge, spirv.OpLoopMerge:
+		return nil
+	case spirv.OpUndef:
+		return l.b.Zero(l.resultType().value)
+	case spirv.OpFunctionCall:
+		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)
+	case spirv.OpFunctionPointerCallINTEL:
+		return l.b.Emit(llvmgen.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)
+	case spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR:
+		return l.extendedInstruction()
+	}
+	if v, handled := l.memoryOp(); handled {
+		return v
+	}
+	for _, family := range [...]func() *llvmgen.Value{l.cooperativeOp, l.arithmetic, l.compositeOp, l.conversion, l.matrixOp} {
+		if v := family(); v != nil {
+			return v
+		}
+	}
+	return l.generic()
+}
+
+func (l *lowerer) callArgs() []*llvmgen.Value {
+	f := l.funcOf(l.in.Operands[0])
+	args := make([]*llvmgen.Value, len(l.in.Operands)-1)
+	for i, id := range l.in.Operands[1:] {
+		args[i] = l.escaping(id)
+		if i < len(f.Params) && args[i].Type.IsPointer() && f.Params[i].Type.IsPointer() {
+			args[i] = l.castPointer(args[i], f.Params[i].Type)
+		}
+	}
+	return args
+}
+
+// escaping returns a value that goes where only its type follows it.
+func (l *lowerer) escaping(id uint32) *llvmgen.Value {
+	if t := l.ids[id].pointee; t != nil && (t.op != spirv.OpTypeVector || t.row != nil) {
+		l.fail(spirv.Unsupported, "%%%d points into a matrix that its struct lays out, and is passed on", id)
+	}
+	return l.value(id)
+}

@@ -1,0 +1,275 @@
+package lower
+
+import (
+	"math/bits"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// maxLeaves bounds the scalars of an object that is taken apart to be moved.
+const maxLeaves = 1 << 18
+
+// access is what memory operands say.
+type access struct {
+	align int64 // 0 if they do not
+	flags llvmgen.Flags
+}
+
+func (l *lowerer) memoryOp() (result *llvmgen.Value, handled bool) {
+	in := l.in
+	switch in.Op {
+	case spirv.OpVariable, spirv.OpUntypedVariableKHR:
+		return l.localVariable(), true
+	case spirv.OpLoad:
+		if v := l.ids[in.Operands[0]].variable; v != nil && v.Global == nil {
+			return l.queryBuiltIn(v, l.resultType()), true
+		}
+		how, _ := l.access(in.Operands[0], in.Operands[1:])
+		return l.convert(l.load(l.accessed(0, l.resultType()), l.arg(0), how), l.resultType().value), true
+	case spirv.OpStore:
+		how, _ := l.access(in.Operands[0], in.Operands[2:])
+		l.store(l.accessed(0, l.argType(1)), l.arg(0), l.arg(1), how)
+	case spirv.OpCopyMemory:
+		l.copyMemory()
+	case spirv.OpCopyMemorySized:
+		l.b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, l.arg(0), l.arg(1), l.arg(2))
+	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
+		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, false), true
+	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
+		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, true), true
+	case spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR:
+		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], false), true
+	case spirv.OpUntypedPtrAccessChainKHR, spirv.OpUntypedInBoundsPtrAccessChainKHR:
+		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], true), true
+	case spirv.OpArrayLength:
+		return l.arrayLength(l.pointee(in.Operands[0]), in.Operands), true
+	case spirv.OpUntypedArrayLengthKHR:
+		return l.arrayLength(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:]), true
+	case spirv.OpPtrEqual:
+		return l.b.Compare(llvmgen.EQ, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type)), true
+	case spirv.OpPtrNotEqual:
+		return l.b.Compare(llvmgen.NE, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type)), true
+	case spirv.OpPtrDiff:
+		return l.pointerDifference(), true
+	case spirv.OpSizeOf:
+		return l.b.Int(l.resultType().value, l.Module.SizeOf(l.pointee(in.Operands[0]).stored)), true
+	case spirv.OpMemoryBarrier:
+		builtin.Fence(l.b, l.arg(0), l.arg(1))
+	case spirv.OpLifetimeStart, spirv.OpLifetimeStop: // hints
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+// pointee returns what a typed pointer points to.
+func (l *lowerer) pointee(id uint32) *typ {
+	if t := l.knownPointee(id); t != nil {
+		return t
+	}
+	l.fail(spirv.Malformed, "%%%d is not a typed pointer", id)
+	return nil
+}
+
+func (l *lowerer) knownPointee(id uint32) *typ {
+	if t := l.ids[id].pointee; t != nil {
+		return t
+	}
+	if t := l.typeOf(l.ids[id].def.Type); t.pointee != 0 {
+		return l.typeOf(t.pointee)
+	}
+	return nil
+}
+
+// accessed returns t with the layout that it has behind operand i.
+func (l *lowerer) accessed(i int, t *typ) *typ {
+	if laidOut := l.ids[l.in.Operands[i]].pointee; laidOut != nil && laidOut.id == t.id {
+		return laidOut
+	}
+	return t
+}
+
+// access reads one set of memory operands and returns the words after it.
+func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uint32) {
+	if v := l.root(pointer).variable; v != nil && (v.Class == spirv.StorageClassStorageBuffer || v.Class == spirv.StorageClassUniform) {
+		for _, d := range v.Decorations {
+			if d.Kind == spirv.DecorationVolatile {
+				how.flags = llvmgen.Volatile
+			}
+		}
+	}
+	if len(words) > 0 {
+		mask := spirv.MemoryAccess(words[0])
+		if mask&spirv.MemoryAccessVolatile != 0 {
+			how.flags = llvmgen.Volatile
+		}
+		if mask&spirv.MemoryAccessAligned != 0 {
+			how.align = int64(words[1] & -words[1])
+		}
+		const plain = spirv.MemoryAccessVolatile | spirv.MemoryAccessNontemporal | spirv.MemoryAccessNonPrivatePointer
+		rest = words[1+bits.OnesCount32(uint32(mask&^plain)):]
+	}
+	return how, rest
+}
+
+// root follows access chains back from a pointer.
+func (l *lowerer) root(id uint32) *idInfo {
+	for range maxChainDepth {
+		def := l.ids[id].def
+		if def.Op != spirv.OpAccessChain && def.Op != spirv.OpInBoundsAccessChain {
+			break
+		}
+		id = def.Operands[0]
+	}
+	return &l.ids[id]
+}
+
+const maxChainDepth = 16
+
+// alignment is that of a part of the object that was accessed.
+func (how access) alignment(t *typ) int64 {
+	if how.align == 0 {
+		return t.align
+	}
+	return how.align
+}
+
+func (how access) within(t *typ) access {
+	how.align = min(how.alignment(t), t.align)
+	return how
+}
+
+// part returns the address of member i of the t at pointer.
+func (l *lowerer) part(t *typ, pointer *llvmgen.Value, i int) *llvmgen.Value {
+	c := l.chainFrom(t, pointer)
+	c.step(c.index(i))
+	return c.pointer()
+}
+
+// movesWhole reports whether one instruction loads or stores a t, and as which type.
+func (l *lowerer) movesWhole(t *typ) (*llvmgen.Type, bool) {
+	switch {
+	case t.value == llvmgen.Void:
+		l.fail(spirv.Malformed, "an access to a type that has no size")
+	case t.op == spirv.OpTypeVector && t.row == nil:
+		return t.value.WithScalar(t.elem.stored), true
+	case t.op == spirv.OpTypeBool, !t.isRearranged() && (!l.options.Concrete || t.leaves <= maxLeaves):
+		return t.stored, true
+	case t.leaves > maxLeaves:
+		l.fail(spirv.OverLimit, "an object of more than %d scalars is loaded or stored whole", maxLeaves)
+	}
+	return nil, false
+}
+
+func (l *lowerer) load(t *typ, pointer *llvmgen.Value, how access) *llvmgen.Value {
+	if stored, ok := l.movesWhole(t); ok {
+		v := l.b.Load(stored, pointer, how.alignment(t))
+		if v.Flags = how.flags; stored != t.value {
+			return l.b.Compare(llvmgen.NE, v, l.b.Zero(stored))
+		}
+		return v
+	}
+	members := make([]*llvmgen.Value, t.count)
+	for i := range members {
+		members[i] = l.load(t.member(i), l.part(t, pointer, i), how.within(t.member(i)))
+	}
+	return l.b.Compose(t.value, members...)
+}
+
+// store leaves the padding of an explicit layout as it is.
+func (l *lowerer) store(t *typ, pointer, x *llvmgen.Value, how access) {
+	if stored, ok := l.movesWhole(t); ok {
+		if stored != t.value {
+			x = l.b.Cast(llvmgen.OpZExt, x, stored)
+		}
+		l.b.Store(pointer, x, how.alignment(t)).Flags = how.flags
+		return
+	}
+	for i := range t.count {
+		l.store(t.member(i), l.part(t, pointer, i), l.b.Extract(x, i), how.within(t.member(i)))
+	}
+}
+
+func (l *lowerer) copyMemory() {
+	words := l.in.Operands
+	to, from := l.knownPointee(words[0]), l.knownPointee(words[1])
+	if to == nil {
+		to = l.pointee(words[1])
+	} else if from == nil {
+		from = to
+	}
+	write, rest := l.access(words[0], words[2:])
+	if len(rest) == 0 {
+		rest = words[2:]
+	}
+	read, _ := l.access(words[1], rest)
+	l.store(to, l.arg(0), l.convert(l.load(from, l.arg(1), read), to.value), write)
+}
+
+// accessChain takes the base and the indices in words. With hasElement, the
+// first index moves along the array that the base points into.
+func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *llvmgen.Value {
+	if t.stored == llvmgen.Void {
+		t = &typ{op: spirv.OpTypeInt, value: llvmgen.I8, stored: llvmgen.I8, align: 1}
+	}
+	base := l.value(words[0])
+	if base.Type.Kind != llvmgen.KindPointer {
+		l.fail(spirv.Malformed, "the base is not a pointer")
+	}
+	c := l.chainFrom(t, base)
+	// A shader's index may be out of range without harm, whatever the opcode says.
+	if op := l.in.Op; !l.Shader && (op == spirv.OpInBoundsAccessChain || op == spirv.OpInBoundsPtrAccessChain) {
+		c.flags = llvmgen.InBounds
+	}
+	for i, id := range words[1:] {
+		if i == 0 && hasElement {
+			c.neighbour(l.value(id), l.pointerStride(words[0], t))
+		} else {
+			c.step(l.value(id))
+		}
+	}
+	if c.t != l.ids[c.t.id].typ && c.t.id != 0 {
+		l.ids[l.in.Result].pointee = c.t
+	}
+	return l.castPointer(c.pointer(), l.resultType().value)
+}
+
+func (l *lowerer) pointerStride(pointer uint32, pointee *typ) int64 {
+	if stride, ok := l.arrayStride(l.ids[pointer].def.Type); ok {
+		return stride
+	}
+	return l.Module.SizeOf(pointee.stored)
+}
+
+func (l *lowerer) castPointer(pointer *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+	if pointer.Is(0) {
+		return l.b.Zero(t)
+	}
+	return l.b.Cast(llvmgen.OpAddrSpaceCast, pointer, t)
+}
+
+func (l *lowerer) pointerDifference() *llvmgen.Value {
+	stride, ok := l.arrayStride(l.argType(0).id)
+	if t := l.knownPointee(l.in.Operands[0]); !ok && t != nil {
+		stride = l.Module.SizeOf(t.stored)
+	}
+	address := func(i int) *llvmgen.Value { return l.b.Cast(llvmgen.OpPtrToInt, l.arg(i), llvmgen.I64) }
+	elements := l.b.Binary(llvmgen.OpSDiv, l.b.Sub(address(0), address(1)), l.b.Int(llvmgen.I64, max(1, stride)))
+	return l.b.Resize(elements, l.resultType().value, true)
+}
+
+// arrayLength takes the pointer to a t and the number of its last member in words.
+func (l *lowerer) arrayLength(t *typ, words []uint32) *llvmgen.Value {
+	if t.op != spirv.OpTypeStruct || int(words[1]) >= t.count || t.members[words[1]].op != spirv.OpTypeRuntimeArray {
+		l.fail(spirv.Malformed, "member %d is not a run-time array", words[1])
+	}
+	array, result := l.part(t, l.value(words[0]), int(words[1])), l.resultType().value
+	stride := l.b.Int(llvmgen.I32, max(1, l.Module.SizeOf(t.members[words[1]].slot.stored)))
+	if !l.options.Concrete {
+		return l.callCore(spirv.OpArrayLength, result, array, stride)
+	}
+	bytes := l.b.Builtin(builtin.NewInternal(builtin.BytesLeft, "bytes.left", 0), llvmgen.I32, array)
+	return l.b.Resize(l.b.Binary(llvmgen.OpUDiv, bytes, stride), result, false)
+}

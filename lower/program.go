@@ -1,0 +1,160 @@
+package lower
+
+import (
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Options holds the few choices that a target makes for the lowering.
+// The zero value gives SPIR-V friendly IR.
+type Options struct {
+	// Concrete is for targets that run the code. Built-in inputs become queries,
+	// an image or a sampler is a pointer, a sampled image is a pair of them, and
+	// loops are anchored (see docs/architecture.md).
+	Concrete bool
+	// AddressSpace places each storage class. Nil is the SPIR-V friendly numbering.
+	AddressSpace func(spirv.StorageClass) int
+	// SubgroupSize, if not zero, spreads each cooperative matrix over that many
+	// invocations, which run in step.
+	SubgroupSize int
+}
+
+// Program is what one invocation does, with the facts that IR does not hold.
+// In its IR, a Pos is the word offset of a SPIR-V instruction.
+type Program struct {
+	Source *spirv.Module
+	Module *llvmgen.Module
+	// Shader is true under Vulkan's rules and false under OpenCL's.
+	Shader    bool
+	Entries   []*Entry
+	Variables []*Variable
+	Specs     []*Spec // those left open
+	Lines     []Line  // in order of offset
+}
+
+// Entry is an entry point. Nothing calls its function.
+type Entry struct {
+	Name  string
+	Model spirv.ExecutionModel
+	Func  *llvmgen.Func
+	Modes []Mode
+	// LocalSize is all zeros if the module does not fix it.
+	LocalSize [3]uint32
+	Interface []*Variable
+	Args      []Arg
+}
+
+// Mode is an execution mode. Operands that are ids of constants hold their values.
+type Mode struct {
+	Mode     spirv.ExecutionMode
+	Operands []uint32
+}
+
+// Arg is a kernel's argument.
+type Arg struct {
+	Name     string
+	TypeName string // as in OpenCL C
+	Resource Resource
+	// Class is where a pointer points.
+	Class     spirv.StorageClass
+	IsPointer bool
+	// ByValue is the type of the struct that a pointer stands for, or nil.
+	ByValue     *llvmgen.Type
+	Access      spirv.AccessQualifier // of an image or a pipe
+	Decorations []Decoration
+}
+
+// Resource says what kind of handle a variable or an argument holds.
+type Resource uint8
+
+// The kinds of handle.
+const (
+	NoHandle Resource = iota
+	ImageHandle
+	SamplerHandle
+	SampledImageHandle
+	OtherHandle
+)
+
+// Variable is a module-scope OpVariable.
+type Variable struct {
+	Global   *llvmgen.Global
+	Name     string
+	Block    string // the name of its struct type
+	Class    spirv.StorageClass
+	Resource Resource
+	// IsBlock marks an interface block, or an array of them.
+	IsBlock bool
+	// IsArray marks an array of descriptors; Count is 0 if its length is open.
+	IsArray bool
+	Count   uint32
+	// Bytes is the size of the variable, or of one descriptor's block.
+	Bytes    int64
+	ReadOnly bool
+	// Decorations are its own, then those of its block's members.
+	Decorations []Decoration
+	Pos         uint32
+}
+
+// Decoration is one decoration of an id or, if Member is not -1, of a member.
+type Decoration struct {
+	Kind     spirv.Decoration
+	Member   int
+	Operands []uint32
+}
+
+// Spec is a specialisation constant that is read from a global.
+type Spec struct {
+	ID     uint32
+	Name   string
+	Global *llvmgen.Global
+}
+
+// Line says where the instructions from a word offset on came from.
+// A Line of 0 is nowhere.
+type Line struct {
+	Offset       uint32
+	File         string
+	Line, Column uint32
+}
+
+// Literal returns the first operand of the variable's own decoration of a kind.
+func (v *Variable) Literal(kind spirv.Decoration) (value uint32, found bool) {
+	return decorations(v.Decorations).literal(kind, whole)
+}
+
+// Mode returns the operands of the first execution mode of a kind.
+func (e *Entry) Mode(mode spirv.ExecutionMode) (operands []uint32, found bool) {
+	for _, m := range e.Modes {
+		if m.Mode == mode {
+			return m.Operands, true
+		}
+	}
+	return nil, false
+}
+
+// Errorf returns an error about the instruction at a Pos.
+func (p *Program) Errorf(kind spirv.ErrorKind, pos uint32, format string, args ...any) *spirv.Error {
+	for i := range p.Source.Instructions {
+		if in := &p.Source.Instructions[i]; in.Offset == pos {
+			return p.Source.Errorf(kind, in, format, args...)
+		}
+	}
+	return p.Source.Errorf(kind, nil, format, args...)
+}
+
+// LineAt returns the source line of the instruction at a Pos.
+func (p *Program) LineAt(pos uint32) Line {
+	low, high := 0, len(p.Lines)
+	for low < high {
+		if middle := (low + high) / 2; p.Lines[middle].Offset <= pos {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low == 0 {
+		return Line{}
+	}
+	return p.Lines[low-1]
+}

@@ -1,0 +1,154 @@
+package lower
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// variableParts returns what a variable holds, and its initialiser's id or 0.
+func (l *lowerer) variableParts(in *spirv.Instruction) (t *typ, initialiser uint32) {
+	rest := in.Operands[1:]
+	switch {
+	case in.Op == spirv.OpVariable:
+		t = l.pointee(uint32(in.Result))
+	case len(rest) > 0:
+		t, rest = l.typeOf(spirv.ID(rest[0])), rest[1:]
+	default:
+		t = &typ{op: spirv.OpTypeRuntimeArray, value: l.padding(0), stored: l.padding(0), align: 1}
+		t.elem = &typ{op: spirv.OpTypeInt, value: llvmgen.I8, stored: llvmgen.I8}
+	}
+	if t.stored == llvmgen.Void {
+		l.fail(spirv.Malformed, "a variable of a type that has no size")
+	}
+	if len(rest) > 0 {
+		initialiser = rest[0]
+	}
+	return t, initialiser
+}
+
+func (l *lowerer) alloca(t *typ) *llvmgen.Value {
+	v := l.b.Alloca(t.stored)
+	v.Type = llvmgen.Pointer(l.options.AddressSpace(spirv.StorageClassFunction))
+	return v
+}
+
+func (l *lowerer) variableAlignment(id spirv.ID, t *typ) int64 {
+	declared, _ := l.ids[id].decorations.literal(spirv.DecorationAlignment, whole)
+	return max(int64(declared&-declared), l.Module.AlignOf(t.stored), t.align)
+}
+
+func (l *lowerer) localVariable() *llvmgen.Value {
+	t, initialiser := l.variableParts(l.in)
+	v := l.alloca(t)
+	v.Align = uint32(l.variableAlignment(l.in.Result, t))
+	if initialiser != 0 {
+		l.store(t, v, l.value(initialiser), access{})
+	}
+	return l.castPointer(v, l.resultType().value)
+}
+
+func (l *lowerer) globalVariable(in *spirv.Instruction) {
+	info := &l.ids[in.Result]
+	t, _ := l.variableParts(in)
+	v := &Variable{Name: info.name, Class: l.resultType().class, Pos: in.Offset, Decorations: slices.Clone(info.decorations)}
+	info.variable = v
+	name, linkage, imported := l.linkage(in.Result)
+	if which, ok := v.Literal(spirv.DecorationBuiltIn); ok {
+		if l.options.Concrete || !l.Shader {
+			info.isRecomputed = true
+			return
+		}
+		name = "__spirv_BuiltIn" + spirv.BuiltIn(which).String()
+	}
+	l.describeVariable(v, t)
+	g := l.Module.NewGlobal(cmp.Or(name, v.Block), t.stored, l.resultType().value.Space)
+	g.Linkage, g.Align = linkage, l.variableAlignment(in.Result, t)
+	if ownsStorage(v.Class, l.Shader) && !imported {
+		g.Init = l.b.Zero(t.stored)
+		if v.Class == spirv.StorageClassWorkgroup {
+			g.Init = l.b.Undef(t.stored)
+		}
+	} else {
+		g.Linkage, g.Align = llvmgen.External, t.align
+	}
+	g.Constant = !l.Shader && (v.Class == spirv.StorageClassUniformConstant || info.decorations.has(spirv.DecorationConstant))
+	v.Global, info.value = g, g.Address
+	l.Variables = append(l.Variables, v)
+}
+
+// ownsStorage reports whether the module, and not its caller, provides a variable.
+func ownsStorage(class spirv.StorageClass, shader bool) bool {
+	return !shader || class == spirv.StorageClassPrivate || class == spirv.StorageClassWorkgroup || class == spirv.StorageClassFunction
+}
+
+func (l *lowerer) describeVariable(v *Variable, t *typ) {
+	inner, count := t, uint32(1)
+	for inner.isArray() {
+		inner, count = inner.elem, count*uint32(inner.count)
+	}
+	ds := l.ids[inner.id].decorations
+	v.Resource = inner.resource()
+	v.IsBlock = ds.has(spirv.DecorationBlock) || ds.has(spirv.DecorationBufferBlock)
+	switch v.Class {
+	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer, spirv.StorageClassUniformConstant:
+		if l.Shader && inner != t && (v.IsBlock || v.Resource != NoHandle) {
+			v.IsArray, v.Count, t = true, count, inner
+		}
+	}
+	v.Bytes = l.Module.SizeOf(t.stored)
+	readOnlyMembers := 0
+	if inner.op == spirv.OpTypeStruct {
+		v.Block = l.ids[inner.id].name
+		for _, d := range ds {
+			if d.Member != whole && d.Kind != spirv.DecorationOffset {
+				v.Decorations = append(v.Decorations, d)
+			}
+			if d.Kind == spirv.DecorationNonWritable {
+				readOnlyMembers++
+			}
+		}
+	}
+	v.ReadOnly = decorations(v.Decorations).has(spirv.DecorationNonWritable) || inner.count > 0 && readOnlyMembers >= inner.count ||
+		v.Class == spirv.StorageClassPushConstant || v.Class == spirv.StorageClassUniform && !ds.has(spirv.DecorationBufferBlock)
+}
+
+// initialise gives a global its initialiser, once all that it may name exists.
+func (l *lowerer) initialise(in *spirv.Instruction) {
+	v := l.ids[in.Result].variable
+	t, initialiser := l.variableParts(in)
+	if initialiser == 0 || v.Global == nil {
+		return
+	}
+	if first := l.value(initialiser); first.Type != t.value {
+		l.fail(spirv.Malformed, "the initialiser has another type than the variable")
+	} else if isInitialiser(first) {
+		if stored := l.storedConstant(t, first); stored != nil {
+			v.Global.Init = stored
+			return
+		}
+	}
+	if v.Class != spirv.StorageClassPrivate && v.Class != spirv.StorageClassOutput {
+		l.fail(spirv.Unsupported, "an initialiser that must be computed, in the storage class %v", v.Class)
+	}
+	l.lateInits = append(l.lateInits, in)
+}
+
+// queryBuiltIn reads a built-in input of type t.
+func (l *lowerer) queryBuiltIn(v *Variable, t *typ) *llvmgen.Value {
+	code, _ := v.Literal(spirv.DecorationBuiltIn)
+	name := spirv.BuiltIn(code).String()
+	if t.op != spirv.OpTypeVector || strings.HasSuffix(name, "Mask") {
+		return l.call(builtin.New(builtin.Query, code), "BuiltIn"+name, t.value, nil)
+	}
+	components := make([]*llvmgen.Value, t.count)
+	for i := range components {
+		index := argument{value: l.b.Int(llvmgen.I32, int64(i))}
+		components[i] = l.call(builtin.New(builtin.Query, code), "BuiltIn"+name, t.elem.value, []argument{index})
+	}
+	return l.b.Compose(t.value, components...)
+}
