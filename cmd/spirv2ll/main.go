@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/conform"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 	"github.com/spirv2ll/spirv2ll/internal/supervise"
 )
@@ -31,6 +32,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // most of what we allocate lives until we exit
 	}
+	conform.Serve()
 	if _, isChild := childTask(); isChild {
 		stderr = supervise.Relay()
 		os.Exit(childStatus(execute()))
@@ -49,6 +51,7 @@ func execute() int {
 	root.AddCommand(
 		translateCommand(),
 		runCommand(),
+		conformCommand(),
 		reflectCommand(), disCommand(), asCommand(), linkCommand(),
 		doctorCommand(),
 	)

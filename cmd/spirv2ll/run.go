@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // runJob is one run command.
@@ -122,7 +124,9 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	}
 	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
 
-	set := &runarg.Set{Params: kernel.Params(), ReadFile: readFile}
+	set := &runarg.Set{Params: kernel.Params(), ReadFile: readFile, Reflect: sync.OnceValue(func() *spirv.EntryPoint {
+		return j.describe(module)
+	})}
 	bindings, err := j.bindings(set)
 	if err != nil {
 		return err
@@ -187,6 +191,25 @@ func (j *runJob) compile(ctx context.Context, path string, module []byte) (*comp
 	return compute.NewProgram(module, opts).Compile(ctx, compute.Entry{
 		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},
 	})
+}
+
+// describe returns the entry point of a module that has compiled, or nil if it
+// is too large to describe. Outputs then do without its types.
+func (j *runJob) describe(module []byte) *spirv.EntryPoint {
+	m, err := spirv.Parse(module)
+	if err != nil {
+		return nil
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: j.opts.Entry, SpecValues: j.opts.Specs})
+	if err != nil {
+		return nil
+	}
+	for i, entry := range properties.EntryPoints {
+		if entry.Model == spirv.ExecutionModelGLCompute.String() || entry.Model == spirv.ExecutionModelKernel.String() {
+			return &properties.EntryPoints[i]
+		}
+	}
+	return nil
 }
 
 // bindings loads the sources, in the order in which address: can refer to them.

@@ -2,5 +2,5 @@
 
 package hostmem
 
-// Map returns n zero bytes, aligned to 128, for the life of the process.
-func Map(n int) ([]byte, error) { return Aligned(n, 128), nil }
+// Map returns n zero bytes, aligned to 128, and a function that frees them.
+func Map(n int) (data []byte, free func(), err error) { return Aligned(n, 128), func() {}, nil }

@@ -6,36 +6,36 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/datafile"
 )
 
-// Layout is the declared type of a buffer: a scalar, a run of equal elements,
+// layout is the declared type of a buffer: a scalar, a run of equal elements,
 // or a struct.
-type Layout struct {
-	Scalar datafile.Type
+type layout struct {
+	scalar datafile.Type
 
-	Element *Layout
-	Count   int // or 0 for as many as there are
-	Stride  int
+	element *layout
+	count   int // or 0 for as many as there are
+	stride  int
 
-	Fields []Field
+	fields []field
 }
 
-// Field is a member of a struct.
-type Field struct {
-	Name   string
-	Offset int
-	*Layout
+// field is a member of a struct.
+type field struct {
+	name   string
+	offset int
+	*layout
 }
 
 // uniformType returns the type of all the scalars, or 0 if they differ.
-func (l *Layout) uniformType() datafile.Type {
+func (l *layout) uniformType() datafile.Type {
 	switch {
 	case l == nil:
 		return 0
-	case l.Element != nil:
-		return l.Element.uniformType()
+	case l.element != nil:
+		return l.element.uniformType()
 	}
-	t := l.Scalar
-	for i, field := range l.Fields {
-		if next := field.uniformType(); i == 0 {
+	t := l.scalar
+	for i, f := range l.fields {
+		if next := f.uniformType(); i == 0 {
 			t = next
 		} else if next != t {
 			return 0
@@ -44,51 +44,51 @@ func (l *Layout) uniformType() datafile.Type {
 	return t
 }
 
-func (l *Layout) hasFields() bool {
-	return l.Fields != nil || l.Element != nil && l.Element.hasFields()
+func (l *layout) hasFields() bool {
+	return l.fields != nil || l.element != nil && l.element.hasFields()
 }
 
 // each calls f with the memory of each element that starts inside data.
-func (l *Layout) each(data []byte, f func(i int, data []byte)) {
-	for i := 0; (l.Count == 0 || i < l.Count) && l.Stride > 0 && i*l.Stride < len(data); i++ {
-		f(i, data[i*l.Stride:])
+func (l *layout) each(data []byte, f func(i int, data []byte)) {
+	for i := 0; (l.count == 0 || i < l.count) && l.stride > 0 && i*l.stride < len(data); i++ {
+		f(i, data[i*l.stride:])
 	}
 }
 
 // appendLines writes a line of numbers for each member that has no structs in
 // it. A block's only member needs no name.
-func (l *Layout) appendLines(out []byte, path string, data []byte) []byte {
+func (l *layout) appendLines(out []byte, path string, data []byte) []byte {
 	switch {
 	case !l.hasFields():
 		if path != "" {
 			out = append(append(out, path...), " = "...)
 		}
 		return append(l.appendValues(out, data, true), '\n')
-	case l.Element != nil:
-		l.each(data, func(i int, data []byte) { out = l.Element.appendLines(out, path+"["+strconv.Itoa(i)+"]", data) })
+	case l.element != nil:
+		l.each(data, func(i int, data []byte) { out = l.element.appendLines(out, path+"["+strconv.Itoa(i)+"]", data) })
 		return out
 	}
-	for _, field := range l.Fields {
-		name := field.Name
+	for _, f := range l.fields {
+		name := f.name
 		if path != "" {
 			name = path + "." + name
-		} else if len(l.Fields) == 1 && !field.hasFields() {
+		} else if len(l.fields) == 1 && !f.hasFields() {
 			name = ""
 		}
-		if field.Offset < len(data) {
-			out = field.appendLines(out, name, data[field.Offset:])
+		if f.offset < len(data) {
+			out = f.appendLines(out, name, data[f.offset:])
 		}
 	}
 	return out
 }
 
 // appendValues writes numbers between spaces, with inner runs in parentheses.
-func (l *Layout) appendValues(out, data []byte, outermost bool) []byte {
-	if l.Element == nil {
-		if l.Scalar == 0 || len(data) < l.Scalar.Size() {
+func (l *layout) appendValues(out, data []byte, outermost bool) []byte {
+	if l.element == nil {
+		if l.scalar == 0 || len(data) < l.scalar.Size() {
 			return append(out, '?')
 		}
-		return append(out, l.Scalar.Format(l.Scalar.Load(data))...)
+		return append(out, l.scalar.Format(l.scalar.Load(data))...)
 	}
 	if !outermost {
 		out = append(out, '(')
@@ -97,7 +97,7 @@ func (l *Layout) appendValues(out, data []byte, outermost bool) []byte {
 		if i > 0 {
 			out = append(out, ' ')
 		}
-		out = l.Element.appendValues(out, data, false)
+		out = l.element.appendValues(out, data, false)
 	})
 	if !outermost {
 		out = append(out, ')')

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
@@ -53,13 +52,6 @@ func (s *Set) array(it *item) datafile.Array {
 	return a
 }
 
-func (s *Set) declared(it *item) *Layout {
-	if it.param < 0 || s.Declared == nil || s.Params[it.param].Kind != compute.KindBuffer {
-		return nil
-	}
-	return s.Declared(s.Params[it.param])
-}
-
 // Print returns the text for PLACE[=TYPE].
 func (s *Set) Print(text string) (Output, error) {
 	key, name, typed := strings.Cut(text, "=")
@@ -68,16 +60,16 @@ func (s *Set) Print(text string) (Output, error) {
 		return nil, err
 	}
 	t := datafile.ParseType(name)
-	switch layout := s.declared(it); {
+	switch declared := s.declared(it); {
 	case typed && t == 0:
 		return nil, syntax("%q is none of %s%s", name, strings.Join(datafile.TypeNames, " "), suggest.Hint(name, datafile.TypeNames))
 	case typed && len(it.source.Data)%t.Size() != 0:
 		return nil, fmt.Errorf("%d bytes are not a whole number of %v", len(it.source.Data), t)
-	case !typed && layout != nil:
-		return func() ([]byte, error) { return layout.appendLines(nil, "", it.source.Data), nil }, nil
+	case !typed && declared != nil:
+		return func() ([]byte, error) { return declared.appendLines(nil, "", it.source.Data), nil }, nil
 	case !typed:
 		t = s.array(it).Type
 	}
-	flat := &Layout{Element: &Layout{Scalar: t}, Stride: t.Size()}
+	flat := &layout{element: &layout{scalar: t}, stride: t.Size()}
 	return func() ([]byte, error) { return flat.appendLines(nil, "", it.source.Data), nil }, nil
 }

@@ -8,14 +8,15 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // Set is the memory of one run.
 type Set struct {
 	Params   []compute.Param
 	ReadFile func(path string) ([]byte, error)
-	// Declared returns a buffer's type in the module, or nil.
-	Declared func(compute.Param) *Layout
+	// Reflect describes the entry point, or returns nil. It is called only for outputs.
+	Reflect func() *spirv.EntryPoint
 
 	items []*item
 }

@@ -81,7 +81,7 @@ func (s *Set) load(text string) (*source, error) {
 	} else if out.sampler != nil && count == 0 {
 		return out, nil
 	}
-	if out.Data, err = hostmem.Map(size); err != nil {
+	if out.Data, _, err = hostmem.Map(size); err != nil { // kept until the process ends
 		return nil, err
 	}
 	copy(out.Data, out.original)

@@ -17,6 +17,9 @@ import (
 // ErrMissing reports that a tool is not installed.
 var ErrMissing = errors.New("missing tool")
 
+// ErrRejected reports that a tool ran to its end, and refused its input.
+var ErrRejected = errors.New("failed")
+
 // Tool is an outside program.
 type Tool struct {
 	Name    string
@@ -92,9 +95,14 @@ func run(ctx context.Context, dir, path string, args ...string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if cmd.ProcessState.ExitCode() == 1 {
+		err = ErrRejected
+	} else {
+		err = fmt.Errorf("ended with %w", err)
+	}
 	const maxLines = 12
 	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
-	return fmt.Errorf("%s failed (%w): %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+	return fmt.Errorf("%s %w: %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
 }
 
 // inScratch calls f with a folder that is removed afterwards, and returns the

@@ -22,7 +22,7 @@ func GLSLStage(path string) (stage string, ok bool) {
 // GLSL compiles a shader. env is a target environment as SPIRV-Tools spells
 // it, such as spv1.3 or vulkan1.1spv1.4.
 func GLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
-	vulkan, spirv, ok := splitEnvironment(env)
+	vulkan, spirv, ok := SplitEnvironment(env)
 	if !ok {
 		return Output{}, fmt.Errorf("unknown target environment %q", env)
 	}
@@ -39,7 +39,8 @@ func GLSL(ctx context.Context, source Source, stage, env string) (Output, error)
 	})
 }
 
-func splitEnvironment(env string) (vulkan, spirv string, ok bool) {
+// SplitEnvironment returns the versions of Vulkan and SPIR-V in a target environment.
+func SplitEnvironment(env string) (vulkan, spirv string, ok bool) {
 	switch env {
 	case "spv1.0", "vulkan1.0":
 		return "1.0", "1.0", true

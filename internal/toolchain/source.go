@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/cache"
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
 )
 
 // Source is a program to compile to SPIR-V.
@@ -36,15 +37,21 @@ const (
 // compile runs a front end in a scratch folder, unless the cache has its
 // result. tools and options are all that shapes the result beside the source.
 func (s Source) compile(extension string, tools, options []string, frontEnd func(dir, input, includeDir string) error) (Output, error) {
+	if text := textfile.Decode(s.Text); !bytes.Equal(text, s.Text) {
+		s.Text, s.Path = text, ""
+	}
 	input, err := filepath.Abs(s.Path)
 	if err != nil {
 		return Output{}, err
+	}
+	if s.Path == "" {
+		input = "source" + extension
 	}
 	includeDir, err := filepath.Abs(s.IncludeDir)
 	if err != nil {
 		return Output{}, err
 	}
-	store, facts := cache.Default(), append([]string{"front end", extension, s.Path}, options...)
+	store, facts := cache.Default(), append([]string{"front end", extension, input}, options...)
 	for _, tool := range tools {
 		stamp, ok := cache.Stamp(tool)
 		if !ok {
@@ -64,7 +71,6 @@ func (s Source) compile(extension string, tools, options []string, frontEnd func
 	var out Output
 	out.SPIRV, err = inScratch(outputName, func(dir string) error {
 		if s.Path == "" {
-			input = "source" + extension
 			if err := os.WriteFile(filepath.Join(dir, input), s.Text, 0o600); err != nil {
 				return err
 			}

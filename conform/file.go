@@ -1,0 +1,88 @@
+package conform
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/conform/internal/amber"
+	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+	"github.com/spirv2ll/spirv2ll/conform/internal/piglit"
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
+)
+
+// find lists the files among paths, and the tests under the folders, in order.
+func find(paths []string) (files []string, err error) {
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		// The separator has a link to a folder followed.
+		err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && isTest(path) {
+				files = append(files, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func isTest(path string) bool {
+	switch filepath.Ext(path) {
+	case ".amber", ".vkscript", ".shader_test", ".program_test":
+		return true
+	case ".cl": // others are included by tests; one that cannot be read is to fail, not vanish
+		text, err := readText(path)
+		return err != nil || piglit.HasHeader(text)
+	}
+	return false
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return string(textfile.Decode(data)), err
+}
+
+// runFile runs one test in this process.
+func runFile(ctx context.Context, r request) (Status, string) {
+	session := &harness.Session{
+		Dir: filepath.Dir(r.File), Producer: r.Producer,
+		Options: compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, CPU: r.CPU, NoCache: true},
+	}
+	defer session.Close()
+	test, err := parse(r.File)
+	if err == nil {
+		err = test.Run(ctx, session)
+	}
+	if _, skipped := errors.AsType[harness.SkipError](err); skipped {
+		return Skip, err.Error()
+	}
+	if err != nil {
+		return Fail, err.Error()
+	}
+	return Pass, ""
+}
+
+func parse(path string) (harness.Test, error) {
+	text, err := readText(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.HasSuffix(path, ".cl"), strings.HasSuffix(path, ".program_test"):
+		return piglit.Parse(text, strings.HasSuffix(path, ".cl"))
+	}
+	return amber.Parse(text)
+}

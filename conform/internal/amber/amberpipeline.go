@@ -1,0 +1,164 @@
+package amber
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// pipeline reads the body of an AmberScript PIPELINE, which adds to p.
+func (a *amberScript) pipeline(p pipeline) *pipeline {
+	for a.inBlock() {
+		switch word := a.word(); word {
+		case "ATTACH":
+			a.attach(&p)
+		case "BIND":
+			a.bind(&p)
+		case "SUBGROUP":
+			lookUp(a.reader, "shader", a.shaders)
+			a.subgroup(&p)
+		case "SHADER_OPTIMIZATION": // passes of spirv-opt, which keep the meaning, or add the robustness that we have
+			lookUp(a.reader, "shader", a.shaders)
+			a.wordsToEnd()
+		case "FRAMEBUFFER_SIZE":
+			a.count()
+			a.count()
+		default:
+			a.failf("unknown command %q in a compute pipeline", word)
+		}
+	}
+	return &p
+}
+
+func (a *amberScript) attach(p *pipeline) {
+	p.shader, p.entry, p.specs = lookUp(a.reader, "shader", a.shaders), "main", nil
+	if a.accept("TYPE") {
+		a.expect("compute")
+	}
+	if a.accept("ENTRY_POINT") {
+		p.entry = a.word()
+	}
+	for a.accept("SPECIALIZE") {
+		id := a.count()
+		a.expect("AS")
+		t := a.amberType().scalar
+		p.specs = append(p.specs, spirv.SpecValue{Key: strconv.Itoa(id), Type: t.String(), Value: t.Format(a.value(t, a.word()))})
+	}
+}
+
+func (a *amberScript) subgroup(p *pipeline) {
+	for a.inBlock() {
+		switch word := a.word(); word {
+		case "FULLY_POPULATED", "VARYING_SIZE": // subgroups have one size, and only the last can be partial
+			a.choose("on", "off")
+		case "REQUIRED_SIZE":
+			switch {
+			case a.accept("MIN"):
+				p.lanes = 4
+			case a.accept("MAX"):
+				p.lanes = 64
+			default:
+				if p.lanes = a.count(); !slices.Contains([]int{1, 4, 8, 16, 32, 64}, p.lanes) {
+					a.stop(harness.Needs("subgroups of %d", p.lanes))
+				}
+			}
+		default:
+			a.failf("unknown command %q in SUBGROUP", word)
+		}
+	}
+}
+
+func (a *amberScript) bind(p *pipeline) {
+	var d descriptor
+	if a.choose("BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY") >= 2 {
+		for d.kind = compute.KindSampler; a.more() && a.peek() != "DESCRIPTOR_SET"; {
+			d.samplers = append(d.samplers, lookUp(a.reader, "sampler", a.samplers))
+		}
+	} else {
+		for d.views = []view{{a.buffer(), 0, -1}}; a.more() && a.peek() != "AS"; {
+			d.views = append(d.views, view{a.buffer(), 0, -1})
+		}
+		a.expect("AS")
+		if a.accept("push_constant") {
+			p.push = d.views[0].buffer
+			return
+		}
+		a.descriptorType(&d)
+	}
+	a.expect("DESCRIPTOR_SET")
+	d.set = uint32(a.count())
+	a.expect("BINDING")
+	d.binding = uint32(a.count())
+	for a.more() {
+		const isRange, isLevel = 2, 3
+		option := a.choose("OFFSET", "DESCRIPTOR_OFFSET", "DESCRIPTOR_RANGE", "BASE_MIP_LEVEL")
+		if option == isLevel {
+			if a.count() != 0 {
+				a.stop(harness.Needs("a view that starts at a later mip level"))
+			}
+			continue
+		}
+		for i := range d.views {
+			if option != isRange {
+				d.views[i].offset += a.count()
+			} else if !a.accept("-1") {
+				d.views[i].length = a.count()
+			}
+		}
+	}
+	p.bind(d)
+}
+
+func (a *amberScript) descriptorType(d *descriptor) {
+	switch word := a.word(); word {
+	case "storage", "uniform", "storage_dynamic", "uniform_dynamic":
+		d.kind = compute.KindBuffer
+	case "storage_image", "sampled_image":
+		d.kind = compute.KindImage
+	case "storage_texel_buffer", "uniform_texel_buffer":
+		d.kind, d.asTexels = compute.KindImage, true
+	case "combined_image_sampler":
+		a.expect("SAMPLER")
+		d.kind, d.samplers = compute.KindSampledImage, []*compute.Sampler{lookUp(a.reader, "sampler", a.samplers)}
+	default:
+		a.failf("a compute pipeline cannot bind a buffer as %q", word)
+	}
+}
+
+// parseSampler reads the settings of a SAMPLER. The lists are in the order of compute's constants.
+func (r *reader) parseSampler() *compute.Sampler {
+	s := &compute.Sampler{MaxLod: 1}
+	for r.more() {
+		switch word := r.word(); word {
+		case "MAG_FILTER":
+			s.Mag = compute.Filter(r.choose("nearest", "linear"))
+		case "MIN_FILTER":
+			s.Min = compute.Filter(r.choose("nearest", "linear"))
+		case "ADDRESS_MODE_U", "ADDRESS_MODE_V", "ADDRESS_MODE_W":
+			s.Address[word[len(word)-1]-'U'] = compute.AddressMode(
+				r.choose("repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border", "mirror_clamp_to_edge"))
+		case "BORDER_COLOR":
+			s.Border = [...][4]float32{{}, {3: 1}, {1, 1, 1, 1}}[r.choose("float_transparent_black", "int_transparent_black",
+				"float_opaque_black", "int_opaque_black", "float_opaque_white", "int_opaque_white")/2]
+		case "MIN_LOD":
+			s.MinLod = float32(r.float())
+		case "MAX_LOD":
+			s.MaxLod = float32(r.float())
+		case "NORMALIZED_COORDS":
+			s.Unnormalized = false
+		case "UNNORMALIZED_COORDS":
+			s.Unnormalized, s.MinLod, s.MaxLod = true, 0, 0
+		case "COMPARE": // the instruction decides
+			r.choose("on", "off")
+		case "COMPARE_OP":
+			s.Compare = compute.CompareOp(
+				r.choose("never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"))
+		default:
+			r.failf("unknown setting %q of a sampler", word)
+		}
+	}
+	return s
+}

@@ -1,0 +1,173 @@
+package amber
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+)
+
+// amberScript holds the names that a script in AmberScript has declared.
+type amberScript struct {
+	*reader
+	shaders   map[string]*shader
+	buffers   map[string]*buffer
+	samplers  map[string]*compute.Sampler
+	pipelines map[string]*pipeline
+	files     map[string]*shader // VIRTUAL_FILEs, as far as their text
+}
+
+func parseAmberScript(r *reader, script *Script) {
+	a := amberScript{
+		reader: r, shaders: map[string]*shader{}, buffers: map[string]*buffer{},
+		samplers: map[string]*compute.Sampler{}, pipelines: map[string]*pipeline{}, files: map[string]*shader{},
+	}
+	addBuffer := func(b *buffer) {
+		declare(r, a.buffers, b.name, b)
+		script.buffers = append(script.buffers, b)
+	}
+	for r.statement() {
+		switch word := r.word(); word {
+		case "DEVICE_FEATURE", "DEVICE_PROPERTY", "DEVICE_EXTENSION", "INSTANCE_EXTENSION":
+			r.require()
+		case "SET":
+			r.expect("ENGINE_DATA")
+			r.expect("fence_timeout_ms") // the runner has its own timeout
+			r.count()
+		case "VIRTUAL_FILE":
+			declare(r, a.files, r.word(), a.inlineText())
+		case "SHADER":
+			a.shader()
+		case "BUFFER":
+			addBuffer(r.parseBuffer())
+		case "IMAGE":
+			addBuffer(r.parseImage())
+		case "SAMPLER":
+			declare(r, a.samplers, r.word(), r.parseSampler())
+		case "PIPELINE":
+			if kind := r.word(); kind != "compute" {
+				r.stop(harness.Needs("a %s pipeline", kind))
+			}
+			declare(r, a.pipelines, r.word(), a.pipeline(pipeline{entry: "main"}))
+		case "DERIVE_PIPELINE":
+			name := r.word()
+			r.expect("FROM")
+			declare(r, a.pipelines, name, a.pipeline(*lookUp(r, "pipeline", a.pipelines)))
+		case "STRUCT", "ACCELERATION_STRUCTURE", "DEBUG":
+			r.stop(harness.Needs("the command %s", word))
+		case "REPEAT":
+			script.steps = append(script.steps, a.repeat())
+		default:
+			script.steps = append(script.steps, a.command(word))
+		}
+	}
+}
+
+// inlineText reads the lines up to END.
+func (a *amberScript) inlineText() *shader {
+	sh := &shader{firstLine: a.next + 1}
+	sh.text = a.verbatim(func(line string) bool { return line == "END" })
+	a.inBlock()
+	return sh
+}
+
+func (a *amberScript) shader() {
+	stage, name, format := a.word(), a.word(), a.word()
+	lang := slices.Index([]string{glsl: "GLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX"}, format)
+	switch {
+	case stage != "compute" && stage != "multi":
+		a.stop(harness.Needs("a %s shader", stage))
+	case lang < 0:
+		a.stop(harness.Needs("a compiler from %s to Vulkan's SPIR-V", format))
+	}
+	var sh shader
+	var env string
+	if a.accept("TARGET_ENV") {
+		env = a.word()
+	}
+	switch {
+	case a.accept("FILE"):
+		sh.file = a.word()
+	case a.accept("VIRTUAL_FILE"):
+		sh = *lookUp(a.reader, "virtual file", a.files)
+	default:
+		sh = *a.inlineText()
+	}
+	sh.language, sh.env = language(lang), env
+	declare(a.reader, a.shaders, name, &sh)
+}
+
+func (a *amberScript) repeat() step {
+	var steps []step
+	times, line := a.count(), a.line
+	for a.inBlock() {
+		steps = append(steps, a.command(a.word()))
+	}
+	if times == 0 {
+		a.failf("REPEAT needs a count above zero")
+	}
+	return step{line, func(ctx context.Context, s *harness.Session) (err error) {
+		for i := 0; i < times && err == nil; i++ {
+			err = runSteps(ctx, s, steps)
+		}
+		return err
+	}}
+}
+
+// command reads a command that does something when the script runs.
+func (a *amberScript) command(word string) step {
+	switch word {
+	case "RUN":
+		a.accept("TIMED_EXECUTION")
+		return a.dispatch(lookUp(a.reader, "pipeline", a.pipelines))
+	case "EXPECT":
+		return a.expectation()
+	case "COPY":
+		from := a.buffer()
+		a.expect("TO")
+		to := a.buffer()
+		return check(a.line, func() error {
+			copy(to.bytes(), from.bytes())
+			return sameLayout(from, to)
+		})
+	}
+	a.failf("unknown command %q", word)
+	return step{}
+}
+
+// buffer reads the name of a buffer.
+func (a *amberScript) buffer() *buffer {
+	if b := lookUp(a.reader, "buffer", a.buffers); a.err == nil {
+		return b
+	}
+	return &buffer{t: byteType}
+}
+
+func (a *amberScript) expectation() step {
+	b := a.buffer()
+	switch {
+	case a.accept("EQ_BUFFER"):
+		want := a.buffer()
+		return check(a.line, func() error { return equalBuffers(b, want) })
+	case a.accept("RMSE_BUFFER"):
+		want := a.buffer()
+		a.expect("TOLERANCE")
+		tolerance := a.float()
+		return check(a.line, func() error { return closeBuffers(b, want, tolerance) })
+	case a.accept("EQ_HISTOGRAM_EMD_BUFFER"):
+		a.stop(harness.Needs("the comparison EQ_HISTOGRAM_EMD_BUFFER"))
+	}
+	a.expect("IDX")
+	p := probe{buffer: b, t: b.t, offset: a.count()}
+	if a.atNumber() {
+		return a.expectColour(b, p.offset)
+	}
+	if a.accept("TOLERANCE") {
+		p.tolerances = a.tolerances()
+		a.expect("EQ")
+	} else {
+		p.relation = relation(a.choose("EQ", "NE", "LT", "LE", "GT", "GE"))
+	}
+	return a.expectValues(p)
+}

@@ -1,0 +1,48 @@
+package amber
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+)
+
+// claimed lists the Vulkan features, properties and extensions that we answer
+// for. A script that asks for another is skipped; one that asks only for these
+// and does not translate has failed.
+const claimed = `
+	robustBufferAccess robustBufferAccess2 robustImageAccess imageCubeArray shaderImageGatherExtended
+	shaderFloat16 shaderFloat64 shaderInt8 shaderInt16 shaderInt64
+	shaderStorageImageExtendedFormats shaderStorageImageMultisample
+	shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat
+	shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing
+	shaderStorageBufferArrayDynamicIndexing shaderStorageImageArrayDynamicIndexing
+	storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8
+	storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storagePushConstant16
+	variablePointers variablePointersStorageBuffer bufferDeviceAddress scalarBlockLayout
+	subgroupSizeControl computeFullSubgroups shaderSubgroupExtendedTypes
+	shaderSubgroupUniformControlFlow shaderMaximalReconvergence
+	vulkanMemoryModel vulkanMemoryModelDeviceScope shaderZeroInitializeWorkgroupMemory
+	shaderBufferInt64Atomics shaderSharedInt64Atomics shaderImageInt64Atomics shaderIntegerDotProduct cooperativeMatrix
+	shaderDenormPreserveFloat16 shaderDenormPreserveFloat32 shaderDenormPreserveFloat64
+	shaderRoundingModeRTEFloat16 shaderRoundingModeRTEFloat32 shaderRoundingModeRTEFloat64
+	shaderSignedZeroInfNanPreserveFloat16 shaderSignedZeroInfNanPreserveFloat32 shaderSignedZeroInfNanPreserveFloat64
+	VK_KHR_8bit_storage VK_KHR_16bit_storage VK_KHR_buffer_device_address VK_KHR_cooperative_matrix
+	VK_KHR_get_physical_device_properties2 VK_KHR_maintenance4 VK_KHR_relaxed_block_layout VK_KHR_shader_atomic_int64
+	VK_KHR_shader_expect_assume VK_KHR_shader_float16_int8 VK_KHR_shader_float_controls VK_KHR_shader_float_controls2
+	VK_KHR_shader_integer_dot_product VK_KHR_shader_maximal_reconvergence VK_KHR_shader_non_semantic_info
+	VK_KHR_shader_subgroup_extended_types VK_KHR_shader_subgroup_rotate VK_KHR_shader_subgroup_uniform_control_flow
+	VK_KHR_shader_untyped_pointers VK_KHR_spirv_1_4 VK_KHR_storage_buffer_storage_class
+	VK_KHR_uniform_buffer_standard_layout VK_KHR_variable_pointers VK_KHR_vulkan_memory_model
+	VK_KHR_workgroup_memory_explicit_layout VK_KHR_zero_initialize_workgroup_memory
+	VK_EXT_descriptor_indexing VK_EXT_scalar_block_layout VK_EXT_shader_atomic_float VK_EXT_shader_atomic_float2
+	VK_EXT_shader_image_atomic_int64 VK_EXT_shader_subgroup_ballot VK_EXT_shader_subgroup_vote VK_EXT_subgroup_size_control
+	basic vote arithmetic ballot shuffle shuffleRelative clustered quad compute`
+
+// require reads a feature, perhaps after its struct's name and a dot.
+func (r *reader) require() {
+	name := r.word()
+	if !slices.Contains(strings.Fields(claimed), name[strings.LastIndex(name, ".")+1:]) {
+		r.stop(harness.Needs("%s", name))
+	}
+}

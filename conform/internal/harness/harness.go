@@ -1,0 +1,82 @@
+// Package harness is what the readers of the test formats share: the state of
+// one test file as it runs, and the comparison of values.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+)
+
+// MaxBytes is the size of the largest buffer that a test can ask for.
+const MaxBytes = 1 << 30
+
+// Session is one run of one test file.
+type Session struct {
+	Dir      string // the file's folder
+	Options  compute.Options
+	Producer toolchain.Producer
+
+	cleanups []func()
+}
+
+// Alloc returns zeroed memory away from the Go heap, which a kernel that
+// overruns it would corrupt for the tests that follow.
+func (s *Session) Alloc(n int) ([]byte, error) {
+	data, free, err := hostmem.Map(n)
+	if err == nil {
+		s.cleanups = append(s.cleanups, free)
+	}
+	return data, err
+}
+
+// Program returns a program that lasts as long as the session.
+func (s *Session) Program(module []byte, opts compute.Options) *compute.Program {
+	p := compute.NewProgram(module, opts)
+	s.cleanups = append(s.cleanups, func() { p.Close() })
+	return p
+}
+
+// ReadFile reads a file that the test names, which must be in or under its folder.
+func (s *Session) ReadFile(name string) ([]byte, error) {
+	if !filepath.IsLocal(name) {
+		return nil, fmt.Errorf("%s is outside the test's folder", name)
+	}
+	return os.ReadFile(filepath.Join(s.Dir, name))
+}
+
+// Close frees the session's memory and code.
+func (s *Session) Close() {
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
+	s.cleanups = nil
+}
+
+// Test is a parsed file. It passes if Run returns nil.
+type Test interface {
+	Run(ctx context.Context, s *Session) error
+}
+
+// SkipError names a feature that a test needs and that we lack.
+type SkipError string
+
+func (e SkipError) Error() string { return string(e) }
+
+// Needs returns a SkipError.
+func Needs(format string, args ...any) error {
+	return SkipError("needs " + fmt.Sprintf(format, args...))
+}
+
+// AtLine puts a line of the file before an error.
+func AtLine(line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}

@@ -1,0 +1,140 @@
+package conform
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/supervise"
+)
+
+const (
+	// envWorker marks a worker, which reads requests from standard input.
+	envWorker = "SPIRV2LL_CONFORM_WORKER"
+	// replyMark starts a reply, since a test binary may print lines of its own.
+	replyMark = "\x01reply "
+)
+
+// request asks a worker to run one file.
+type request struct {
+	File     string
+	Lanes    int
+	Barrier  spirv2ll.Barrier
+	CPU      string
+	Producer Producer
+}
+
+// Serve returns at once unless this process is a worker that [Run] started.
+// Then it runs tests until there are no more, and exits.
+func Serve() {
+	if os.Getenv(envWorker) == "" {
+		return
+	}
+	for requests := json.NewDecoder(os.Stdin); ; {
+		var r request
+		if requests.Decode(&r) != nil {
+			os.Exit(1) // not 0, which a test binary takes for a mistake; nobody reads the status
+		}
+		var result Result
+		result.Status, result.Reason = runFile(context.Background(), r)
+		reply, _ := json.Marshal(result) // strings always encode
+		fmt.Printf("\n%s%s\n", replyMark, reply)
+	}
+}
+
+// worker is the parent's side of a worker, which is replaced when it dies.
+type worker struct {
+	args    []string
+	timeout time.Duration
+
+	process  *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+	stderr   *supervise.Stderr
+}
+
+func (w *worker) start(ctx context.Context) error {
+	process, err := supervise.Command(ctx, w.args, envWorker+"=1")
+	if err != nil {
+		return err
+	}
+	w.stderr = &supervise.Stderr{Messages: io.Discard}
+	process.Stderr = w.stderr
+	if w.requests, err = process.StdinPipe(); err != nil {
+		return err
+	}
+	replies, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	w.process, w.replies = process, bufio.NewReader(replies)
+	return nil
+}
+
+// stop ends the process, if there is one, and returns how it ended.
+func (w *worker) stop() error {
+	if w.process == nil {
+		return nil
+	}
+	process := w.process
+	w.process = nil
+	_ = process.Process.Kill() // it may be dead already
+	return process.Wait()
+}
+
+func (w *worker) run(ctx context.Context, r request) Result {
+	start := time.Now()
+	result, err := w.exchange(ctx, r)
+	if err != nil {
+		result = Result{Status: Fail, Reason: err.Error()}
+	}
+	result.File, result.Seconds = r.File, time.Since(start).Round(time.Millisecond).Seconds()
+	return result
+}
+
+func (w *worker) exchange(ctx context.Context, r request) (result Result, err error) {
+	if w.process == nil {
+		if err := w.start(ctx); err != nil {
+			return result, err
+		}
+	}
+	process := w.process.Process
+	timer := time.AfterFunc(w.timeout, func() { _ = process.Kill() })
+	err = json.NewEncoder(w.requests).Encode(r)
+	for err == nil {
+		var line []byte
+		line, err = w.replies.ReadBytes('\n')
+		if reply, ok := bytes.CutPrefix(line, []byte(replyMark)); ok && err == nil {
+			err = json.Unmarshal(reply, &result)
+			break
+		}
+	}
+	if !timer.Stop() {
+		_ = w.stop() // killed by the timer
+		return result, fmt.Errorf("no result within the timeout of %v", w.timeout)
+	}
+	if err == nil {
+		return result, nil
+	}
+	if exit := w.stop(); exit != nil {
+		return result, w.stderr.Crash(exit)
+	}
+	return result, errors.New("the worker ended without an answer; does the program call conform.Serve?")
+}
+
+// exactly returns the value of -test.run that matches one test.
+func exactly(name string) string {
+	return `^\Q` + strings.ReplaceAll(name, "/", `\E$/^\Q`) + `\E$`
+}
