@@ -1,0 +1,210 @@
+// Package texel builds the reading, writing and sampling of images on the CPU,
+// from the descriptors of package abi. Everything here is scalar, with i32
+// coordinates, and needs a builder without fast-math flags.
+package texel
+
+import (
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+type value = expr.X
+
+// Image is a descriptor with what the module says about it.
+type Image struct {
+	Descriptor value // points to an abi.Image
+	// Axes is 1, 2 or 3; a cube has 2.
+	Axes                        int
+	Cube, Arrayed, Multisampled bool
+	// Likely is the format that gets code of its own, or nil.
+	Likely *abi.Format
+	// Scalar is the type of a channel as the program sees it: f32, i32 or i64.
+	Scalar   *llvmgen.Type
+	Volatile bool
+}
+
+// Color is red, green, blue and alpha.
+type Color [4]value
+
+// Place names one texel. Whatever the image lacks is zero.
+type Place struct {
+	At                   [3]value
+	Layer, Level, Sample value
+}
+
+// Origin is the place of the first texel.
+func (m *Image) Origin() Place {
+	zero := m.constant(0)
+	return Place{[3]value{zero, zero, zero}, zero, zero, zero}
+}
+
+func (m *Image) constant(n uint32) value {
+	return m.Descriptor.With(m.Descriptor.B.Const(llvmgen.I32, uint64(n)))
+}
+
+func member(descriptor value, offset uintptr) value {
+	return descriptor.With(descriptor.B.Offset(descriptor.V, int64(offset)))
+}
+
+func (m *Image) word(offset uintptr) value {
+	return member(m.Descriptor, offset).LoadInvariant(llvmgen.I32)
+}
+
+// Levels is the number of mip levels.
+func (m *Image) Levels() value { return m.word(unsafe.Offsetof(abi.Image{}.Levels)) }
+
+// Samples is the number of samples in a texel.
+func (m *Image) Samples() value { return m.word(unsafe.Offsetof(abi.Image{}.Samples)) }
+
+// Order is the OpenCL channel order.
+func (m *Image) Order() value { return m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Order)) }
+
+// DataType is the OpenCL channel data type.
+func (m *Image) DataType() value { return m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.DataType)) }
+
+func (m *Image) layoutWord(offset uintptr) value {
+	return m.word(unsafe.Offsetof(abi.Image{}.Layout) + offset)
+}
+
+func (m *Image) layers() value { return m.word(unsafe.Offsetof(abi.Image{}.Layers)) }
+
+// Elements is the length of an arrayed image: its layers, or its cubes.
+func (m *Image) Elements() value {
+	if m.Cube {
+		return m.layers().Div(m.constant(6))
+	}
+	return m.layers()
+}
+
+// Size is the number of texels along an axis of a level.
+func (m *Image) Size(axis int, level value) value {
+	size := m.word(unsafe.Offsetof(abi.Image{}.Size) + 4*uintptr(axis))
+	if level.V.Is(0) {
+		return size
+	}
+	return size.ShrBy(level.Mask(31)).Max(size.Num(1))
+}
+
+// location is where a texel would be, in bytes from base.
+type location struct{ base, start, index, inside value }
+
+func (l location) offset(texelBytes value) value { return l.start.Add(l.index.Mul(texelBytes)) }
+
+func (m *Image) locate(p Place) location {
+	inside, index := p.Level.ULt(m.constant(1)), m.constant(0)
+	if !p.Level.V.Is(0) {
+		inside = p.Level.ULt(m.Levels())
+	}
+	descend := func(i, size value) { inside, index = inside.And(i.ULt(size)), index.Mul(size).Add(i) }
+	if m.Arrayed || m.Cube {
+		descend(p.Layer, m.layers())
+	}
+	for axis := m.Axes - 1; axis >= 0; axis-- {
+		descend(p.At[axis], m.Size(axis, p.Level))
+	}
+	if m.Multisampled {
+		descend(p.Sample, m.Samples())
+	}
+	starts := member(m.Descriptor, unsafe.Offsetof(abi.Image{}.LevelOffset))
+	return location{
+		base:  member(m.Descriptor, unsafe.Offsetof(abi.Image{}.Data)).LoadInvariant(llvmgen.Ptr),
+		start: starts.Index(llvmgen.I32, p.Level.Mask(abi.MaxLevels-1)).LoadInvariant(llvmgen.I32),
+		index: index, inside: inside,
+	}
+}
+
+// Pointer is the address of a texel for an atomic operation. Outside the image,
+// or if its texels are not of the declared size, it is that of a scratch zero.
+func (m *Image) Pointer(p Place) value {
+	b, at, bytes := m.Descriptor.B, m.locate(p), m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Bytes))
+	fits := bytes.Mask(3).Is(0)
+	if m.Likely != nil {
+		fits = bytes.Is(float64(m.Likely.Bytes))
+	}
+	scratch := expr.Of(b, b.Alloca(llvmgen.I64))
+	scratch.Store(expr.Of(b, b.Zero(llvmgen.I64)))
+	return at.inside.And(fits).Pick(at.base.Index(llvmgen.I8, at.offset(bytes)), scratch)
+}
+
+// layout is an abi.TexelLayout as values. The same code serves a format that is
+// known, whose values are constants and fold away, and one that is loaded.
+type layout struct {
+	bytes, numeric value
+	offset, bits   [4]value
+}
+
+func (l *layout) is(n abi.Numeric) value { return l.numeric.Is(float64(n)) }
+
+func (m *Image) knownLayout(f *abi.Format) *layout {
+	l := &layout{bytes: m.constant(f.Bytes), numeric: m.constant(uint32(f.Numeric))}
+	for i, c := range f.Channels {
+		l.offset[i], l.bits[i] = m.constant(c.Offset), m.constant(c.Bits)
+	}
+	return l
+}
+
+func (m *Image) loadedLayout() *layout {
+	var of abi.TexelLayout
+	l := &layout{bytes: m.layoutWord(unsafe.Offsetof(of.Bytes)), numeric: m.layoutWord(unsafe.Offsetof(of.Numeric))}
+	for i := range of.Channels {
+		channel := unsafe.Offsetof(of.Channels) + uintptr(i)*unsafe.Sizeof(abi.Channel{})
+		l.offset[i] = m.layoutWord(channel + unsafe.Offsetof(abi.Channel{}.Offset))
+		l.bits[i] = m.layoutWord(channel + unsafe.Offsetof(abi.Channel{}.Bits))
+	}
+	return l
+}
+
+// withLayout builds an access for the likely format and for any other, so
+// that an image of another format than the declared one is still read right.
+func (m *Image) withLayout(access func(l *layout) []value) []value {
+	general := func() []value { return access(m.loadedLayout()) }
+	if m.Likely == nil {
+		return general()
+	}
+	declared := m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Declared))
+	return declared.Is(float64(m.Likely.Declared)).If(func() []value { return access(m.knownLayout(m.Likely)) }, general)
+}
+
+// access finishes the load or store of a texel.
+func (m *Image) access(x, guard value) value {
+	if m.Volatile {
+		x.V.Flags |= llvmgen.Volatile
+	}
+	return x.Guard(guard)
+}
+
+// numericCase is an arm of byNumeric.
+type numericCase struct {
+	holds value
+	build func() []value
+}
+
+// byNumeric branches to the first case that holds, and otherwise gives fallback.
+func byNumeric(fallback []value, cases ...numericCase) []value {
+	if len(cases) == 0 {
+		return fallback
+	}
+	return cases[0].holds.If(cases[0].build, func() []value { return byNumeric(fallback, cases[1:]...) })
+}
+
+// eachChannel gathers f of each channel.
+func eachChannel(f func(i int) value) []value { return []value{f(0), f(1), f(2), f(3)} }
+
+// spare is how far a channel is from filling a word. It is 0 for one that is absent.
+func (l *layout) spare(i int) value { return l.bits[i].Neg().Mask(31) }
+
+// greatest is the largest unsigned number that a channel holds.
+func (l *layout) greatest(i int) value { return l.bits[i].Num(-1).ShrBy(l.spare(i)) }
+
+// unit is the number that stands for 1 in a normalised channel.
+func (l *layout) unit(i int) value {
+	return l.greatest(i).ShrBy(l.is(abi.Snorm).Resize(llvmgen.I32, false)).Mask(1<<24 - 1).ToFloat(llvmgen.F32)
+}
+
+// halfShift is how far a small float is from the bits of a half.
+func (l *layout) halfShift(i int) value { return l.bits[i].From(15).Max(l.bits[i].Num(0)) }
+
+func (l *layout) isNormalized() value { return l.is(abi.Unorm).Or(l.is(abi.Snorm)).Or(l.is(abi.SRGB)) }

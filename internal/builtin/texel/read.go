@@ -1,0 +1,105 @@
+package texel
+
+import (
+	"math"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// Read gives a texel. Outside the image its bits are all zero.
+func (m *Image) Read(p Place) Color { return m.read(p, nil) }
+
+// read gives the border, if there is one, outside the image.
+func (m *Image) read(p Place, border *Color) Color {
+	at := m.locate(p)
+	return Color(m.withLayout(func(l *layout) []value {
+		channels := m.decode(l, at)
+		return eachChannel(func(i int) value {
+			x := channels[i]
+			if border != nil {
+				x = at.inside.Pick(x, border[i])
+			}
+			return x.Unless(l.bits[i].Is(0), float64(i/3))
+		})
+	}))
+}
+
+// fields loads each channel's bits, as the low ones of a word. It reads whole
+// aligned words, which machines can gather.
+func (m *Image) fields(l *layout, at location) []value {
+	offset := at.offset(l.bytes)
+	skew := offset.Mask(3).Unless(l.bytes.Mask(3).Is(0), 0)
+	withinWord := l.bytes.Is(1).Or(l.bytes.Is(2))
+	first := at.base.Index(llvmgen.I8, offset.Sub(skew))
+	loaded := map[*llvmgen.Value]value{}
+	return eachChannel(func(i int) value {
+		if l.bits[i].V.Is(0) {
+			return l.bits[i]
+		}
+		bit := skew.Shl(3).Add(l.offset[i])
+		index := bit.Shr(5).Unless(withinWord, 0)
+		word, ok := loaded[index.V]
+		if !ok {
+			word = m.access(first.Index(llvmgen.I32, index).Load(llvmgen.I32), at.inside.And(l.bits[i].IsNot(0)))
+			loaded[index.V] = word
+		}
+		return word.ShrBy(bit.Mask(31))
+	})
+}
+
+func (m *Image) decode(l *layout, at location) []value {
+	fields, signed := m.fields(l, at), l.is(abi.Sint).Or(l.is(abi.Snorm))
+	ints := eachChannel(func(i int) value {
+		return signed.Pick(fields[i].ShlBy(l.spare(i)).SarBy(l.spare(i)), fields[i].And(l.greatest(i)))
+	})
+	switch m.Scalar {
+	case llvmgen.I32:
+		return ints
+	case llvmgen.I64:
+		wide := expr.Map(ints, func(n value) value { return signed.Pick(n.Resize(llvmgen.I64, true), n.Resize(llvmgen.I64, false)) })
+		wide[0] = wide[0].Rarely(l.bits[0].Is(64), func() value {
+			return m.access(at.base.Index(llvmgen.I8, at.offset(l.bytes)).Load(llvmgen.I64), at.inside)
+		})
+		return wide
+	}
+	return byNumeric(expr.Map(ints, func(n value) value { return n.As(llvmgen.F32) }),
+		numericCase{l.isNormalized(), func() []value { return decodeNormalized(l, ints) }},
+		numericCase{l.is(abi.SmallFloat), func() []value {
+			return eachChannel(func(i int) value { return fmath.Widen(ints[i].ShlBy(l.halfShift(i)), llvmgen.F16) })
+		}},
+		numericCase{l.is(abi.SharedExponent), func() []value {
+			scale := fields[0].Shr(27).Plus(127 - sharedExponentOffset).Shl(23).As(llvmgen.F32)
+			return expr.Map(ints, func(n value) value { return n.ToFloat(llvmgen.F32).Mul(scale) })
+		}})
+}
+
+// sharedExponentOffset is the bias of a shared exponent plus the bits of a mantissa.
+const sharedExponentOffset = 15 + 9
+
+func decodeNormalized(l *layout, ints []value) []value {
+	linear := eachChannel(func(i int) value {
+		// The least number of a signed channel is -1 too.
+		n := ints[i].Add(l.is(abi.Snorm).And(ints[i].Eq(l.greatest(i).Shr(1).Not())).Resize(llvmgen.I32, false))
+		return n.ToFloat(llvmgen.F32).Div(l.unit(i))
+	})
+	return byNumeric(linear, numericCase{l.is(abi.SRGB), func() []value {
+		table := srgbTable(l.bytes.B)
+		decode := func(n value) value { return table.Index(llvmgen.F32, n.Mask(255)).LoadInvariant(llvmgen.F32) }
+		return append(expr.Map(ints[:3], decode), linear[3])
+	}})
+}
+
+// srgbTable holds the linear value of each byte: no sRGB channel is wider.
+func srgbTable(b *llvmgen.Builder) value {
+	entries := make([]*llvmgen.Value, 256)
+	for i := range entries {
+		x := float64(i) / 255
+		if entries[i] = b.Float(llvmgen.F32, x/12.92); x > 0.04045 {
+			entries[i] = b.Float(llvmgen.F32, math.Pow((x+0.055)/1.055, 2.4))
+		}
+	}
+	return expr.Table(b, "srgb", b.Aggregate(b.Array(llvmgen.F32, len(entries)), entries))
+}

@@ -1,0 +1,221 @@
+package texel
+
+import (
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// Lookup is one sampling of an image. A nil pointer or slice is an operand
+// that the instruction lacks.
+type Lookup struct {
+	*Image
+	Sampler Sampler
+	// Point has a float for each axis, or a cube's direction, then any array index.
+	// For a sampler that counts texels and does not filter, it may hold i32s.
+	Point     []value
+	Offset    []value
+	Lod       *value
+	Gradients [2][]value
+	MinLod    *value
+	Reference *value
+
+	face       face
+	firstLayer value
+	border     *Color
+}
+
+// prepare settles what all taps share, and leaves in Point a coordinate for each axis.
+func (k *Lookup) prepare() {
+	k.firstLayer = k.constant(0)
+	if k.Arrayed {
+		element := k.Point[len(k.Point)-1]
+		if element.Type().IsFloat() {
+			element = toIndex(element.Call(llvmgen.Rint))
+		}
+		k.firstLayer = element.Min(k.Elements().Plus(-1)).Max(element.Num(0))
+	}
+	if k.Reference != nil {
+		numeric := k.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Numeric))
+		k.Reference = new(numeric.Is(float64(abi.Unorm)).Pick(k.Reference.Clamp(0, 1), *k.Reference))
+	}
+	if !k.Cube {
+		k.border = k.Sampler.border(k.Scalar)
+		return
+	}
+	k.firstLayer, k.face = k.firstLayer.Times(6), faceOf([3]value(k.Point))
+	s, t, out := k.face.project([3]value(k.Point))
+	s, t = s.Div(out), t.Div(out)
+	k.Point = expr.Map([]value{s, t}, func(x value) value { return x.Plus(1).Times(0.5).Clamp(0, 1) })
+	for i, gradient := range k.Gradients {
+		if gradient != nil {
+			ds, dt, dOut := k.face.project([3]value(gradient))
+			k.Gradients[i] = []value{ds.Sub(s.Mul(dOut)).Div(out.Times(2)), dt.Sub(t.Mul(dOut)).Div(out.Times(2))}
+		}
+	}
+}
+
+// toIndex converts a whole number, however wild.
+func toIndex(x value) value {
+	return x.Unless(x.IsNaN(), 0).Clamp(-farthest, farthest).ToInt(llvmgen.I32)
+}
+
+// lod is the level of detail, before it is limited to the image's levels.
+func (k *Lookup) lod() value {
+	var of abi.Sampler
+	lod := k.Sampler.float(unsafe.Offsetof(of.LodBias))
+	if k.Lod != nil {
+		lod = lod.Add(*k.Lod)
+	} else if k.Gradients[0] != nil {
+		footprint := lod.Num(0)
+		for _, gradient := range k.Gradients {
+			squares := make([]value, k.Axes)
+			for axis := range squares {
+				squares[axis] = gradient[axis].Mul(k.Size(axis, k.constant(0)).ToFloat(llvmgen.F32)).Square()
+			}
+			footprint = footprint.Max(expr.Fold(squares, value.Add))
+		}
+		lod = fmath.Log2(footprint).TimesAdd(0.5, lod)
+	}
+	if k.MinLod != nil {
+		lod = lod.Max(*k.MinLod)
+	}
+	// In this order a NaN becomes the least.
+	return k.Sampler.float(unsafe.Offsetof(of.MinLod)).Max(lod).Min(k.Sampler.float(unsafe.Offsetof(of.MaxLod)))
+}
+
+// corner gives the first texel that a filter takes along an axis, and the weight of the next.
+func (k *Lookup) corner(axis int, size, linear value) (first, weight value) {
+	u := k.Point[axis]
+	if !k.Cube {
+		normalized := k.Sampler.word(unsafe.Offsetof(abi.Sampler{}.Unnormalized)).Is(0)
+		u = u.Mul(normalized.Pick(size.ToFloat(llvmgen.F32), u.Num(1)))
+	} else {
+		u = u.Mul(size.ToFloat(llvmgen.F32))
+	}
+	u = u.Sub(u.Num(0).Unless(linear, 0.5))
+	floor := u.Call(llvmgen.Floor)
+	first = toIndex(floor)
+	if k.Cube {
+		first = first.Min(size.Plus(-1))
+	} else if k.Offset != nil {
+		first = first.Add(k.Offset[axis])
+	}
+	return first, linear.Pick(u.Num(0).Max(u.Sub(floor)), u.Num(0))
+}
+
+// wrap applies an address mode. A cube has none: its taps cross edges.
+func (k *Lookup) wrap(axis int, i, size value) value {
+	if k.Cube {
+		return i
+	}
+	return k.Sampler.wrap(axis, i, size)
+}
+
+// tap reads the texel at wrapped coordinates, and compares it if there is a reference.
+func (k *Lookup) tap(level value, at []value) Color {
+	p := k.Origin()
+	copy(p.At[:], at)
+	p.Level, p.Layer = level, k.firstLayer
+	if k.Cube {
+		var layer value
+		p.At[0], p.At[1], layer = k.face.crossEdge(at[0], at[1], k.Size(0, level))
+		p.Layer = p.Layer.Add(layer)
+	}
+	color := k.read(p, k.border)
+	if k.Reference != nil {
+		color[0] = k.Sampler.passes(*k.Reference, color[0])
+	}
+	return color
+}
+
+// nearest takes the one texel of a level that holds the point.
+func (k *Lookup) nearest(level value) Color {
+	at := make([]value, k.Axes)
+	for axis := range at {
+		size := k.Size(axis, level)
+		if at[axis] = k.Point[axis]; at[axis].Type().IsFloat() {
+			at[axis], _ = k.corner(axis, size, level.With(level.B.Bool(false)))
+		} else if k.Offset != nil {
+			at[axis] = at[axis].Add(k.Offset[axis])
+		}
+		at[axis] = k.wrap(axis, at[axis], size)
+	}
+	return k.tap(level, at)
+}
+
+// Sample filters the image. Integer texels and integer coordinates are never filtered.
+func (k *Lookup) Sample() Color {
+	var of abi.Sampler
+	k.prepare()
+	lod := k.lod()
+	depth := lod.Num(0).Max(lod).Min(k.Levels().Plus(-1).ToFloat(llvmgen.F32))
+	nearestLevel := depth.Plus(-0.5).Call(llvmgen.Ceil)
+	if k.Scalar.IsInt() || k.Point[0].Type().IsInt() {
+		return k.nearest(nearestLevel.ToInt(llvmgen.I32))
+	}
+	linear := lod.Above(0).Pick(k.Sampler.isLinear(unsafe.Offsetof(of.Min)), k.Sampler.isLinear(unsafe.Offsetof(of.Mag)))
+	depth = k.Sampler.isLinear(unsafe.Offsetof(of.Mip)).Pick(depth, nearestLevel)
+	floor := depth.Call(llvmgen.Floor)
+	firstLevel, blend := floor.ToInt(llvmgen.I32), depth.Sub(floor)
+	// Adding to a negative zero changes nothing.
+	nothing := lod.Num(0).Neg()
+	return Color(expr.Loop([]value{nothing, nothing, nothing, nothing, k.constant(0)}, func(state []value) ([]value, value) {
+		isFirst := state[4].Is(0)
+		sum := k.filter(state[:4], firstLevel.Add(state[4]), isFirst.Pick(blend.From(1), blend), linear)
+		return append(sum, k.constant(1)), isFirst.And(blend.Above(0))
+	}))
+}
+
+// filter adds a share of one level to sum, in a loop whose counter has a bit for each axis.
+func (k *Lookup) filter(sum []value, level, share, linear value) []value {
+	low, high, weights := make([]value, k.Axes), make([]value, k.Axes), make([]value, k.Axes)
+	for axis := range k.Axes {
+		size := k.Size(axis, level)
+		first, weight := k.corner(axis, size, linear)
+		low[axis], high[axis], weights[axis] = k.wrap(axis, first, size), k.wrap(axis, first.Plus(1), size), weight
+	}
+	return expr.Loop(append(sum[:4:4], k.constant(0)), func(state []value) ([]value, value) {
+		counter, weight, at := state[4], share, make([]value, k.Axes)
+		for axis := range at {
+			upper := counter.Has(1 << axis)
+			at[axis], weight = upper.Pick(high[axis], low[axis]), weight.Mul(upper.Pick(weights[axis], weights[axis].From(1)))
+		}
+		color := k.tap(level, at)
+		next := eachChannel(func(i int) value { return weight.Is(0).Pick(state[i], color[i].MulAdd(weight, state[i])) })
+		counter = counter.Plus(1)
+		return append(next, counter), linear.And(counter.Below(float64(int(1) << k.Axes)))
+	})[:4]
+}
+
+// Gather takes one channel of the four texels of level 0 that a linear filter
+// would blend. With offsets, it takes the first texel at each of the four.
+func (k *Lookup) Gather(channel value, offsets [][]value) Color {
+	k.prepare()
+	level := k.constant(0)
+	if offsets == nil {
+		zero, one := k.constant(0), k.constant(1)
+		offsets = [][]value{{zero, one}, {one, one}, {one, zero}, {zero, zero}}
+	}
+	var first [2]value
+	for axis := range first {
+		first[axis], _ = k.corner(axis, k.Size(axis, level), level.With(level.B.Bool(true)))
+	}
+	pick := func(index value, choice func(i int) value) value {
+		return index.Has(2).Pick(index.Has(1).Pick(choice(3), choice(2)), index.Has(1).Pick(choice(1), choice(0)))
+	}
+	zero := level.With(level.B.Zero(k.Scalar))
+	return Color(expr.Loop([]value{zero, zero, zero, zero, level}, func(state []value) ([]value, value) {
+		counter, at := state[4], make([]value, 2)
+		for axis := range at {
+			offset := pick(counter, func(i int) value { return offsets[i][axis] })
+			at[axis] = k.wrap(axis, first[axis].Add(offset), k.Size(axis, level))
+		}
+		color := k.tap(level, at)
+		counter = counter.Plus(1)
+		return []value{state[1], state[2], state[3], pick(channel, func(i int) value { return color[i] }), counter}, counter.Below(4)
+	}))
+}

@@ -1,0 +1,71 @@
+package texel
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// Sampler points to an abi.Sampler.
+type Sampler struct{ Descriptor value }
+
+// ConstantSampler puts a sampler in a constant of the module.
+func ConstantSampler(b *llvmgen.Builder, s abi.Sampler) Sampler {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&s)), unsafe.Sizeof(s))
+	words := make([]*llvmgen.Value, len(bytes)/4)
+	for i := range words {
+		words[i] = b.Const(llvmgen.I32, uint64(binary.NativeEndian.Uint32(bytes[4*i:])))
+	}
+	return Sampler{expr.Table(b, "sampler", b.Aggregate(b.Array(llvmgen.I32, len(words)), words))}
+}
+
+func (s Sampler) word(offset uintptr) value {
+	return member(s.Descriptor, offset).LoadInvariant(llvmgen.I32)
+}
+
+func (s Sampler) float(offset uintptr) value {
+	return member(s.Descriptor, offset).LoadInvariant(llvmgen.F32)
+}
+
+func (s Sampler) isLinear(offset uintptr) value { return s.word(offset).Is(float64(abi.Linear)) }
+
+func (s Sampler) border(scalar *llvmgen.Type) *Color {
+	return (*Color)(eachChannel(func(i int) value {
+		x := s.float(unsafe.Offsetof(abi.Sampler{}.Border) + 4*uintptr(i))
+		if scalar.IsInt() {
+			return x.ToIntSaturated(llvmgen.I32, true).Resize(scalar, true)
+		}
+		return x
+	}))
+}
+
+// farthest bounds a texel's index, so that it and its neighbours are exact as floats.
+const farthest = 1 << 23
+
+// wrap applies the address mode of an axis. The border is whatever stays outside.
+func (s Sampler) wrap(axis int, i, size value) value {
+	mode := s.word(unsafe.Offsetof(abi.Sampler{}.Address) + 4*uintptr(axis))
+	is := func(m abi.AddressMode) value { return mode.Is(float64(m)) }
+	return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
+		// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
+		period := is(abi.Repeat).Pick(size, size.Shl(1)).Max(size.Num(1))
+		turns := i.ToFloat(llvmgen.F32).Div(period.ToFloat(llvmgen.F32)).Call(llvmgen.Floor)
+		rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(llvmgen.I32).Mul(period))
+		rest = rest.Below(0).Pick(rest.Add(period), rest)
+		return []value{rest.Lt(size).Pick(rest, period.Add(rest.Not()))}
+	}, func() []value {
+		clamped := is(abi.MirrorClampToEdge).Pick(i.Not(), i.Num(0)).Max(i).Min(size.Plus(-1))
+		return []value{is(abi.ClampToBorder).Pick(i, clamped)}
+	})[0]
+}
+
+// passes compares a reference with a depth, and gives 1 or 0.
+func (s Sampler) passes(reference, depth value) value {
+	op := s.word(unsafe.Offsetof(abi.Sampler{}.Compare))
+	outcome := op.Num(float64(abi.CompareGreater)).
+		Unless(reference.Lt(depth), float64(abi.CompareLess)).Unless(reference.Eq(depth), float64(abi.CompareEqual))
+	return depth.Num(1).Unless(op.And(outcome).Is(0), 0)
+}
