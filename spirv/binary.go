@@ -58,8 +58,8 @@ func decodeWords(words []uint32, lines []textLine) (*Module, error) {
 	for at := headerWords; at < len(words) && words[at]>>16 != 0; at += int(words[at] >> 16) {
 		count++
 	}
-	if count > MaxInstructions {
-		return nil, errorf(OverLimit, "the module has %d instructions, and the limit is %d", count, MaxInstructions)
+	if count > maxInstructions {
+		return nil, errorf(OverLimit, "the module has %d instructions, and the limit is %d", count, maxInstructions)
 	}
 	m.Instructions = make([]Instruction, 0, count)
 	for at := headerWords; at < len(words); {

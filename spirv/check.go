@@ -1,46 +1,166 @@
 package spirv
 
-// Check reports the first fault in the module.
+// Check runs in two passes. The first (checklayout.go) places each instruction and finds the blocks. The second
+// checks each instruction's ids (checkids.go) and then its types, so that a rule about types can take its operands
+// to exist and to be of the right sort.
+
+// Check reports the first fault that would make a module unsafe to translate. After it:
+//
+//   - every instruction fits the grammar and is in its proper part of the module;
+//   - every id is defined once, is the sort of thing that its place needs, and dominates its uses;
+//   - operands and results of the core, GLSL.std.450 and OpenCL.std instructions have the right types, and indices
+//     into composites are in range;
+//   - phis match their blocks' predecessors, and a shader's branches respect its selections and loops;
+//   - types and constants have no cycles, other than through a forward pointer, and are within the limits.
+//
+// It is not a validator. It lets pass what producers get wrong and a translator can ignore: capabilities, layout
+// rules, the signedness of integers, and what the pointers of a Kernel module point to. Of debug information, it only
+// checks that the ids exist. It takes time in proportion to the module's size.
 func (m *Module) Check() error {
-	if m.Bound > MaxBound {
-		return errorf(OverLimit, "the id bound is %d, and the limit is %d", m.Bound, MaxBound)
+	switch {
+	case m.Version&^0xFF00 != 0x00010000 || m.Version > newestVersion:
+		return errorf(Unsupported, "SPIR-V version %s (header word %#08x): the newest is %s", versionText(m.Version), m.Version, versionText(newestVersion))
+	case m.Bound > maxBound:
+		return errorf(OverLimit, "the id bound is %d, and the limit is %d", m.Bound, maxBound)
 	}
-	index, reader := m.indexed(), operandReader{m: m}
-	inFunction, inBlock := false, false
-	for i := range m.Instructions {
-		in := &m.Instructions[i]
-		operands, err := reader.read(in)
-		if err != nil {
-			return err
-		}
-		if in.Op.info().hasResult && index.position(in.Result) != i {
-			return m.Errorf(Malformed, in, "the result id is out of range or defined twice")
-		}
-		if in.Op.info().hasType && index.position(in.Type) < 0 {
-			return m.Errorf(Malformed, in, "%%%d is not defined", in.Type)
-		}
-		for _, operand := range operands {
-			if operand.Kind.IsID() && index.position(ID(operand.Words[0])) < 0 {
-				return m.Errorf(Malformed, in, "%%%d is not defined", operand.Words[0])
-			}
-		}
-		ok := true
-		switch {
-		case in.Op == OpFunction:
-			ok, inFunction = !inFunction, true
-		case in.Op == OpFunctionEnd:
-			ok, inFunction = inFunction && !inBlock, false
-		case in.Op == OpLabel:
-			ok, inBlock = inFunction && !inBlock, true
-		case in.Op.isTerminator():
-			ok, inBlock = inBlock, false
-		}
-		if !ok {
-			return m.Errorf(Malformed, in, "the instruction is out of place")
+	c := &checker{
+		m: m, index: m.indexed(), reader: operandReader{m: m}, kernel: m.hasCapability(CapabilityKernel),
+		facts: make([]idFacts, len(m.Instructions)), types: []*typeInfo{newTypeInfo(&Instruction{})},
+		shapes: map[string]int32{}, extents: map[ID]uint64{}, entryNames: map[string]bool{},
+		groupSizes: map[ID]int{}, logicalMatches: map[[2]*typeInfo]bool{},
+	}
+	c.checkLayout()
+	for i := 0; i < len(m.Instructions) && c.err == nil; i++ {
+		c.visit(i)
+		if c.checkIDs(); c.err == nil {
+			c.checkInstruction()
 		}
 	}
-	if inFunction {
-		return errorf(Malformed, "the module ends inside a function")
+	for i := 0; i < len(c.deferred) && c.err == nil; i++ {
+		c.visit(c.deferred[i])
+		c.checkDescription()
+	}
+	if c.err != nil {
+		return c.err
 	}
 	return nil
+}
+
+type checker struct {
+	m      *Module
+	index  *moduleIndex
+	reader operandReader
+	kernel bool
+	err    *Error
+
+	// facts is by position in the module.
+	facts []idFacts
+	// types starts with the type of what has none.
+	types []*typeInfo
+	// shapes numbers the types that are told apart by structure.
+	shapes map[string]int32
+	// extents holds the largest stride or offset that decorates a type.
+	extents    map[ID]uint64
+	entryNames map[string]bool
+	// logicalMatches holds the pairs of types that OpCopyLogical has been seen to allow.
+	logicalMatches map[[2]*typeInfo]bool
+	// deferred holds the positions of the modes and decorations, which are checked once the types are known.
+	deferred []int
+	// groupSizes counts the decorations of each group, and groupedDecorations those that groups have applied.
+	groupSizes         map[ID]int
+	groupedDecorations int
+
+	// blocks has those of all functions, after one that stands for module scope.
+	blocks []block
+	// function is the one being checked; it has no blocks at module scope.
+	function functionFacts
+
+	// The instruction being checked. For OpExtInst and OpSpecConstantOp, op and words are those of the inner operation.
+	at     int
+	in     *Instruction
+	op     Op
+	words  []uint32
+	result *typeInfo
+}
+
+// idFacts is what is known about an instruction, and so about the id that it defines.
+type idFacts struct {
+	// typ is the index in types of a type, or of a value's type.
+	typ int32
+	// block is zero at module scope, and the function's first for a parameter.
+	block int32
+	role  role
+}
+
+func (c *checker) visit(position int) {
+	c.at, c.in = position, &c.m.Instructions[position]
+	c.op, c.words = c.in.Op, c.in.Operands
+}
+
+func (c *checker) failAs(kind ErrorKind, format string, args ...any) {
+	if c.err == nil {
+		c.err = c.m.Errorf(kind, c.in, format, args...)
+	}
+}
+
+func (c *checker) fail(format string, args ...any) { c.failAs(Malformed, format, args...) }
+
+// read returns the operands of the current instruction.
+func (c *checker) read() []Operand {
+	operands, err := c.reader.read(c.in)
+	if err != nil && c.err == nil {
+		c.err = err
+	}
+	return operands
+}
+
+func (c *checker) checkInstruction() {
+	role := c.facts[c.at].role
+	if role == roleType {
+		c.checkType()
+		return
+	}
+	if c.result = c.types[0]; c.in.Type != 0 {
+		c.result = c.typeOf(uint32(c.in.Type))
+		c.facts[c.at].typ = c.facts[c.index.position(c.in.Type)].typ
+		c.checkResultType()
+	}
+	if c.op == OpSpecConstantOp {
+		c.op, c.words = Op(c.words[0]), c.words[1:]
+	}
+	switch c.op.Class() {
+	case "Memory":
+		c.checkMemory()
+	case "Composite":
+		c.checkComposite()
+	case "Control-Flow", "Function":
+		c.checkFlow()
+	case "Constant-Creation":
+		c.checkConstant()
+	case "Conversion":
+		c.checkConversion()
+	case "Image":
+		c.checkImage()
+	case "Atomic":
+		c.checkAtomic()
+	case "Group", "Non-Uniform":
+		c.checkGroup()
+	case "Extension":
+		c.checkExtended()
+	case "Annotation", "Mode-Setting", "Debug":
+		c.noteDescription()
+	default:
+		c.checkArithmetic()
+	}
+}
+
+func (c *checker) checkResultType() {
+	switch t := c.result; {
+	case t.op == OpTypeVoid:
+		c.wantResult(c.op != OpPhi && c.op != OpFunctionParameter && c.op != OpLoad && !c.op.isConstant(), "a type that has values")
+	case t.unsized:
+		c.wantResult(false, "a type of fixed size")
+	case t.scalars > maxValueScalars && (c.facts[c.at].block != 0 || c.op == OpFunction):
+		c.failAs(OverLimit, "the value has %d scalars, and the limit is %d", t.scalars, maxValueScalars)
+	}
 }

@@ -93,7 +93,11 @@ func (d *disassembler) operand(in *Instruction, operand Operand) *Error {
 	case kind == OperandLiteralFloat:
 		d.write(scalarF32.literalText(operand.Words))
 	case kind == OperandLiteralExtInstInteger:
-		d.write(d.m.indexed().sets[in.id(0)].instructionName(first))
+		set := d.m.setOf(in)
+		if set.name == "NonSemantic.DebugPrintf" || set.name == "NonSemantic.DebugBreak" {
+			set.grammar = nil // spirv-as only knows their instructions by number.
+		}
+		d.write(set.grammar.instructionName(first))
 	case kind == OperandLiteralSpecConstantOpInteger:
 		d.write(strings.TrimPrefix(Op(first).String(), "Op"))
 	case kind == OperandLiteralInteger:

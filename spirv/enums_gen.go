@@ -97,8 +97,6 @@ const (
 	operandNonSemanticClspvReflectionKernelPropertyFlags
 )
 
-const lastCoreKind = OperandTensorOperands
-
 // ImageOperands is a bit mask of the SPIR-V grammar.
 type ImageOperands uint32
 

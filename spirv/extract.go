@@ -155,7 +155,7 @@ func (x *extractor) markDebugInfo() {
 			}
 		})
 		describesLive := len(symbols) > 0 && !slices.ContainsFunc(symbols, func(id ID) bool { return !x.isLive(id) })
-		continues := x.m.indexed().sets[in.id(0)].instructionName(in.Operands[1]) == "DebugSourceContinued"
+		continues := x.m.setOf(in).grammar.instructionName(in.Operands[1]) == "DebugSourceContinued"
 		if describesLive || continues && x.isLive(previous) {
 			x.mark(in.Result)
 		}

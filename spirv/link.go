@@ -21,8 +21,8 @@ type LinkOptions struct {
 // export of that name, and one of several LinkOnceODR definitions is kept. Exports stay exported.
 //
 // An import that nothing exports is an error if an entry point reaches it or, when there are no entry points, if any
-// function does. Built-in variables and the functions that stand for instructions (__spirv_*, spirv.llvm_*) need no
-// export. Each instruction keeps the offset that it had in its own module.
+// function does. Built-in variables, Workgroup variables (which a dispatch sizes) and the functions that stand for
+// instructions (__spirv_*, spirv.llvm_*) need no export. Each instruction keeps the offset that it had in its own module.
 func Link(modules ...*Module) (*Module, error) { return LinkOptions{}.Link(modules...) }
 
 // Link is [Link] with options.
@@ -95,8 +95,8 @@ func (l *linker) concatenate(modules []*Module) error {
 		shift := l.all.Bound - 1
 		l.firstIDs = append(l.firstIDs, ID(l.all.Bound))
 		l.all.Version = max(l.all.Version, m.Version)
-		if l.all.Bound += m.Bound - 1; l.all.Bound > MaxBound {
-			return errorf(OverLimit, "together the modules have more than %d ids", MaxBound)
+		if l.all.Bound += m.Bound - 1; l.all.Bound > maxBound {
+			return errorf(OverLimit, "together the modules have more than %d ids", maxBound)
 		}
 		reader := operandReader{m: m}
 		for _, in := range m.Instructions {

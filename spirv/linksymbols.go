@@ -68,7 +68,8 @@ func (l *linker) resolveSymbols() error {
 		best, isBuiltIn := chosen[s.name], l.notes.has(s.in.Result, DecorationBuiltIn)
 		switch {
 		case s == best:
-			if s.linkage == LinkageTypeImport && !isBuiltIn && !standsForInstruction(s.name) {
+			isDynamicShared := s.in.isVariable() && StorageClass(s.in.Operands[0]) == StorageClassWorkgroup
+			if s.linkage == LinkageTypeImport && !isBuiltIn && !isDynamicShared && !standsForInstruction(s.name) {
 				l.unresolved = append(l.unresolved, s)
 			}
 		case l.compatible(s, best):

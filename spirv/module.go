@@ -3,6 +3,23 @@
 // [Parse] takes a module in any form that people save one in, and [Module.Check] makes it safe to walk. The methods
 // that transform a module need a checked one, leave it as it is and return a new one that shares its words.
 // A Module is safe for concurrent use, and must not be changed once a method has been called on it.
+//
+// # Limits
+//
+// Past one of these, an [Error] has the kind [OverLimit].
+//
+//	input                         128 MiB, 8 Mi instructions
+//	id bound                      4,194,303
+//	nesting of types              255
+//	nesting of selections, loops  1,023
+//	integer width                 4,096 bits
+//	vector length                 65,536
+//	size of a type                1 TiB
+//	a value in a function         1 Mi scalars
+//	a constant that is not null   4 Mi scalars
+//	folding                       4 Mi new members of composites
+//	decorations through groups    4 Mi
+//	types in Properties           1 Mi
 package spirv
 
 //go:generate go run ../tools/genspirv ../grammar .
@@ -68,8 +85,13 @@ type textLine struct {
 type moduleIndex struct {
 	// positions holds, by id, one more than the position of the instruction that first defines it.
 	positions []int32
-	// sets holds the imported instruction sets that have a grammar.
-	sets map[ID]*extendedSet
+	imports   map[ID]importedSet
+}
+
+// importedSet is what an OpExtInstImport names. Its grammar is nil if there is none.
+type importedSet struct {
+	name    string
+	grammar *extendedSet
 }
 
 func (m *Module) indexed() *moduleIndex {
@@ -78,8 +100,8 @@ func (m *Module) indexed() *moduleIndex {
 }
 
 func (m *Module) buildIndex() {
-	positions := make([]int32, min(m.Bound, MaxBound))
-	m.index = moduleIndex{positions: positions, sets: map[ID]*extendedSet{}}
+	positions := make([]int32, min(m.Bound, maxBound))
+	m.index = moduleIndex{positions: positions, imports: map[ID]importedSet{}}
 	for i := range m.Instructions {
 		in := &m.Instructions[i]
 		if in.Result == 0 || uint64(in.Result) >= uint64(len(positions)) || positions[in.Result] != 0 {
@@ -87,7 +109,8 @@ func (m *Module) buildIndex() {
 		}
 		positions[in.Result] = int32(i + 1)
 		if in.Op == OpExtInstImport {
-			m.index.sets[in.Result] = findExtendedSet(in.stringAt(0))
+			name := in.stringAt(0)
+			m.index.imports[in.Result] = importedSet{name, findExtendedSet(name)}
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (r *operandReader) operand(kind OperandKind) {
 func (r *operandReader) parameters(kind OperandKind, value uint32) {
 	if e := kind.enumerant(value); e != nil {
 		r.list(e.operands)
-	} else if kind != OperandSourceLanguage && kind <= lastCoreKind { // The others only describe the source.
+	} else if kind != OperandSourceLanguage && !r.m.isDebugInstruction(r.in) { // Those only describe the source.
 		r.fail(Unsupported, "unknown %v %d", kind, value)
 	}
 }
@@ -129,26 +129,27 @@ func (r *operandReader) extendedInstruction() {
 	if !r.take(OperandIDRef, 1) || !r.take(OperandLiteralExtInstInteger, 1) {
 		return
 	}
-	if info := r.m.indexed().sets[r.in.id(0)].instruction(r.in.Operands[1]); info != nil {
+	set := r.m.setOf(r.in)
+	if info := set.grammar.instruction(r.in.Operands[1]); info != nil {
 		r.list(info.operands)
-		if len(r.rest) == 0 || !isNonSemanticSet(r.m.importName(r.in.id(0))) {
+		if len(r.rest) == 0 || !isNonSemanticSet(set.name) {
 			return
 		}
 	}
 	// Without a grammar, only a non-semantic set promises that its operands are ids.
 	kind := OperandLiteralInteger
-	if isNonSemanticSet(r.m.importName(r.in.id(0))) {
+	if isNonSemanticSet(set.name) {
 		kind = OperandIDRef
 	}
 	r.list([]operandSpec{{kind, repeated}})
 }
 
-// importName returns the name of the extended set that id imports, or "".
-func (m *Module) importName(id ID) string {
-	if in := m.def(id); in != nil && in.Op == OpExtInstImport {
-		return in.stringAt(0)
-	}
-	return ""
+// setOf returns the set of an OpExtInst that has at least one operand.
+func (m *Module) setOf(in *Instruction) importedSet { return m.indexed().imports[in.id(0)] }
+
+// isDebugInstruction reports whether in is an OpExtInst that only describes the module.
+func (m *Module) isDebugInstruction(in *Instruction) bool {
+	return in.Op.isExtInst() && len(in.Operands) > 0 && isDebugSet(m.setOf(in).name)
 }
 
 // caseWords returns the size of an OpSwitch's literals, which is that of its selector.

@@ -27,7 +27,7 @@ func (m *Module) Specialize(values []SpecValue, keepOpen bool) (*Module, error) 
 	s.out = make([]Instruction, 0, len(m.Instructions))
 	for i := range m.Instructions {
 		s.instruction(&m.Instructions[i])
-		if s.budget < 0 || s.bound > MaxBound {
+		if s.budget < 0 || s.bound > maxBound {
 			return nil, m.Errorf(OverLimit, &m.Instructions[i], "folding makes too many constants")
 		}
 	}
@@ -189,7 +189,7 @@ func (m *Module) requiredConstants(notes *annotations) map[ID]bool {
 			reader.eachID(in, func(word *uint32) { required[ID(*word)] = required[ID(*word)] || word != &in.Operands[0] })
 		}
 	}
-	for i := len(m.Instructions) - 1; i >= 0; i-- {
+	for i := range slices.Backward(m.Instructions) {
 		in := &m.Instructions[i]
 		isConstant := in.Op.isConstant()
 		if isConstant && notes.isBuiltIn(in.Result, BuiltInWorkgroupSize) {

@@ -125,7 +125,7 @@ func (g *generator) enumConstants() {
 			g.line("%s", g.kindConstant(&g.sets[i], kind.Name))
 		}
 	}
-	g.line(")\n\nconst lastCoreKind = %s", g.kindConstant(nil, g.core.Kinds[len(g.core.Kinds)-1].Name))
+	g.line(")")
 	for _, kind := range g.core.Kinds {
 		if !kind.isEnum() {
 			continue
