@@ -36,6 +36,9 @@ type Options struct {
 	// SymbolPrefix starts the C names of kernels on TargetCPU, so that several
 	// shaders called main can be linked into one program.
 	SymbolPrefix string
+	// EmbedProperties adds the JSON form of [spirv.Properties] to the module, as
+	// the string in the metadata !spirv2ll.properties.
+	EmbedProperties bool
 	// Debug carries source lines into the output.
 	Debug        bool
 	Optimization Optimization

@@ -3,11 +3,11 @@ package compute
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
 )
 
 // Resource is memory or a value that can be bound to a parameter.
@@ -52,16 +52,10 @@ func Array(elements ...Resource) Resource {
 // Address returns where a Buffer is, for a shader that reads addresses from
 // memory. The buffer must also be bound, if only by [Indirect].
 func (r Resource) Address() uint64 {
-	if neverTrue { // a stack moves as it grows, so the memory must be seen to escape
-		escaped = r.data
-	}
-	return uint64(hostmem.Address(r.data))
+	var pins runtime.Pinner // a stack moves as it grows, and what can be pinned is not on one
+	defer pins.Unpin()
+	return uint64(pin(&pins, unsafe.SliceData(r.data)))
 }
-
-var (
-	neverTrue bool
-	escaped   []byte
-)
 
 // checkPlain refuses types whose bits a kernel must not see or set.
 func checkPlain(t reflect.Type) error {

@@ -99,7 +99,7 @@ func run(ctx context.Context, paths []string, opts Options, workerArgs []string)
 	for range min(cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0)), len(queue)) {
 		workers.Go(func() {
 			w := worker{args: workerArgs, timeout: cmp.Or(opts.Timeout, DefaultTimeout)}
-			defer w.stop()
+			defer func() { _ = w.stop() }() // it is idle, so how it ends says nothing
 			for result := range queue {
 				*result = w.run(ctx, request{result.File, opts.Lanes, opts.Barrier, opts.CPU, opts.Producer})
 				if ctx.Err() != nil {

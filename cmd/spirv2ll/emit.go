@@ -72,6 +72,9 @@ func (j *translateJob) checkOptions() error {
 	return (*translation.Options)(&j.opts).Check()
 }
 
+// stageFunc keeps a stage for --save-temps, under the input's name and a suffix.
+type stageFunc = func(suffix string, data []byte)
+
 // translate takes one input to its output, and to the files that go with it.
 func (j *translateJob) translate(ctx context.Context, input, output string) error {
 	m, read, err := j.input.readModule(ctx, input)
@@ -91,7 +94,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		}
 	}
 	// Stages are written as they come, since they are most wanted when a later one fails.
-	var keep func(suffix string, data []byte)
+	var keep stageFunc
 	var keepErr error
 	if j.saveTemps != "" {
 		if err := os.MkdirAll(j.saveTemps, 0o777); err != nil {
@@ -104,7 +107,13 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		}
 		keep(".in.spv", m.Encode())
 	}
-	data, err := j.render(ctx, m, opts, keep)
+	var files []atomicfile.File
+	if j.perEntry {
+		files, err = j.renderEntries(ctx, m, opts, output, keep)
+	} else {
+		files = make([]atomicfile.File, 1)
+		files[0], err = j.render(ctx, m, opts, output, keep)
+	}
 	if err != nil {
 		return inFile(input, err)
 	}
@@ -116,7 +125,6 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 			return usagef("--print-after: %q is none of %s%s", pass, strings.Join(passes, " "), suggest.Hint(pass, passes))
 		}
 	}
-	files := []atomicfile.File{{Path: output, Data: data, Executable: j.emit == emitShared}}
 	if j.depfile != "" {
 		rule, err := makeRule(output, read)
 		if err != nil {
@@ -128,15 +136,19 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 }
 
 // render returns the module in the chosen format. keep, if not nil, gets the stages.
-func (j *translateJob) render(ctx context.Context, m *spirv.Module, opts spirv2ll.Options, keep func(string, []byte)) ([]byte, error) {
+func (j *translateJob) render(
+	ctx context.Context, m *spirv.Module, opts spirv2ll.Options, path string, keep stageFunc,
+) (file atomicfile.File, err error) {
+	file = atomicfile.File{Path: path, Executable: j.emit == emitShared}
 	if f := formats[j.emit]; f.needsLLVM {
-		return native.Compile(ctx, m, native.Options{Options: opts, Format: f.native, Intermediate: keep})
+		file.Data, err = native.Compile(ctx, m, native.Options{Options: opts, Format: f.native, Intermediate: keep})
+		return file, err
 	}
 	ir, err := spirv2ll.TranslateModule(ctx, m, opts)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		file.Data = ir.AppendLL(nil, opts.LLVMVersion)
 	}
-	return ir.AppendLL(nil, opts.LLVMVersion), nil
+	return file, err
 }
 
 // makeRule returns a dependency file as Make and Ninja read one.

@@ -24,6 +24,7 @@ type translateJob struct {
 	output     string
 	emit       format
 	specMode   uint8
+	perEntry   bool
 	saveTemps  string
 	depfile    string
 	printAfter []string
@@ -54,6 +55,8 @@ func translateCommand() *cobra.Command {
 	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
 	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
 	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT`")
+	flags.BoolVar(&job.perEntry, "per-entry", false, "write each entry point with its properties into -o DIR, and a table of them")
+	flags.BoolVar(&job.opts.EmbedProperties, "embed-properties", false, "put what reflect --json gives in the module, as metadata")
 	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines")
 	flags.StringVar(&job.saveTemps, "save-temps", "", "keep each stage in the folder `DIR`")
 	flags.StringVar(&job.depfile, "depfile", "", "write a Make rule for the output to `FILE`")
@@ -96,7 +99,8 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 // plan settles the format, checks the options and names each input's output.
 func (j *translateJob) plan(inputs []string, emitGiven bool) (outputs []string, err error) {
 	info, statErr := os.Stat(j.output)
-	intoFolder := len(inputs) > 1 || statErr == nil && info.IsDir() || j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
+	intoFolder := len(inputs) > 1 || j.perEntry || statErr == nil && info.IsDir() ||
+		j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
 	if !emitGiven && !intoFolder {
 		j.emit = formatOf(j.output)
 	}
@@ -106,7 +110,7 @@ func (j *translateJob) plan(inputs []string, emitGiven bool) (outputs []string, 
 	toStdout := j.output == "" || j.output == "-"
 	switch {
 	case intoFolder && (toStdout || statErr == nil && !info.IsDir()):
-		return nil, usagef("several inputs need -o DIR")
+		return nil, usagef("several inputs, or --per-entry, need -o DIR")
 	case j.depfile != "" && (toStdout || len(inputs) > 1):
 		return nil, usagef("--depfile needs one input and -o")
 	case j.output == "" && formats[j.emit].binary && isTerminal(os.Stdout):
@@ -120,6 +124,9 @@ func (j *translateJob) plan(inputs []string, emitGiven bool) (outputs []string, 
 	sourceOf := make(map[string]string, len(inputs))
 	for _, input := range inputs {
 		output := filepath.Join(j.output, stem(input)+j.extension())
+		if j.perEntry {
+			output = filepath.Join(j.output, stem(input)+entryTableSuffix)
+		}
 		if other, taken := sourceOf[output]; taken {
 			return nil, usagef("%s and %s would both be written to %s", other, input, output)
 		}

@@ -136,7 +136,7 @@ func (t Type) Parse(text string) (bits uint64, err error) {
 		i, err = strconv.ParseInt(text, base, 8*t.Size())
 		bits = uint64(i) & t.Mask()
 	default:
-		bits, err = strconv.ParseUint(text, base, 8*t.Size())
+		bits, err = strconv.ParseUint(strings.TrimPrefix(text, "+"), base, 8*t.Size())
 	}
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, fmt.Errorf("%s is out of the range of %v", text, t)

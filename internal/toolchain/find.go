@@ -101,6 +101,7 @@ func run(ctx context.Context, dir, path string, args ...string) error {
 		err = fmt.Errorf("ended with %w", err)
 	}
 	const maxLines = 12
+	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
 	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
 	return fmt.Errorf("%s %w: %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
 }

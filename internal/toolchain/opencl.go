@@ -24,7 +24,10 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if err != nil {
 		return Output{}, err
 	}
-	options = append([]string{"-x", "cl", "-cl-std=CL1.2", "-O0", "-c", "-fno-crash-diagnostics"}, options...)
+	options = append([]string{
+		"-x", "cl", "-cl-std=CL1.2", "-O0", "-c", "-fno-crash-diagnostics",
+		"-Wno-error=incompatible-pointer-types", // an error since clang 22, and only a warning to OpenCL drivers
+	}, options...)
 	if source.Debug {
 		options = append(options, "-gline-tables-only")
 	}
@@ -40,7 +43,9 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 			}
 		}
 		if producer == ViaBackend {
-			return run(ctx, dir, tools[0], append(args, "--target=spirv64", "-o", outputName)...)
+			return run(ctx, dir, tools[0], append(args, "--target=spirv64", "-o", outputName,
+				// Clang 22 stops at a printf without this, though the format is constant.
+				"-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
 		}
 		if err := run(ctx, dir, tools[0], append(args, "--target=spir64", "-emit-llvm", "-o", "out.bc")...); err != nil {
 			return err

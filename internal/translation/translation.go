@@ -4,6 +4,7 @@ package translation
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -38,22 +39,23 @@ func (o Optimization) Level() int {
 
 // Options has the fields of the root package's Options, which converts to it.
 type Options struct {
-	Target         driver.Target
-	CPU, Triple    string
-	LLVMVersion    int
-	Entry          string
-	Specs          []spirv.SpecValue
-	OpenSpecs      bool
-	Barrier        driver.Barrier
-	Lanes          int
-	Local          [3]uint32
-	NoGlobalOffset bool
-	Bounds         driver.Bounds
-	SymbolPrefix   string
-	Debug          bool
-	Optimization   Optimization
-	Remarks        func(driver.Remark)
-	AfterPass      func(pass string, m *llvmgen.Module)
+	Target          driver.Target
+	CPU, Triple     string
+	LLVMVersion     int
+	Entry           string
+	Specs           []spirv.SpecValue
+	OpenSpecs       bool
+	Barrier         driver.Barrier
+	Lanes           int
+	Local           [3]uint32
+	NoGlobalOffset  bool
+	Bounds          driver.Bounds
+	SymbolPrefix    string
+	EmbedProperties bool
+	Debug           bool
+	Optimization    Optimization
+	Remarks         func(driver.Remark)
+	AfterPass       func(pass string, m *llvmgen.Module)
 }
 
 // Compile checks the options and runs the driver.
@@ -76,10 +78,25 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 		NoGlobalOffset: o.NoGlobalOffset, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
 		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
+	if err == nil && o.EmbedProperties {
+		err = embedProperties(result.Module, m, &o)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return result, ctx.Err()
+}
+
+func embedProperties(ir *llvmgen.Module, m *spirv.Module, o *Options) error {
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: o.Entry, SpecValues: o.Specs})
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(properties)
+	ir.Metadata = append(ir.Metadata, llvmgen.NamedNode{
+		Name: "spirv2ll.properties", Node: llvmgen.Tuple(llvmgen.Tuple(llvmgen.StringNode(string(text)))),
+	})
+	return err
 }
 
 // FullSize fills in the dimensions that a workgroup size leaves out.

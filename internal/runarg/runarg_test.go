@@ -1,0 +1,83 @@
+package runarg
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
+)
+
+func TestSources(t *testing.T) {
+	for text, want := range map[string]datafile.Array{
+		"u8:1,2+zero:2+i16:-1":  {Data: []byte{1, 2, 0, 0, 255, 255}},
+		"zero:1+u8:0xfe+u8:+1":  {Data: []byte{0, 254, 1}},
+		"f16:1e+0+f16:2":        {Type: datafile.F16, Data: []byte{0, 0x3c, 0, 0x40}},
+		"zero:2x1:u16":          {Type: datafile.U16, Shape: []int{2, 1}, Data: make([]byte, 4)},
+		"image:rg8,1x2":         {Type: datafile.U8, Shape: []int{2, 1, 2}, Data: make([]byte, 4)},
+		"image:r16i,1x1+i16:-2": {Type: datafile.I16, Shape: []int{1, 1, 1}, Data: []byte{254, 255}},
+	} {
+		s, err := new(Set).load(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range s.Data {
+			s.Data[i] = 9
+		}
+		if s.restore(); !cmp.Equal(s.Array, want) {
+			t.Errorf("%s is %v, want %v", text, s.Array, want)
+		}
+	}
+}
+
+func TestBadSpellings(t *testing.T) {
+	for text, want := range map[string]string{
+		"0:0":                       "SET:BINDING=SOURCE",
+		"0:x=zero:4":                "not SET:BINDING",
+		"a[1=zero:4":                "0:1[2]",
+		"a=u8:256":                  "out of the range",
+		"a=zero:-1":                 "zero:BYTES",
+		"a=zero:9999999x9999999:u8": "zero:BYTES",
+		"a=local:4+zero:4":          "on its own",
+		"a=sampler:liner":           `did you mean "linear"?`,
+		"a=image:rgba8":             "needs a size",
+		"a=address:b":               "nothing is bound to b",
+		"a[1]=zero:4":               "a[0] is not given",
+	} {
+		s := &Set{ReadFile: os.ReadFile}
+		err := s.Bind(text)
+		if err == nil {
+			_, err = s.Bindings()
+		}
+		if _, typed := errors.AsType[SyntaxError](err); !typed || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAddressIsThatOfTheNamedBuffer(t *testing.T) {
+	s := new(Set)
+	if err := errors.Join(s.Buffer("table=zero:8"), s.Push("u32:1,2+address:table")); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := datafile.U64.Load(s.items[1].source.Data[8:]), compute.Buffer(s.items[0].source.Data).Address(); got != want {
+		t.Errorf("got %#x, want %#x", got, want)
+	}
+}
+
+func TestPrintingStructs(t *testing.T) {
+	scalar := &layout{scalar: datafile.U8}
+	pair := &layout{element: scalar, count: 2, stride: 1}
+	block := &layout{fields: []field{
+		{"pairs", 0, &layout{element: pair, count: 2, stride: 3}},
+		{"items", 6, &layout{element: &layout{fields: []field{{"x", 1, scalar}}}, stride: 2}},
+	}}
+	const want = "pairs = (0 1) (3 4)\nitems[0].x = 7\nitems[1].x = 9\n"
+	if got := block.appendLines(nil, "", []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}); string(got) != want {
+		t.Errorf("got %q", got)
+	}
+}
