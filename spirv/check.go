@@ -43,6 +43,7 @@ func (m *Module) Check() error {
 	if c.err != nil {
 		return c.err
 	}
+	m.sound.Store(true)
 	return nil
 }
 

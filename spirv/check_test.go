@@ -114,6 +114,7 @@ func TestCheckDescriptions(t *testing.T) {
 		{`"main" %id`, `"main" %one`, "not a module-scope variable"},
 		{"OpMemoryModel Logical GLSL450", "", "0 OpMemoryModel"},
 		{"FMin %value", "FMin %held", "belongs to another function"},
+		{"OpDecorate %colour Location 3", "OpDecorateId %colour AlignmentId %x", "cannot be used outside it"},
 		{"Version: 1.3", "Version: 1.7", "unsupported: SPIR-V version 1.7"},
 	} {
 		wantError(t, assembled(t, fixture(t, "shader", c[0], c[1])).Check(), c[2])
@@ -204,4 +205,15 @@ func graphKernel(edges [][]int, def, use int) string {
 		fmt.Fprintf(&text, "\n%%b%d = OpLabel %s OpBranchConditional %%yes %%b%d %%b%d", b, extra, to[0], to[1])
 	}
 	return text.String() + " OpFunctionEnd"
+}
+
+func TestTransformsCheckFirst(t *testing.T) {
+	m := assembled(t, fixture(t, "shader", "IMul %width %two", "IMul %width %999"))
+	_, specialize := m.Specialize(nil, false)
+	_, extract := m.Extract("main:Fragment")
+	_, reflect := m.Reflect(ReflectOptions{})
+	_, link := Link(m)
+	for _, err := range []error{specialize, extract, reflect, link} {
+		wantError(t, err, "%999 is not defined")
+	}
 }

@@ -210,9 +210,9 @@ func (c *checker) use(id ID, want role, forward bool) {
 		c.fail("%%%d is %v (%v), where %v is needed", id, def.role, c.m.Instructions[position].Op, want)
 	case def.block != 0 && here != 0 && c.blocks[def.block].function != c.blocks[here].function:
 		c.fail("%%%d belongs to another function", id)
-	case forward:
-	case def.block != 0 && here == 0:
+	case def.block != 0 && here == 0 && c.op != OpGroupDecorate && (!c.op.annotates() || id != c.in.id(0)):
 		c.fail("%%%d belongs to a function, and cannot be used outside it", id)
+	case forward:
 	case position >= c.at && (def.role != roleType || !c.mayUseEarly(c.types[def.typ])):
 		c.fail("%%%d is used before it is defined", id)
 	case def.role == roleValue && c.types[def.typ].op == OpTypeVoid:

@@ -8,10 +8,13 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
-// Extract returns a checked module's entry point with only what it reaches, under the same ids. The name is NAME or
+// Extract returns one entry point with only what it reaches, under the same ids. The name is NAME or
 // NAME:MODEL, as in "main:Fragment". Unused specialization constants go too, so call [Module.Specialize] first.
 // Entry points that initialize or finalize the module stay.
 func (m *Module) Extract(name string) (*Module, error) {
+	if err := m.ensureChecked(); err != nil {
+		return nil, err
+	}
 	entry, err := m.findEntryPoint(name)
 	if err != nil {
 		return nil, err

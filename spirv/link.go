@@ -17,7 +17,7 @@ type LinkOptions struct {
 	Names []string
 }
 
-// Link joins checked modules into one, which is checked too. Equal types are merged, each import is replaced by the
+// Link joins modules into one, which passes [Module.Check]. Equal types are merged, each import is replaced by the
 // export of that name, and one of several LinkOnceODR definitions is kept. Exports stay exported.
 //
 // An import that nothing exports is an error if an entry point reaches it or, when there are no entry points, if any
@@ -31,6 +31,11 @@ func (o LinkOptions) Link(modules ...*Module) (*Module, error) {
 		return nil, errors.New("there are no modules to link")
 	}
 	l := &linker{options: o, replacement: map[ID]ID{}}
+	for i, m := range modules {
+		if err := m.ensureChecked(); err != nil {
+			return nil, fmt.Errorf("%s: %w", l.moduleName(i), err)
+		}
+	}
 	if err := l.concatenate(modules); err != nil {
 		return nil, err
 	}
@@ -85,8 +90,12 @@ func (l *linker) origin(id ID) string {
 
 func (l *linker) concatenate(modules []*Module) error {
 	l.all = &Module{Generator: modules[0].Generator, Bound: 1}
+	entryPoints := 0
+	for _, m := range modules {
+		entryPoints += len(m.entryPoints())
+	}
 	for i, m := range modules {
-		if slices.ContainsFunc(modules, func(other *Module) bool { return other != m && len(other.entryPoints()) > 0 }) {
+		if len(m.entryPoints()) < entryPoints {
 			var err error
 			if m, err = m.withWorkgroupSizeAsModes(); err != nil {
 				return fmt.Errorf("%s: %w", l.moduleName(i), err)

@@ -88,3 +88,17 @@ func TestLinkKeepsEachWorkgroupSize(t *testing.T) {
 		t.Errorf("the sizes are %v and %v", first, second)
 	}
 }
+
+func TestLinkCopiesBetweenMergedTypes(t *testing.T) {
+	m := mustLink(t, LinkOptions{}, shader("%Twin = OpTypeStruct %u32 %f32 %twin = OpUndef %Twin", "%x = OpCopyLogical %Pair %twin"))
+	if m.count(OpTypeStruct) != 1 || m.count(OpCopyObject) != 1 {
+		t.Errorf("want one struct and a plain copy:\n%s", listing(t, m))
+	}
+}
+
+func TestLinkMergesArraysOfEqualLength(t *testing.T) {
+	m := mustLink(t, LinkOptions{}, shader("%long = OpConstant %u64 3 %a = OpTypeArray %f32 %long %b = OpTypeArray %f32 %three %c = OpTypeArray %f32 %u", ""))
+	if got := m.count(OpTypeArray); got != 2 {
+		t.Errorf("%d array types, want 2", got)
+	}
+}

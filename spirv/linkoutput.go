@@ -151,10 +151,14 @@ func (w *linkWriter) function(id ID, previous *Instruction) {
 		*out = append(*out, *previous)
 	}
 	for _, in := range body {
-		if in.Op == OpFunctionCall && w.gone[in.id(0)] {
-			*out = w.appendCall(*out, w.resolved(in))
+		callsReplaced := in.Op == OpFunctionCall && w.gone[in.id(0)]
+		if in = w.resolved(in); in.Op == OpCopyLogical && in.Type == w.resolve(w.all.def(in.id(0)).Type) {
+			in.Op = OpCopyObject // OpCopyLogical needs two types, and these have become one.
+		}
+		if callsReplaced {
+			*out = w.appendCall(*out, in)
 		} else {
-			*out = append(*out, w.resolved(in))
+			*out = append(*out, in)
 		}
 	}
 }

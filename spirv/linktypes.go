@@ -36,6 +36,11 @@ func (l *linker) mergeTypes() error {
 			in := *candidate
 			in.Operands = slices.Clone(in.Operands)
 			reader.renumber(&in, classOf)
+			if in.Op == OpTypeArray { // Producers differ in the type that they give a length.
+				if length, known := l.all.constantValue(candidate.id(1)); known {
+					in.Operands = []uint32{in.Operands[0], uint32(length), uint32(length >> 32)}
+				}
+			}
 			key := fmt.Sprint(in.Op, in.Type, in.Result, in.Operands, traits[i])
 			if classes[key] == 0 {
 				classes[key] = candidate.Result

@@ -1,7 +1,7 @@
 // Package spirv reads, checks, transforms and writes SPIR-V modules.
 //
 // [Parse] takes a module in any form that people save one in, and [Module.Check] makes it safe to walk. The methods
-// that transform a module need a checked one, leave it as it is and return a new one that shares its words.
+// that transform a module check it if that has not been done, leave it as it is, and return one that shares its words.
 // A Module is safe for concurrent use, and must not be changed once a method has been called on it.
 //
 // # Limits
@@ -27,6 +27,7 @@ package spirv
 import (
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // ID names the result of an instruction. Zero is no id.
@@ -70,6 +71,9 @@ type Module struct {
 
 	// lines is in offset order, and empty unless the module came from assembly text.
 	lines []textLine
+
+	// sound is set once the module, or the one that it was made from, has passed Check.
+	sound atomic.Bool
 
 	indexOnce sync.Once
 	index     moduleIndex
@@ -131,7 +135,17 @@ func (m *Module) def(id ID) *Instruction {
 	return nil
 }
 
-// derive returns a module with m's header and origin, and other instructions.
+// ensureChecked lets a method rely on Check without paying for it twice.
+func (m *Module) ensureChecked() error {
+	if m.sound.Load() {
+		return nil
+	}
+	return m.Check()
+}
+
+// derive returns a module with m's header and origin, and other instructions that are sound if m's are.
 func (m *Module) derive(instructions []Instruction, bound uint32) *Module {
-	return &Module{Version: m.Version, Generator: m.Generator, Bound: bound, Instructions: instructions, lines: m.lines}
+	derived := &Module{Version: m.Version, Generator: m.Generator, Bound: bound, Instructions: instructions, lines: m.lines}
+	derived.sound.Store(m.sound.Load())
+	return derived
 }

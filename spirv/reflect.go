@@ -13,9 +13,12 @@ type ReflectOptions struct {
 	SpecValues []SpecValue
 }
 
-// Reflect describes a checked module as it is once specialized. Call it on the module from before
+// Reflect describes the module as it is once specialized. Call it on the module from before
 // [Module.Specialize], since a folded constant can no longer be listed.
 func (m *Module) Reflect(options ReflectOptions) (*Properties, error) {
+	if err := m.ensureChecked(); err != nil {
+		return nil, err
+	}
 	notes := m.annotations()
 	given, err := m.resolveSpecValues(m.specLeaves(notes), options.SpecValues)
 	if err != nil {

@@ -2,7 +2,7 @@ package spirv
 
 import "slices"
 
-// Specialize gives the specialization constants of a checked module their values, or else their defaults, and turns
+// Specialize gives the specialization constants of a module their values, or else their defaults, and turns
 // them into plain constants with the same ids, names and decorations, less SpecId. OpSpecConstantOp is evaluated,
 // apart from operations on addresses and the few others that cannot be, which stay. Where the result of one is
 // undefined, a division by zero gives zero, a shift's count wraps and a conversion saturates.
@@ -13,6 +13,9 @@ import "slices"
 //
 // Specialize returns m itself when there is nothing to do.
 func (m *Module) Specialize(values []SpecValue, keepOpen bool) (*Module, error) {
+	if err := m.ensureChecked(); err != nil {
+		return nil, err
+	}
 	if len(values) == 0 && !slices.ContainsFunc(m.Instructions, func(in Instruction) bool { return in.Op.isSpecConstant() }) {
 		return m, nil
 	}

@@ -30,7 +30,7 @@ func linkCommand() *cobra.Command {
 func linkFiles(ctx context.Context, inputs []string, output string, options spirv.LinkOptions) error {
 	var modules []*spirv.Module
 	for _, input := range inputs {
-		m, err := new(inputOptions).readChecked(ctx, input)
+		m, _, err := new(inputOptions).readModule(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -41,13 +41,4 @@ func linkFiles(ctx context.Context, inputs []string, output string, options spir
 		return err
 	}
 	return writeBinary(linked, output)
-}
-
-// readChecked is readModule for a command that needs a sound module.
-func (o *inputOptions) readChecked(ctx context.Context, path string) (*spirv.Module, error) {
-	m, _, err := o.readModule(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	return m, inFile(path, m.Check())
 }

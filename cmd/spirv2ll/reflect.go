@@ -44,7 +44,7 @@ func reflectCommand() *cobra.Command {
 }
 
 func (j *reflectJob) run(ctx context.Context, path string) error {
-	m, err := j.input.readChecked(ctx, path)
+	m, _, err := j.input.readModule(ctx, path)
 	if err != nil {
 		return err
 	}
