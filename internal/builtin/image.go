@@ -14,22 +14,22 @@ import (
 // imageRows take an image or a sampler as a pointer to its descriptor, and a
 // sampled image as a struct of the two.
 func imageRows() map[spirv.Op]row {
-	sampled := pairOf(pointer, pointer)
+	sampled := pairOf(handle, handle)
 	query := func(f func(*texel.Image) value) row {
-		return imageRow(takes(scalarInt, pointer), func(u *use, m *texel.Image) (value, error) { return f(m).Resize(u.result, false), nil })
+		return imageRow(takes(scalarInt, handle), func(u *use, m *texel.Image) (value, error) { return f(m).Resize(u.result, false), nil })
 	}
 	sampleRow := func(s sampling, operands ...rule) row {
 		return imageRow(takes(texelType, append([]rule{sampled, anyNumbers}, operands...)...).andMore(), s.build)
 	}
 	return map[spirv.Op]row{
-		spirv.OpSampledImage: of(takes(sampled, only(llvmgen.Ptr), only(llvmgen.Ptr)), func(u *use) value { return expr.Compose(u.result, u.args...) }),
-		spirv.OpImage:        of(takes(pointer, sampled), func(u *use) value { return u.args[0].At(0) }),
+		spirv.OpSampledImage: of(takes(sampled, handle, handle), func(u *use) value { return expr.Compose(u.result, u.args...) }),
+		spirv.OpImage:        of(takes(handle, sampled), func(u *use) value { return u.args[0].At(0) }),
 
 		spirv.OpConstantSampler: {signature: takes(pointer, scalarInt, scalarInt, scalarInt), build: constantSampler},
 
-		spirv.OpImageRead:         imageRow(takes(texelType, pointer, anyInts).andMore(), readImage),
-		spirv.OpImageFetch:        imageRow(takes(texelType, pointer, anyInts).andMore(), readImage),
-		spirv.OpImageWrite:        imageRow(takes(void, pointer, anyInts, texelType).andMore(), writeImage),
+		spirv.OpImageRead:         imageRow(takes(texelType, handle, anyInts).andMore(), readImage),
+		spirv.OpImageFetch:        imageRow(takes(texelType, handle, anyInts).andMore(), readImage),
+		spirv.OpImageWrite:        imageRow(takes(void, handle, anyInts, texelType).andMore(), writeImage),
 		spirv.OpImageTexelPointer: imageRow(takes(pointer, pointer, anyInts, scalarInt), texelPointer),
 
 		spirv.OpImageSampleExplicitLod:         sampleRow(sampling{}),
@@ -39,14 +39,16 @@ func imageRows() map[spirv.Op]row {
 		spirv.OpImageGather:                    sampleRow(sampling{gathers: true}, scalarInt),
 		spirv.OpImageDrefGather:                sampleRow(sampling{gathers: true, compares: true}, scalarFloat),
 
-		spirv.OpImageQuerySize:    imageRow(takes(anyInts, pointer), querySize),
-		spirv.OpImageQuerySizeLod: imageRow(takes(anyInts, pointer, scalarInt), querySize),
+		spirv.OpImageQuerySize:    imageRow(takes(anyInts, handle), querySize),
+		spirv.OpImageQuerySizeLod: imageRow(takes(anyInts, handle, scalarInt), querySize),
 		spirv.OpImageQueryLevels:  query((*texel.Image).Levels),
 		spirv.OpImageQuerySamples: query((*texel.Image).Samples),
 		spirv.OpImageQueryFormat:  query((*texel.Image).DataType),
 		spirv.OpImageQueryOrder:   query((*texel.Image).Order),
 	}
 }
+
+func handle(t, _ *llvmgen.Type) bool { return t == llvmgen.Ptr }
 
 func texelType(t, _ *llvmgen.Type) bool { return anyNumbers(t, nil) && t.Count() <= 4 }
 

@@ -97,6 +97,8 @@ func openCLQuickRows() map[spirv.OpenCLOp]row {
 		spirv.OpenCLHalfSin: float1(sin), spirv.OpenCLNativeSin: float1(relaxedSin),
 		spirv.OpenCLHalfCos: float1(cos), spirv.OpenCLNativeCos: float1(relaxedCos),
 		spirv.OpenCLHalfTan: float1(tan), spirv.OpenCLNativeTan: float1(relaxedTan),
+
+		spirv.OpenCLHalfPowr: float2(fmath.Powr), spirv.OpenCLNativePowr: float2(fmath.RelaxedPow),
 	}
 	both := func(half, native spirv.OpenCLOp, r row) { table[half], table[native] = r, r }
 	both(spirv.OpenCLHalfDivide, spirv.OpenCLNativeDivide, whole(alike(floats, 2), binary(value.Div)))
@@ -109,7 +111,6 @@ func openCLQuickRows() map[spirv.OpenCLOp]row {
 	both(spirv.OpenCLHalfLog, spirv.OpenCLNativeLog, float1(fmath.RelaxedLog))
 	both(spirv.OpenCLHalfLog2, spirv.OpenCLNativeLog2, float1(fmath.Log2))
 	both(spirv.OpenCLHalfLog10, spirv.OpenCLNativeLog10, float1(fmath.Log10))
-	both(spirv.OpenCLHalfPowr, spirv.OpenCLNativePowr, float2(fmath.RelaxedPow))
 	return table
 }
 

@@ -159,7 +159,7 @@ func promote(x value, modifier, conversion string) (promoted value, size string,
 		return x.With(x.B.Cast(llvmgen.OpAddrSpaceCast, x.V, llvmgen.Ptr)), "", true
 	case !t.IsInt() && !t.IsFloat():
 		return x, "", false
-	case strings.Contains("fFeEgGaA", conversion):
+	case strings.ContainsAny(conversion, "fFeEgGaA"):
 		if t == llvmgen.I32 {
 			x = x.As(llvmgen.F32)
 		} else if t == llvmgen.I64 {

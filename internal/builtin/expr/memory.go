@@ -39,11 +39,3 @@ func (x X) LoadInvariant(t *llvmgen.Type) X {
 
 // Store writes through x, which is aligned for y's scalar.
 func (x X) Store(y X) X { return x.With(x.B.Store(x.V, y.V, 0)) }
-
-// Guard makes the load or store x happen only where cond holds.
-func (x X) Guard(cond X) X {
-	if !cond.V.Is(1) {
-		x.V.Args = append(x.V.Args, cond.V)
-	}
-	return x
-}

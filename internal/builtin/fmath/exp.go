@@ -5,24 +5,29 @@ import "math"
 // power is an integer n, held so that 2^n is cheap to apply.
 type power struct {
 	n value
-	// biased has n plus twice the exponent bias in its low bits.
+	// biased has n plus twice the bias in the bits of the sign and the exponent.
 	biased value
 }
 
-// nearestPower rounds x·factor.
+// nearestPower rounds x·factor, which must be within twice the bias of zero. It
+// adds a constant that moves the integer to the top of the fraction, and clears
+// the rest, so it works even while the machine rounds towards zero.
 func nearestPower(x value, factor float64) power {
 	f := formatOf(x.Type())
-	shifter := f.shifter() + float64(2*f.bias)
-	sum := x.TimesAdd(factor, x.Num(shifter))
-	return power{sum.Plus(-shifter), sum.Bits()}
+	room := x.Width() - f.fraction
+	shifter := math.Ldexp(1, room) + float64(2*f.bias)
+	bits := x.TimesAdd(factor, x.Num(shifter+0.5)).Bits().Mask(^uint64(0) << (f.fraction - room))
+	return power{bits.As(x.Type()).Plus(-shifter), bits.Shl(room)}
 }
 
 // scale is x·2^n. It takes two steps, so that it overflows and underflows gradually.
 func (p power) scale(x value) value {
-	t, fraction := x.Type(), formatOf(x.Type()).fraction
-	half := p.biased.Shr(1)
-	return x.Mul(half.Shl(fraction).As(t)).Mul(p.biased.Sub(half).Shl(fraction).As(t))
+	half := p.biased.Shr(1).Mask(formatOf(x.Type()).infinityBits())
+	return x.Mul(half.As(x.Type())).Mul(p.biased.Sub(half).As(x.Type()))
 }
+
+// normal is 2^n, where that is a normal number.
+func (p power) normal() value { return p.biased.Sub(p.n.Num(1).Bits()).As(p.n.Type()) }
 
 // limitExponent clamps x to where 2^(x/unit) has just overflowed, even if
 // halved, or underflowed to zero.
@@ -113,10 +118,9 @@ func Cosh(x value) value {
 
 // Tanh is the hyperbolic tangent.
 func Tanh(x value) value {
-	f := formatOf(x.Type())
 	a := x.Abs().Min(x.Num(20)).Times(2)
 	p := nearestPower(a, math.Log2E)
-	two := p.biased.Plus(float64(-f.bias)).Shl(f.fraction).As(x.Type())
+	two := p.normal()
 	y := two.MulAdd(expm1NearZero(subtractMultiple(a, p.n, bySize(x, lnTwo32, lnTwo64))), two.Plus(-1))
 	return y.Div(y.Plus(2)).CopySign(x)
 }

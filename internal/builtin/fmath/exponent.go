@@ -38,7 +38,7 @@ func Ldexp(x, n value) value {
 	significand, exponent := Frexp(x)
 	exponent = exponent.Add(n.Clamp(-4096, 4096).Resize(llvmgen.I32, true))
 	exponent = exponent.Clamp(float64(-f.bias-f.fraction-2), float64(f.bias+2))
-	return power{biased: exponent.Plus(float64(2*f.bias)).Resize(x.Type().AsInt(), false)}.scale(significand)
+	return power{biased: exponent.Plus(float64(2*f.bias)).Resize(x.Type().AsInt(), false).Shl(f.fraction)}.scale(significand)
 }
 
 // Ilogb is the exponent of x as an i32, with OpenCL's FP_ILOGB0 and FP_ILOGBNAN.

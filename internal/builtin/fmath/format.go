@@ -40,10 +40,6 @@ func (f format) infinityBits() uint64 { return uint64(2*f.bias+1) << f.fraction 
 
 func (f format) leastNormal() float64 { return math.Ldexp(1, 1-f.bias) }
 
-// shifter is the number that, added to a small one, rounds it to an integer and
-// leaves that in the low bits of the sum.
-func (f format) shifter() float64 { return math.Ldexp(1.5, f.fraction) }
-
 // bySize chooses by x's type.
 func bySize[T any](x value, single, double T) T {
 	if x.Width() == 64 {

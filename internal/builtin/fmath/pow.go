@@ -20,14 +20,18 @@ func powMagnitude(a value, y pair) value {
 	log := e.TimesAdd(math.Ln2, oddPolynomial(s, s.Square(), atanhWide).Times(2))
 	x := log.Mul(y.high).Clamp(-110, 90)
 	p := nearestPower(x, math.Log2E)
-	two := p.biased.Plus(-1023).Shl(52).As(llvmgen.F64)
-	return onePlus(p.n.TimesAdd(-math.Ln2, x), expWide).Mul(two).FResize(llvmgen.F32)
+	return onePlus(p.n.TimesAdd(-math.Ln2, x), expWide).Mul(p.normal()).FResize(llvmgen.F32)
 }
+
+func isTwo(y value) bool { return y.V == y.Num(2).V }
 
 func isInteger(x value) value { return x.Call(llvmgen.FTrunc).Eq(x) }
 
 // Pow is x^y, with C's special cases.
 func Pow(x, y value) value {
+	if isTwo(y) {
+		return x.Square()
+	}
 	a, whole := x.Abs(), isInteger(y)
 	result := powMagnitude(a, exactly(y.FResize(llvmgen.F64))).Unless(a.Is(1).And(y.IsInf()), 1)
 	result = whole.And(isInteger(y.Times(0.5)).Not()).Pick(result.CopySign(x), result)
@@ -39,7 +43,12 @@ func Pow(x, y value) value {
 func Powr(x, y value) value { return powMagnitude(x, exactly(y.FResize(llvmgen.F64))) }
 
 // RelaxedPow is Exp2(y·Log2(x)), as Vulkan defines it.
-func RelaxedPow(x, y value) value { return Exp2(y.Mul(Log2(x))) }
+func RelaxedPow(x, y value) value {
+	if isTwo(y) {
+		return x.Square()
+	}
+	return Exp2(y.Mul(Log2(x)))
+}
 
 // Pown is x^n for an integer n.
 func Pown(x, n value) value {

@@ -14,10 +14,16 @@ type Angle struct {
 	quarters value
 }
 
+// nearestQuarter rounds a·factor, in any rounding mode, and gives it as a float and as low bits.
+func nearestQuarter(a value, factor float64) (n, quarters value) {
+	n = a.TimesAdd(factor, a.Num(0.5)).Call(llvmgen.Floor)
+	return n, n.Plus(math.Ldexp(1, formatOf(a.Type()).fraction)).Bits()
+}
+
 func reduceBy(x value, halfPi []float64) Angle {
-	a, shifter := x.Abs(), formatOf(x.Type()).shifter()
-	sum := a.TimesAdd(2/math.Pi, a.Num(shifter))
-	return Angle{x, subtractMultiple(a, sum.Plus(-shifter), halfPi), sum.Bits()}
+	a := x.Abs()
+	n, quarters := nearestQuarter(a, 2/math.Pi)
+	return Angle{x, subtractMultiple(a, n, halfPi), quarters}
 }
 
 // Reduce reduces any argument, to full relative precision.
@@ -98,9 +104,8 @@ func (a Angle) Tan() value {
 func reduceHalfTurns(x value) Angle {
 	a := x.Abs()
 	a = a.Sub(a.Times(0.5).Call(llvmgen.Floor).Times(2))
-	shifter := formatOf(x.Type()).shifter()
-	sum := a.TimesAdd(2, a.Num(shifter))
-	return Angle{x, sum.Plus(-shifter).TimesAdd(-0.5, a).Times(math.Pi), sum.Bits()}
+	n, quarters := nearestQuarter(a, 2)
+	return Angle{x, n.TimesAdd(-0.5, a).Times(math.Pi), quarters}
 }
 
 // Sinpi is sin(π·x). Here and in Cospi, adding zero makes an exact zero positive.

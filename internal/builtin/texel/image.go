@@ -168,12 +168,13 @@ func (m *Image) withLayout(access func(l *layout) []value) []value {
 	return declared.Is(float64(m.Likely.Declared)).If(func() []value { return access(m.knownLayout(m.Likely)) }, general)
 }
 
-// access finishes the load or store of a texel.
-func (m *Image) access(x, guard value) value {
+// access makes the load or store x happen only where guard, which is built before it, holds.
+func (m *Image) access(guard, x value) value {
 	if m.Volatile {
 		x.V.Flags |= llvmgen.Volatile
 	}
-	return x.Guard(guard)
+	x.V.Args = append(x.V.Args, guard.V)
+	return x
 }
 
 // numericCase is an arm of byNumeric.

@@ -43,7 +43,7 @@ func (m *Image) fields(l *layout, at location) []value {
 		index := bit.Shr(5).Unless(withinWord, 0)
 		word, ok := loaded[index.V]
 		if !ok {
-			word = m.access(first.Index(llvmgen.I32, index).Load(llvmgen.I32), at.inside.And(l.bits[i].IsNot(0)))
+			word = m.access(at.inside.And(l.bits[i].IsNot(0)), first.Index(llvmgen.I32, index).Load(llvmgen.I32))
 			loaded[index.V] = word
 		}
 		return word.ShrBy(bit.Mask(31))
@@ -61,7 +61,7 @@ func (m *Image) decode(l *layout, at location) []value {
 	case llvmgen.I64:
 		wide := expr.Map(ints, func(n value) value { return signed.Pick(n.Resize(llvmgen.I64, true), n.Resize(llvmgen.I64, false)) })
 		wide[0] = wide[0].Rarely(l.bits[0].Is(64), func() value {
-			return m.access(at.base.Index(llvmgen.I8, at.offset(l.bytes)).Load(llvmgen.I64), at.inside)
+			return m.access(at.inside, at.base.Index(llvmgen.I8, at.offset(l.bytes)).Load(llvmgen.I64))
 		})
 		return wide
 	}

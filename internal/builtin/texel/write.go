@@ -22,7 +22,7 @@ func (m *Image) Write(p Place, color Color) {
 			return narrow()
 		}
 		return l.bits[0].Is(64).If(func() []value {
-			m.access(address.Store(color[0]), at.inside)
+			m.access(at.inside, address.Store(color[0]))
 			return nil
 		}, narrow)
 	})
@@ -114,7 +114,7 @@ func (m *Image) store(l *layout, address, inside value, words []value) {
 			for at := 0; at < most; at += size {
 				if needed := l.bytes.Above(float64(at)); !needed.V.Is(0) {
 					piece := words[at/4].Shr(at%4*8).Resize(unit, false)
-					m.access(member(address, uintptr(at)).Store(piece), inside.And(needed))
+					m.access(inside.And(needed), member(address, uintptr(at)).Store(piece))
 				}
 			}
 			return nil
