@@ -54,6 +54,8 @@ func doctor() error {
 	row("OpenCL C, backend", strings.Join(paths, ", "), err)
 	paths, err = toolchain.ViaTranslator.Tools()
 	row("OpenCL C, translator", strings.Join(paths, ", "), err)
+	path, err = toolchain.Optimizer.Find()
+	row("SPIR-V optimiser", path, err)
 	path, err = toolchain.Linker.Find()
 	row("linker", path, err)
 	path, err = toolchain.LLD.Find()

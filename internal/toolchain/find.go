@@ -1,5 +1,5 @@
 // Package toolchain runs the outside programs that we can use: glslang, clang,
-// llvm-spirv and a linker. No argument passes through a shell.
+// llvm-spirv, spirv-opt and a linker. No argument passes through a shell.
 package toolchain
 
 import (
@@ -46,6 +46,10 @@ var (
 		Name: "llvm-spirv", Purpose: "--producer translator", Env: "SPIRV2LL_LLVM_SPIRV",
 		Install:  "micromamba install -c conda-forge llvm-spirv-19, and apt install clang-19",
 		commands: func() []string { return append(versioned("llvm-spirv", 15), "llvm-spirv") },
+	}
+	Optimizer = Tool{
+		Name: "spirv-opt", Purpose: "Amber's SHADER_OPTIMIZATION", Env: "SPIRV2LL_SPIRV_OPT", Install: "apt install spirv-tools",
+		commands: func() []string { return []string{"spirv-opt"} },
 	}
 	Linker = Tool{
 		Name: "a C compiler", Purpose: "--emit so", Env: "CC", Install: "apt install gcc",

@@ -63,3 +63,11 @@ func TestChangedHeaderIsCompiledAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyPassesReachTheOptimizer(t *testing.T) {
+	for _, pass := range []string{"-o", "-Oconfig=x", "other.spv"} {
+		if _, err := Optimize(t.Context(), nil, []string{pass}); err == nil || !strings.Contains(err.Error(), "not a pass") {
+			t.Errorf("%s: got %v", pass, err)
+		}
+	}
+}

@@ -20,9 +20,9 @@ func (a *amberScript) pipeline(p pipeline) *pipeline {
 		case "SUBGROUP":
 			lookUp(a.reader, "shader", a.shaders)
 			a.subgroup(&p)
-		case "SHADER_OPTIMIZATION": // passes of spirv-opt, which keep the meaning, or add the robustness that we have
+		case "SHADER_OPTIMIZATION":
 			lookUp(a.reader, "shader", a.shaders)
-			a.wordsToEnd()
+			p.passes = a.wordsToEnd()
 		case "FRAMEBUFFER_SIZE":
 			a.count()
 			a.count()

@@ -117,7 +117,7 @@ func (r *reader) parseContents(b *buffer) {
 	scalar := b.t.scalar
 	switch word := r.word(); word {
 	case "DATA":
-		values := r.values(scalar, r.wordsToEnd())
+		values := r.data(scalar, r.wordsToEnd())
 		if size := b.t.bytes(len(values)); b.size != 0 && b.shape.Levels <= 1 && size != b.size {
 			r.failf("the data has %d bytes, and %s %d", size, b.name, b.size)
 		} else {
@@ -125,7 +125,7 @@ func (r *reader) parseContents(b *buffer) {
 		}
 		b.fill = func(*harness.Session) error { b.t.store(b.data, values); return nil }
 	case "FILL":
-		if bits := r.value(scalar, r.word()); bits != 0 {
+		if bits := r.datum(scalar, r.word()); bits != 0 {
 			b.generate(func(int) uint64 { return bits })
 		}
 	case "SERIES_FROM":
@@ -133,7 +133,7 @@ func (r *reader) parseContents(b *buffer) {
 			next := r.float()
 			r.expect("INC_BY")
 			step := r.float()
-			b.generate(func(int) uint64 { bits := scalar.Round(next); next += step; return bits })
+			b.generate(func(int) uint64 { bits := storedFloat(scalar, next); next += step; return bits })
 			return
 		}
 		start := r.value(scalar, r.word())
@@ -161,7 +161,7 @@ func (b *buffer) load(s *harness.Session, name string, isText bool) error {
 		r := newReader(strings.TrimPrefix(string(data), "\ufeff"))
 		var values []uint64
 		for r.statement() {
-			values = append(values, r.values(b.t.scalar, r.rest())...)
+			values = append(values, r.data(b.t.scalar, r.rest())...)
 		}
 		if r.err != nil {
 			return fmt.Errorf("%s: %w", name, r.err)

@@ -22,6 +22,9 @@ const (
 	greaterOrEqual
 )
 
+// equalDoubles is what Amber means by equal. Narrower floats that close are the same.
+var equalDoubles = harness.Tolerance{Amount: 1e-6, Unit: harness.Percent}
+
 // probe checks a run of values in a buffer.
 type probe struct {
 	buffer     *buffer
@@ -40,7 +43,13 @@ func (r *reader) expectValues(p probe) step {
 	if p.wide = p.t.scalar; p.wide == datafile.F16 && p.tolerances != nil {
 		p.wide = datafile.F32
 	}
-	if p.want = r.values(p.wide, r.rest()); len(p.want) == 0 {
+	if p.wide == datafile.F64 && p.tolerances == nil && p.relation <= notEqual {
+		p.tolerances = []harness.Tolerance{equalDoubles}
+	}
+	for r.more() {
+		p.want = append(p.want, r.value(p.wide, r.word()))
+	}
+	if len(p.want) == 0 {
 		r.failf("there is no value to expect")
 	}
 	return check(r.line, p.check)

@@ -89,7 +89,8 @@ type pipeline struct {
 	shader      *shader
 	entry       string
 	specs       []spirv.SpecValue
-	lanes       int // if the script requires a size of subgroup
+	passes      []string // of spirv-opt
+	lanes       int      // if the script requires a size of subgroup
 	descriptors []descriptor
 	push        *buffer
 
@@ -129,14 +130,30 @@ func (p *pipeline) kernel(ctx context.Context, s *harness.Session, entry string)
 		}
 	}
 	if p.program == nil {
+		module, err := optimize(ctx, p.shader.module, p.passes)
+		if err != nil {
+			return nil, err
+		}
 		opts := s.Options
-		opts.Specs = declaredSpecs(p.shader.module, p.specs)
+		opts.Specs = declaredSpecs(module, p.specs)
 		if p.lanes != 0 {
 			opts.Lanes = p.lanes
 		}
-		p.program = s.Program(p.shader.module, opts)
+		p.program = s.Program(module, opts)
 	}
 	return p.program.Compile(ctx, compute.Entry{Name: entry})
+}
+
+// optimize applies a script's passes, some of which change what a shader does.
+func optimize(ctx context.Context, module []byte, passes []string) ([]byte, error) {
+	if len(passes) == 0 {
+		return module, nil
+	}
+	m, err := spirv.Parse(module)
+	if err != nil {
+		return nil, err
+	}
+	return toolchain.Optimize(ctx, m.Encode(), passes)
 }
 
 // declaredSpecs drops the values for constants that a module lacks, as Vulkan does.

@@ -146,12 +146,30 @@ func (r *reader) value(t datafile.Type, word string) uint64 {
 	return bits
 }
 
-func (r *reader) values(t datafile.Type, words []string) []uint64 {
+// datum reads a value to be stored in a buffer.
+func (r *reader) datum(t datafile.Type, word string) uint64 {
+	if t == datafile.F16 {
+		return storedFloat(t, datafile.F64.Float(r.value(datafile.F64, word)))
+	}
+	return r.value(t, word)
+}
+
+func (r *reader) data(t datafile.Type, words []string) []uint64 {
 	values := make([]uint64, len(words))
 	for i, word := range words {
-		values[i] = r.value(t, word)
+		values[i] = r.datum(t, word)
 	}
 	return values
+}
+
+// storedFloat converts as Amber does, which cuts a float short to make a half.
+// Scripts' expected results were worked out from such inputs.
+func storedFloat(t datafile.Type, x float64) uint64 {
+	bits := t.Round(x)
+	if t == datafile.F16 && math.Abs(t.Float(bits)) > math.Abs(float64(float32(x))) {
+		bits--
+	}
+	return bits
 }
 
 // tolerances reads one to four numbers, each perhaps a percentage.

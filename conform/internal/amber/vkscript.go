@@ -24,7 +24,6 @@ func isSection(line string) bool {
 func parseVkScript(r *reader, script *Script) {
 	v := vkScript{
 		reader: r, script: script, pipeline: &pipeline{entry: "main"}, buffers: map[[2]uint32]*buffer{},
-		tolerances: []harness.Tolerance{{Amount: 1e-6, Unit: harness.Percent}}, // Amber's default
 	}
 	r.verbatim(isSection) // a licence, as a rule
 	var command func()
@@ -136,7 +135,7 @@ func (v *vkScript) buffer(create bool) *buffer {
 // write reads an offset and values. A buffer is as long as all that is written to it.
 func (v *vkScript) write(b *buffer, t dataType) {
 	offset := v.count()
-	values := v.values(t.scalar, v.rest())
+	values := v.data(t.scalar, v.rest())
 	if len(values) == 0 || len(values)%t.itemValues() != 0 {
 		v.failf("expected a multiple of %d values, not %d", t.itemValues(), len(values))
 	}
