@@ -63,6 +63,15 @@ func conversionRows() map[spirv.Op]row {
 	}
 }
 
+// intelConversionRows hold a bfloat in an i16.
+func intelConversionRows() map[spirv.Op]row {
+	of32, of16 := componentsOf(llvmgen.F32), componentsOf(llvmgen.I16)
+	return map[spirv.Op]row{
+		spirv.OpConvertFToBF16INTEL: whole(takes(of16, of32), unary(func(x value) value { return fmath.Narrow(x, llvmgen.BF16, spirv.FPRoundingModeRTE) })),
+		spirv.OpConvertBF16ToFINTEL: whole(takes(of32, of16), unary(func(x value) value { return fmath.Widen(x, llvmgen.BF16) })),
+	}
+}
+
 // floatToInt always saturates, which is as good as any undefined value.
 func floatToInt(signed bool) row {
 	return of(takes(ints, floats), func(u *use) value {

@@ -61,6 +61,7 @@ func coreRows() map[spirv.Op]row {
 		spirv.OpAssumeTrueKHR: of(takes(void, bools), func(*use) value { return value{} }),
 	})
 	add(table, true, conversionRows())
+	add(table, false, intelConversionRows())
 	add(table, false, imageRows())
 	return table
 }

@@ -210,6 +210,8 @@ func TestExamples(t *testing.T) {
 		{NewCore(spirv.OpFmaKHR), f32, three, list(1+0x1p-23, 1-0x1p-23, -1), list(-0x1p-46)},
 		{NewCore(spirv.OpExpectKHR), i32, types(i32, i32), list(5, 6), list(5)},
 		{NewCore(spirv.OpQuantizeToF16), v4, types(v4), list(1.0006, -0x1p-15, 65520, nan), list(1+0x1p-10, minusZero, inf, nan)},
+		{NewCore(spirv.OpConvertFToBF16INTEL), vec(i16, 2), types(v2), list(1+0x1p-8, 1+3*0x1p-8), list(0x3f80, 0x3f82)},
+		{NewCore(spirv.OpConvertBF16ToFINTEL), f32, types(i16), list(0x3fc0), list(1.5)},
 		{NewCore(spirv.OpSDot), i32, types(vec(i8, 2), vec(i8, 2)), list(-128, 2, -128, -3), list(16378)},
 		{NewCore(spirv.OpUDot), i32, types(i32, i32, i32), list(0x020000ff, 0x030000ff, 0), list(255*255 + 6)},
 		{NewCore(spirv.OpSUDot), i64, types(i32, i32, i32), list(0xff, 0xff, 0), list(-255)},

@@ -48,7 +48,7 @@ func constantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
 		}
 	}
 	g := p.Global()
-	if g == nil || g.Init == nil || g.Init.Type.Elem != llvmgen.I8 || offset < 0 || offset >= int64(g.Init.Type.Len) {
+	if g == nil || !g.Constant || g.Init == nil || g.Init.Type.Elem != llvmgen.I8 || offset < 0 || offset >= int64(g.Init.Type.Len) {
 		return "", false
 	}
 	var text []byte

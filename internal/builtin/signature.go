@@ -97,6 +97,10 @@ func pointer(t, _ *llvmgen.Type) bool { return t.Kind == llvmgen.KindPointer }
 
 func only(want *llvmgen.Type) rule { return func(t, _ *llvmgen.Type) bool { return t == want } }
 
+func componentsOf(scalar *llvmgen.Type) rule {
+	return func(t, first *llvmgen.Type) bool { return t == first.WithScalar(scalar) }
+}
+
 // vectorOf allows from least to most components.
 func vectorOf(allows rule, least, most int) rule {
 	return func(t, first *llvmgen.Type) bool {
