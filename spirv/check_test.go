@@ -115,6 +115,8 @@ func TestCheckDescriptions(t *testing.T) {
 		{"OpMemoryModel Logical GLSL450", "", "0 OpMemoryModel"},
 		{"FMin %value", "FMin %held", "belongs to another function"},
 		{"OpDecorate %colour Location 3", "OpDecorateId %colour AlignmentId %x", "cannot be used outside it"},
+		{"OpExecutionMode %main", "OpExecutionModeId %main", "LocalSize needs OpExecutionMode"},
+		{"OpDecorate %colour", "OpDecorateId %colour", "Location takes no id"},
 		{"Version: 1.3", "Version: 1.7", "unsupported: SPIR-V version 1.7"},
 	} {
 		wantError(t, assembled(t, fixture(t, "shader", c[0], c[1])).Check(), c[2])

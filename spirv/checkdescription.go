@@ -2,6 +2,8 @@ package spirv
 
 // This file checks the instructions that describe others: entry points, modes, names and decorations.
 
+import "slices"
+
 // noteDescription records what the types need to know, and leaves the rest until they are known.
 func (c *checker) noteDescription() {
 	if len(c.words) == 0 {
@@ -11,6 +13,10 @@ func (c *checker) noteDescription() {
 	switch c.op {
 	case OpName, OpLine, OpString, OpCapability:
 		return
+	case OpDecorateId, OpDecorateString:
+		c.checkDecorationForm(1)
+	case OpMemberDecorateIdEXT, OpMemberDecorateString:
+		c.checkDecorationForm(2)
 	case OpDecorate:
 		if Decoration(c.words[1]) == DecorationArrayStride {
 			c.extents[target] = max(c.extents[target], uint64(c.words[2]))
@@ -31,11 +37,7 @@ func (c *checker) checkDescription() {
 	case OpEntryPoint:
 		c.checkEntryPoint()
 	case OpExecutionMode, OpExecutionModeId:
-		for i, operand := range c.read()[2:] {
-			if operand.Kind.IsID() && (i > 0 || ExecutionMode(c.words[1]) != ExecutionModeFPFastMathDefault) {
-				c.wantIntegerConstant(2 + i)
-			}
-		}
+		c.checkMode()
 	case OpMemberName, OpMemberDecorate, OpMemberDecorateString, OpMemberDecorateIdEXT:
 		c.checkMemberTarget(annotationTarget{c.in.id(0), c.words[1]})
 	case OpGroupDecorate, OpGroupMemberDecorate:
@@ -49,6 +51,31 @@ func (c *checker) checkDescription() {
 		}
 	case OpDecorate, OpDecorateId:
 		c.checkDecoration()
+	}
+}
+
+func (c *checker) checkMode() {
+	mode := ExecutionMode(c.words[1])
+	for i, operand := range c.read()[2:] {
+		switch {
+		case operand.Kind.IsID() != (c.op == OpExecutionModeId):
+			c.fail("%v needs %v", mode, pick(operand.Kind.IsID(), OpExecutionModeId, OpExecutionMode))
+		case mode == ExecutionModeFPFastMathDefault && i == 0:
+			if !c.m.def(c.in.id(2)).Op.isType() || !c.arg(2).is(OpTypeFloat) {
+				c.fail("%%%d must be a floating-point type", c.words[2])
+			}
+		case operand.Kind.IsID():
+			c.wantIntegerConstant(2 + i)
+		}
+	}
+}
+
+// checkDecorationForm checks that the opcodes for decorations with ids or strings have one of those.
+func (c *checker) checkDecorationForm(at int) {
+	parameters := OperandDecoration.enumerant(c.words[at]).operands
+	wantString := c.op == OpDecorateString || c.op == OpMemberDecorateString
+	if !slices.ContainsFunc(parameters, func(p operandSpec) bool { return pick(wantString, p.kind == OperandLiteralString, p.kind.IsID()) }) {
+		c.fail("%v takes no %s", Decoration(c.words[at]), pick(wantString, "string", "id"))
 	}
 }
 
