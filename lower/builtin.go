@@ -128,6 +128,7 @@ func (l *lowerer) describeCall(call *builtin.Call, args []argument) {
 	for i, arg := range args {
 		t := arg.t
 		if t != nil && t.pointee != 0 && call.Pointee == nil {
+			call.WritesWorkgroup = t.class == spirv.StorageClassWorkgroup
 			t = l.typeOf(t.pointee)
 			call.Pointee = t.stored
 		}

@@ -85,6 +85,10 @@ type Variable struct {
 	Resource Resource
 	// IsBlock marks an interface block, or an array of them.
 	IsBlock bool
+	// IsBufferBlock marks a storage buffer of the old kind, in the Uniform class.
+	IsBufferBlock bool
+	// IsInitialised says that the module gives it a first value.
+	IsInitialised bool
 	// IsArray marks an array of descriptors; Count is 0 if its length is open.
 	IsArray bool
 	Count   uint32

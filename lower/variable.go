@@ -93,7 +93,8 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 	}
 	ds := l.ids[inner.id].decorations
 	v.Resource = inner.resource()
-	v.IsBlock = ds.has(spirv.DecorationBlock) || ds.has(spirv.DecorationBufferBlock)
+	v.IsBufferBlock = ds.has(spirv.DecorationBufferBlock)
+	v.IsBlock = v.IsBufferBlock || ds.has(spirv.DecorationBlock)
 	switch v.Class {
 	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer, spirv.StorageClassUniformConstant:
 		if l.Shader && inner != t && (v.IsBlock || v.Resource != NoHandle) {
@@ -114,7 +115,7 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 		}
 	}
 	v.ReadOnly = decorations(v.Decorations).has(spirv.DecorationNonWritable) || inner.count > 0 && readOnlyMembers >= inner.count ||
-		v.Class == spirv.StorageClassPushConstant || v.Class == spirv.StorageClassUniform && !ds.has(spirv.DecorationBufferBlock)
+		v.Class == spirv.StorageClassPushConstant || v.Class == spirv.StorageClassUniform && !v.IsBufferBlock
 }
 
 // initialise gives a global its initialiser, once all that it may name exists.
@@ -128,7 +129,7 @@ func (l *lowerer) initialise(in *spirv.Instruction) {
 		l.fail(spirv.Malformed, "the initialiser has another type than the variable")
 	} else if isInitialiser(first) {
 		if stored := l.storedConstant(t, first); stored != nil {
-			v.Global.Init = stored
+			v.Global.Init, v.IsInitialised = stored, true
 			return
 		}
 	}

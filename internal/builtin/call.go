@@ -66,6 +66,8 @@ type Call struct {
 	Format string
 	// Pointee is what the first pointer operand points to, where its type says.
 	Pointee *llvmgen.Type
+	// WritesWorkgroup says that this pointer is to workgroup memory.
+	WritesWorkgroup bool
 
 	effects llvmgen.Effects
 }

@@ -27,6 +27,8 @@ func Compile(m *spirv.Module, options Options) (*Result, error) {
 	switch options.Target {
 	case SPIRV:
 		return compileFriendly(m, options)
+	case CPU:
+		return compileCPU(m, options)
 	}
 	return nil, m.Errorf(spirv.Unsupported, nil, "this target")
 }

@@ -229,3 +229,17 @@ func MergePreds(b *ir.Block, name string, chosen func(pred *ir.Block) bool) *ir.
 	AddIncoming(b, values)
 	return merged
 }
+
+// JoinBlocks folds constant branches and joins straight runs of blocks.
+func JoinBlocks(f *ir.Func) {
+	for _, b := range f.Blocks {
+		foldBranch(b)
+	}
+	f.SortBlocks()
+	for _, b := range f.Blocks {
+		for len(b.Succs) == 1 && absorbNext(b) {
+		}
+	}
+	f.SortBlocks()
+	f.Resolve()
+}

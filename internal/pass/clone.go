@@ -113,3 +113,24 @@ func BeforeEnd(block *ir.Block, build func(b *ir.Builder)) {
 	build(b)
 	block.Append(last)
 }
+
+// Before builds straight-line code just before an instruction.
+func Before(v *ir.Value, build func(b *ir.Builder)) {
+	block := v.Block
+	at := slices.Index(block.Values, v)
+	rest := slices.Clone(block.Values[at:])
+	block.Values = block.Values[:at]
+	b := At(block)
+	b.Pos = v.Pos
+	build(b)
+	block.Values = append(block.Values, rest...)
+}
+
+// Copy fills an empty function that has f's signature with a copy of f's body.
+func Copy(into, f *ir.Func) {
+	cloner := NewCloner(into)
+	for i, param := range f.Params {
+		cloner.Map(param, into.Params[i])
+	}
+	cloner.Clone(f.Blocks)
+}

@@ -1,0 +1,42 @@
+package driver
+
+import (
+	"os"
+
+	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// cpuPasses is short because our own passes have done most of the work, and
+// LLVM's vectorisers have nothing to add.
+const cpuPasses = "function(early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
+
+func compileCPU(m *spirv.Module, options Options) (*Result, error) {
+	if options.Bounds == Report {
+		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report")
+	}
+	var p *lower.Program
+	choices := cpu.Options{
+		Machine: cpu.Describe(options.CPU, options.Triple, options.VectorBits),
+		Lanes:   options.Lanes, Local: options.Local,
+		Robust: options.Bounds != Off, Yield: options.Barrier == Yield,
+		NoGlobalOffset: options.NoGlobalOffset, SymbolPrefix: options.SymbolPrefix, Verify: options.Verify || os.Getenv("SPIRV2LL_VERIFY") != "",
+		AfterStep: func(name string) { options.after(name, p.Module) },
+	}
+	if options.Remarks != nil {
+		choices.Remark = func(pos uint32, message string) {
+			line := p.LineAt(pos)
+			options.Remarks(Remark{File: line.File, Line: int(line.Line), Offset: pos, Message: message})
+		}
+	}
+	p, err := lowerChecked(m, cpu.LowerOptions(choices), options)
+	if err != nil {
+		return nil, err
+	}
+	kernels, err := cpu.Compile(p, choices)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}, nil
+}

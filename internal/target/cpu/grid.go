@@ -1,0 +1,143 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// grid says which invocation each lane of each subgroup holds. They follow each
+// other in the order of their index. If the kernel cannot tell, rows are padded
+// so that every subgroup has the same pattern of ids.
+type grid struct {
+	local [3]uint32 // all zeros if the dispatch gives it
+	lanes int
+	// isObserved says that the kernel can tell what its subgroup is.
+	isObserved bool
+}
+
+func (k *kernel) readLocalSize() {
+	local, given := k.entry.LocalSize, k.options.Local
+	switch {
+	case local == [3]uint32{} && k.abi.Shader:
+		k.refuse(spirv.Malformed, k.f.Pos, "the compute shader has no workgroup size")
+	case local == [3]uint32{}:
+		local = given
+	case given != [3]uint32{} && given != local:
+		k.refuse(spirv.Unsupported, k.f.Pos, "the workgroup size %v, since the entry point requires %v", given, local)
+	}
+	if local != [3]uint32{} {
+		if size := float64(local[0]) * float64(local[1]) * float64(local[2]); size == 0 {
+			k.refuse(spirv.Malformed, k.f.Pos, "the workgroup size %v is empty", local)
+		} else if size > abi.MaxInvocations {
+			k.refuse(spirv.OverLimit, k.f.Pos, "the workgroup size %v has more than %d invocations", local, abi.MaxInvocations)
+		}
+	}
+	k.grid.local, k.grid.lanes, k.abi.Local = local, k.options.Lanes, local
+	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok {
+		size := int(required[0])
+		if size == 0 || size > maxLanes || size&(size-1) != 0 || k.grid.lanes != 0 && k.grid.lanes != size {
+			k.refuse(spirv.Unsupported, k.f.Pos, "the entry point requires subgroups of %d; --lanes must be that, and a power of two up to %d", size, maxLanes)
+		}
+		k.grid.lanes = size
+	}
+}
+
+const maxLanes = 64
+
+// observe fixes the width, since the kernel is about to depend on it.
+func (g *grid) observe() int {
+	if g.isObserved = true; g.lanes == 0 {
+		g.lanes = DefaultSubgroupSize
+	}
+	return g.lanes
+}
+
+func (g *grid) isFixed() bool { return g.local != [3]uint32{} }
+
+func (g *grid) invocations() int { return int(g.local[0] * g.local[1] * g.local[2]) }
+
+func (g *grid) size(b *ir.Builder, dimension int) *ir.Value {
+	if g.isFixed() {
+		return i32(b, int(g.local[dimension]))
+	}
+	return dispatchField(b, ir.I32, localField, dimension)
+}
+
+func (g *grid) total(b *ir.Builder) *ir.Value {
+	return b.Mul(b.Mul(g.size(b, 0), g.size(b, 1)), g.size(b, 2))
+}
+
+func (g *grid) localID(b *ir.Builder, dimension int) *ir.Value {
+	if dimension != linearIndex && g.local[dimension] == 1 {
+		return i32(b, 0)
+	}
+	return b.Builtin(op{kind: opLocalID, dimension: dimension}, ir.I32)
+}
+
+func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
+
+func divideUp(b *ir.Builder, n *ir.Value, by int) *ir.Value {
+	return b.Binary(ir.OpUDiv, b.Add(n, i32(b, by-1)), i32(b, by))
+}
+
+// pitch returns the lanes from one row to the next, and whether subgroups stay within a row.
+func (g *grid) pitch(b *ir.Builder) (pitch *ir.Value, withinRow bool) {
+	width := int(g.local[0])
+	switch {
+	case g.isFixed() && (width%g.lanes == 0 || width == g.invocations()), !g.isObserved && (!g.isFixed() || width > g.lanes):
+		return b.Mul(divideUp(b, g.size(b, 0), g.lanes), i32(b, g.lanes)), true
+	case g.isObserved:
+		return g.size(b, 0), false
+	}
+	return i32(b, ceilPowerOfTwo(width)), false
+}
+
+func (g *grid) subgroups(b *ir.Builder) *ir.Value {
+	pitch, _ := g.pitch(b)
+	return divideUp(b, b.Mul(b.Mul(pitch, g.size(b, 1)), g.size(b, 2)), g.lanes)
+}
+
+// place returns a lane's x, y, z and index, and whether it holds an invocation.
+func (g *grid) place(b *ir.Builder) (ids [4]*ir.Value, exists *ir.Value) {
+	subgroup, lane, lanes := b.Func.Params[subgroupParam], emit(b, opLane, ir.I32), i32(b, g.lanes)
+	width, height, rows := g.size(b, 0), g.size(b, 1), b.Mul(g.size(b, 1), g.size(b, 2))
+	linear := b.Add(b.Mul(subgroup, lanes), lane)
+	pitch, withinRow := g.pitch(b)
+	x, row := b.Binary(ir.OpURem, linear, pitch), b.Binary(ir.OpUDiv, linear, pitch)
+	if perRow := b.Binary(ir.OpUDiv, pitch, lanes); withinRow && rows.Is(1) {
+		x, row = linear, i32(b, 0)
+	} else if withinRow {
+		x, row = b.Add(b.Mul(b.Binary(ir.OpURem, subgroup, perRow), lanes), lane), b.Binary(ir.OpUDiv, subgroup, perRow)
+	}
+	ids = [4]*ir.Value{x, row, b.Binary(ir.OpUDiv, row, height), linear}
+	if g.local[2] != 1 {
+		ids[1] = b.Binary(ir.OpURem, row, height)
+	}
+	if exists = b.Bool(true); pitch != width {
+		exists, ids[linearIndex] = b.Compare(ir.ULT, x, width), b.Add(b.Mul(row, width), x)
+	}
+	if !withinRow && !b.Binary(ir.OpURem, b.Mul(pitch, rows), lanes).Is(0) {
+		exists = b.And(exists, b.Compare(ir.ULT, row, rows))
+	}
+	return ids, exists
+}
+
+// placeInvocations computes the local ids, now that the width is known.
+func (g *grid) placeInvocations(f *ir.Func) {
+	var ids [4]*ir.Value
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if ids[0] == nil {
+			var exists *ir.Value
+			if ids, exists = g.place(b); !exists.Is(1) {
+				emit(b, opStart, ir.Void, exists)
+			}
+		}
+		if o := opOf(v); o.kind == opLocalID {
+			return ids[o.dimension]
+		}
+		return v
+	})
+}

@@ -1,0 +1,183 @@
+package cpu
+
+import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+func guardOf(b *ir.Builder, access *ir.Value) *ir.Value {
+	if guard := access.Guard(); guard != nil {
+		return guard
+	}
+	return b.Bool(true)
+}
+
+// nowhere is an address that may be read and written to no effect.
+func (w *widener) nowhere() *ir.Value { return w.b.Func.Params[arenaParam] }
+
+// access widens a load or a store, by the shape of its address.
+func (w *widener) access(v *ir.Value) {
+	b, pointer, guard := w.b, v.Args[0], guardOf(w.b, v)
+	switch group := w.groups[v]; {
+	case v.Op == ir.OpLoad && w.runs(w.of(v)) > 0:
+		w.values[v.ID] = w.loadRuns(v)
+	case v.Op == ir.OpStore && w.isUniform(w.of(pointer)) && w.isUniform(w.of(guard)):
+		value := w.get(v.Args[1])
+		stored := value.vector
+		if stored == nil {
+			stored = value.firsts[0]
+		} else { // the last lane wins, as in a scatter
+			last := b.Xor(b.Intrinsic(ir.Ctlz, b.Resize(w.bits(w.mask), ir.I64, false)), b.Int(ir.I64, 63))
+			stored = b.Emit(ir.OpExtractElement, v.Args[1].Type, stored, last)
+		}
+		b.Like(v, ir.Void, b.Select(w.scalar(guard, 0), w.scalar(pointer, 0), w.nowhere()), stored)
+	case v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0:
+		w.values[v.ID] = w.atomic(v)
+	case group == nil:
+		if result := w.scattered(v, b.And(w.mask, w.vector(guard))); v.Op == ir.OpLoad {
+			w.values[v.ID] = &wide{vector: result}
+		}
+		w.k.remark(v.Pos, scatterRemark(v, w.isVarying(pointer)))
+	case v == group.trigger():
+		w.strided(group)
+	}
+}
+
+func scatterRemark(v *ir.Value, isVarying bool) string {
+	kind := "a gather"
+	if v.Op == ir.OpStore {
+		kind = "a scatter"
+	}
+	if isVarying {
+		return kind + " is needed: the address has no constant stride from one invocation to the next"
+	}
+	return kind + " is needed: neighbouring invocations' addresses are far apart, or overlap"
+}
+
+// loadRuns loads a scalar for each run of lanes that share an address.
+func (w *widener) loadRuns(v *ir.Value) *wide {
+	b, run, x := w.b, w.of(v).run, &wide{}
+	var parts []*ir.Value
+	for lane := 0; lane < w.width(); lane += run {
+		wanted := w.scalar(guardOf(b, v), lane)
+		if run < w.width() && v.Flags&flagSafe == 0 {
+			wanted = b.And(wanted, w.any(slice(b, w.mask, lane, run)))
+		}
+		x.firsts = append(x.firsts, w.loadIf(v, wanted, w.scalar(v.Args[0], lane)))
+		if run < w.width() {
+			parts = append(parts, b.Splat(x.firsts[lane/run], ir.Vector(v.Type, run)))
+		}
+	}
+	if parts != nil {
+		x.vector = concat(b, parts)
+	}
+	return x
+}
+
+// loadIf is a scalar load like v that gives zero, without a branch, if it is not wanted.
+func (w *widener) loadIf(v, wanted, pointer *ir.Value) *ir.Value {
+	b := w.b
+	if wanted.Is(1) {
+		return b.Like(v, v.Type, pointer)
+	}
+	if w.k.zeros == nil {
+		w.k.zeros = b.NewGlobal("zeros", ir.I64, 0)
+		w.k.zeros.Init, w.k.zeros.Constant, w.k.zeros.Linkage, w.k.zeros.Align = b.Zero(ir.I64), true, ir.Internal, 8
+	}
+	load := b.Like(v, v.Type, b.Select(wanted, pointer, w.k.zeros.Address))
+	load.Align = min(load.Align, 8)
+	return load
+}
+
+// indexed splits a pointer into a uniform base and a vector of indices times a
+// scale, with 32-bit indices if it can. The base is nil if there is none.
+func (w *widener) indexed(pointer *ir.Value) (base, index *ir.Value, scale int64) {
+	if !pointer.Type.IsPointer() {
+		return nil, nil, 0
+	}
+	b, a := w.b, pass.Decompose(w.m, pointer)
+	if !w.isUniform(w.of(a.Root)) {
+		return nil, nil, 0
+	}
+	base = b.Offset(w.scalar(a.Root, 0), a.Offset)
+	var terms []pass.Term
+	narrow := true
+	for _, term := range a.Terms {
+		if w.isUniform(w.of(term.Index)) {
+			base = b.GEP(b.Array(ir.I8, int(term.Stride)), base, w.scalar(term.Index, 0))
+			continue
+		}
+		terms, scale = append(terms, term), gcd(scale, term.Stride)
+		narrow = narrow && term.Index.Op == ir.OpSExt && term.Index.Flags&flagExact != 0
+	}
+	if len(terms) == 0 {
+		return nil, nil, 0
+	}
+	if only := terms[0].Index; !narrow && len(terms) == 1 && scale <= 8 && only.Op == ir.OpSExt && only.Args[0].Type == ir.I32 {
+		return base, w.vector(only.Args[0]), scale
+	}
+	scale = gcd(scale, 8) // what an addressing mode can multiply by
+	for _, term := range terms {
+		part := w.vector(term.Index)
+		if narrow {
+			part = w.vector(term.Index.Args[0])
+		}
+		if part = b.Mul(part, b.Int(part.Type, term.Stride/scale)); index != nil {
+			part = b.Add(index, part)
+		}
+		index = part
+	}
+	return base, index, scale
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// scattered does a load or a store at a separate address for each lane of a mask.
+func (w *widener) scattered(v, mask *ir.Value) *ir.Value {
+	b, t, machine := w.b, w.vectorType(v.AccessType()), w.k.options.Machine
+	bytes := b.SizeOf(t.Elem)
+	base, index, scale := w.indexed(v.Args[0])
+	if v.Op == ir.OpLoad && bytes < 4 && int64(v.Align) >= bytes && machine.hasMaskedAccess(4) && base != nil {
+		return w.gatherWithinWords(v, base, index, scale, mask)
+	}
+	pointers := w.vector(v.Args[0])
+	if base != nil {
+		pointers = b.GEP(b.Array(ir.I8, int(scale)), base, index)
+	}
+	active := mask
+	if bytes < 4 || !machine.hasMasks() {
+		// LLVM would test the mask lane by lane.
+		pointers, active = b.Select(mask, pointers, b.Splat(w.nowhere(), pointers.Type)), b.Int(mask.Type, -1)
+	}
+	if v.Op == ir.OpStore {
+		b.IntrinsicOf(ir.Void, ir.Scatter, w.vector(v.Args[1]), pointers, active).Align = v.Align
+		return nil
+	}
+	result := b.IntrinsicOf(t, ir.Gather, pointers, active, b.Zero(t))
+	if result.Align = v.Align; active != mask {
+		return b.Select(mask, result, b.Zero(t))
+	}
+	return result
+}
+
+// gatherWithinWords gathers bytes or halves by way of the aligned words that hold
+// them, since only words can be gathered. Such a word never crosses a page.
+func (w *widener) gatherWithinWords(v, base, index *ir.Value, scale int64, mask *ir.Value) *ir.Value {
+	b, t, words := w.b, w.vectorType(v.Type), w.vectorType(ir.I32)
+	if index.Type.Elem != ir.I64 && v.Flags&flagSafe == 0 {
+		index = b.Resize(index, w.vectorType(ir.I64), true) // only an offset that passed a bounds test is known to be small
+	}
+	constant := func(n int64) *ir.Value { return b.Int(index.Type, n) }
+	skew := b.And(b.Cast(ir.OpPtrToInt, base, ir.I64), b.Int(ir.I64, 3))
+	offsets := b.Add(b.Mul(index, constant(scale)), b.Splat(b.Resize(skew, index.Type.Elem, false), index.Type))
+	aligned := b.GEP(ir.I8, base, b.Sub(b.Zero(ir.I64), skew))
+	gathered := b.IntrinsicOf(words, ir.Gather, b.GEP(ir.I8, aligned, b.And(offsets, constant(-4))), mask, b.Zero(words))
+	gathered.Align = 4
+	shifts := b.Resize(b.Binary(ir.OpShl, b.And(offsets, constant(3)), constant(3)), words, false)
+	return b.Bitcast(b.Cast(ir.OpTrunc, b.Binary(ir.OpLShr, gathered, shifts), t.AsInt()), t)
+}

@@ -1,0 +1,59 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// The most instructions that a loop may unroll to: in general, and when that
+// lets a private array live in registers.
+const (
+	maxUnrolled         = 256
+	maxUnrolledForArray = 2048
+	maxUnrollRounds     = 6
+	// maxSelected is the longest array that is indexed by selects.
+	maxSelected = 8
+)
+
+// unroll removes short counted loops, since constant indices and shuffles are
+// much cheaper than others.
+func (k *kernel) unroll() {
+	budget := 8*maxUnrolledForArray + pass.Size(k.f.Blocks)
+	for range maxUnrollRounds {
+		if !pass.Unroll(k.f, func(loop *pass.Loop, trips int) bool {
+			size := trips * pass.Size(loop.Blocks)
+			if size > budget || trips > 1 && pass.Contains(loop.Blocks, isBarrier) ||
+				size > maxUnrolled && (size > maxUnrolledForArray || !k.indexesPrivateArray(loop)) {
+				return false
+			}
+			budget -= size
+			return true
+		}) {
+			break
+		}
+		pass.Simplify(k.f)
+		k.promote()
+	}
+	pass.SelectElements(k.f, maxSelected)
+	k.promote()
+}
+
+// indexesPrivateArray reports whether the loop's counters index an alloca.
+func (k *kernel) indexesPrivateArray(loop *pass.Loop) bool {
+	var counted func(v *ir.Value, depth int) bool
+	counted = func(v *ir.Value, depth int) bool {
+		if v.Op == ir.OpPhi || depth == 0 {
+			return v.Op == ir.OpPhi && v.Block == loop.Header
+		}
+		return v.Effects() == 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return counted(arg, depth-1) })
+	}
+	return pass.Contains(loop.Blocks, func(v *ir.Value) bool {
+		if !v.Op.IsAccess() {
+			return false
+		}
+		a := pass.Decompose(k.m, v.Args[0])
+		return a.Root.Op == ir.OpAlloca && slices.ContainsFunc(a.Terms, func(t pass.Term) bool { return counted(t.Index, 4) })
+	})
+}
