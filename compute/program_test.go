@@ -1,0 +1,93 @@
+package compute_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/cache"
+	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// scaled compiles scale, runs one workgroup over ones, and counts the values that changed.
+func scaled(t testing.TB, opts compute.Options, local uint32) (changed uint32) {
+	t.Helper()
+	program := compute.NewProgram([]byte(scale), opts)
+	defer program.Close()
+	kernel, err := program.Compile(t.Context(), compute.Entry{Local: [3]uint32{local}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := []float32{1, 1, 1, 1, 1, 1, 1, 1}
+	call, err := kernel.Bind(compute.Arg(0, compute.Buffer(values)), compute.Arg(1, compute.Value(float32(2))))
+	if err == nil {
+		err = call.Dispatch(t.Context(), compute.Launch{Groups: []uint32{1}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, v := range values {
+		changed += uint32(v - 1)
+	}
+	return changed
+}
+
+func TestOnOldestLLVM(t *testing.T) { llvmtest.RerunOnOldest(t, ".") }
+
+func TestCacheKeepsKernelsApartAndSurvivesDamage(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv(cache.EnvDir, dir)
+	for _, state := range []string{"cold", "warm", "damaged"} {
+		for _, local := range []uint32{3, 5} {
+			if got := scaled(t, compute.Options{}, local); got != local {
+				t.Errorf("%s: a workgroup of %d changed %d values", state, local, got)
+			}
+		}
+		entries, _ := filepath.Glob(filepath.Join(dir, "*", "*", "*"))
+		if len(entries) != 2 {
+			t.Fatalf("%s: the cache has %v", state, entries)
+		}
+		if state == "warm" {
+			if err := os.Truncate(entries[0], 100); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestCompileErrors(t *testing.T) {
+	opts, entry := compute.Options{NoCache: true}, compute.Entry{Local: [3]uint32{1}}
+	_, err := compute.NewProgram([]byte(scale[:300]), opts).Compile(t.Context(), entry)
+	if fault, ok := errors.AsType[*spirv.Error](err); !ok || fault.Kind != spirv.Malformed {
+		t.Errorf("half a module gave %v", err)
+	}
+	program := compute.NewProgram([]byte(scale), opts)
+	if _, err := program.Compile(t.Context(), compute.Entry{}); !errors.Is(err, compute.ErrLaunch) {
+		t.Errorf("no local size gave %v", err)
+	}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := program.Compile(cancelled, entry); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled context gave %v", err)
+	}
+	program.Close()
+	if _, err := program.Compile(t.Context(), entry); !errors.Is(err, compute.ErrClosed) {
+		t.Errorf("a closed program gave %v", err)
+	}
+}
+
+// BenchmarkCompile also shows, as the process's size after many rounds, that Close frees everything.
+func BenchmarkCompile(b *testing.B) {
+	b.Setenv(cache.EnvDir, b.TempDir())
+	for name, opts := range map[string]compute.Options{"cold": {NoCache: true}, "cached": {}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				scaled(b, opts, 8)
+			}
+		})
+	}
+}
