@@ -129,26 +129,26 @@ func (c *checker) checkInstruction() {
 	if c.op == OpSpecConstantOp {
 		c.op, c.words = Op(c.words[0]), c.words[1:]
 	}
-	switch c.op.Class() {
-	case "Memory":
+	switch c.op.info().class {
+	case classMemory:
 		c.checkMemory()
-	case "Composite":
+	case classComposite:
 		c.checkComposite()
-	case "Control-Flow", "Function":
+	case classControlFlow, classFunction:
 		c.checkFlow()
-	case "Constant-Creation":
+	case classConstantCreation:
 		c.checkConstant()
-	case "Conversion":
+	case classConversion:
 		c.checkConversion()
-	case "Image":
+	case classImage:
 		c.checkImage()
-	case "Atomic":
+	case classAtomic:
 		c.checkAtomic()
-	case "Group", "Non-Uniform":
+	case classGroup, classNonUniform:
 		c.checkGroup()
-	case "Extension":
+	case classExtension:
 		c.checkExtended()
-	case "Annotation", "Mode-Setting", "Debug":
+	case classAnnotation, classModeSetting, classDebug:
 		c.noteDescription()
 	default:
 		c.checkArithmetic()

@@ -15,11 +15,11 @@ const (
 // checkLayout places each instruction, gives each id its role and finds the blocks. It checks the grammar of the
 // instructions that others can look at before their turn in the second pass.
 func (c *checker) checkLayout() {
-	c.blocks = []block{{}}
+	c.blocks = make([]block, 1, 1+c.m.count(OpLabel, OpFunction))
 	at, memoryModels := stageHeader, 0
 	for i := 0; i < len(c.m.Instructions) && c.err == nil; i++ {
 		c.visit(i)
-		if at < stageParameters || c.op.isTerminator() || c.op == OpLoopMerge || c.op == OpSelectionMerge {
+		if at < stageParameters && !c.op.annotates() || c.op.isTerminator() || c.op == OpLoopMerge || c.op == OpSelectionMerge {
 			c.read()
 		}
 		if c.op == OpMemoryModel {
@@ -64,8 +64,6 @@ func (m *Module) isTransparent(in *Instruction) bool {
 // home returns the part of a module in which an instruction belongs.
 func (c *checker) home() stage {
 	switch c.op {
-	case OpLoad, OpStore, OpAccessChain: // The most common, so they skip the comparisons of names below.
-		return stageBlock
 	case OpFunctionParameter:
 		return stageParameters
 	case OpVariable, OpUntypedVariableKHR:

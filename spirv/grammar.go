@@ -13,10 +13,14 @@ import (
 // Op is an opcode.
 type Op uint16
 
+type opClass uint8
+
 type opInfo struct {
 	op                 Op
 	hasType, hasResult bool
-	name, class        string
+	isType, isConstant bool
+	class              opClass
+	name               string
 	aliases            []string
 	// operands are those after the type and the result.
 	operands     []operandSpec
@@ -42,7 +46,7 @@ func (op Op) String() string {
 }
 
 // Class returns the grammar's class of the opcode, as in "Arithmetic" or "Non-Uniform".
-func (op Op) Class() string { return op.info().class }
+func (op Op) Class() string { return classNames[op.info().class] }
 
 // Capabilities returns the capabilities of which any one enables the opcode.
 func (op Op) Capabilities() []Capability { return slices.Clone(op.info().capabilities) }
@@ -209,14 +213,8 @@ func (op Op) isTerminator() bool {
 	}
 }
 
-// isType reports whether op defines a type. The grammar's classes miss some vendors' types.
-func (op Op) isType() bool {
-	info := op.info()
-	return info.hasResult && !info.hasType && strings.HasPrefix(info.name, "OpType")
-}
+// isType reports whether op defines a type.
+func (op Op) isType() bool { return op.info().isType }
 
 // isConstant reports whether op defines a constant or a specialization constant.
-func (op Op) isConstant() bool {
-	info := op.info()
-	return info.hasType && (strings.HasPrefix(info.name, "OpConstant") || strings.HasPrefix(info.name, "OpSpecConstant"))
-}
+func (op Op) isConstant() bool { return op.info().isConstant }

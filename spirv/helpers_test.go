@@ -76,15 +76,6 @@ func wantKind(t *testing.T, err error, kind ErrorKind) {
 	}
 }
 
-func (m *Module) count(op Op) (n int) {
-	for _, in := range m.Instructions {
-		if in.Op == op {
-			n++
-		}
-	}
-	return n
-}
-
 // shader wraps globals and the body of a function in a module with common types, constants and variables.
 func shader(globals, body string) string {
 	return `OpCapability Shader

@@ -49,7 +49,7 @@ func sectionOf(op Op) section {
 	case OpTypeForwardPointer:
 		return sectionForwardPointers
 	default:
-		if op.Class() == "Annotation" {
+		if op.info().class == classAnnotation {
 			return sectionDecorations
 		}
 		return sectionGlobals

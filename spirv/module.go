@@ -25,6 +25,7 @@ package spirv
 //go:generate go run ../tools/genspirv ../grammar .
 
 import (
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -133,6 +134,17 @@ func (m *Module) def(id ID) *Instruction {
 		return &m.Instructions[i]
 	}
 	return nil
+}
+
+// count returns how many instructions have one of these opcodes.
+func (m *Module) count(ops ...Op) int {
+	n := 0
+	for i := range m.Instructions {
+		if slices.Contains(ops, m.Instructions[i].Op) {
+			n++
+		}
+	}
+	return n
 }
 
 // ensureChecked lets a method rely on Check without paying for it twice.

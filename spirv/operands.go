@@ -174,8 +174,8 @@ func (op Op) canBeSpecConstantOp() bool {
 		OpCooperativeMatrixLengthKHR, OpCooperativeMatrixLengthNV:
 		return true
 	default:
-		switch op.Class() {
-		case "Arithmetic", "Bit", "Relational_and_Logical", "Conversion", "Composite":
+		switch op.info().class {
+		case classArithmetic, classBit, classRelationalAndLogical, classConversion, classComposite:
 			return op.info().hasType
 		}
 		return false

@@ -227,7 +227,7 @@ func needsTrueConstant(in *Instruction, operands []Operand, at int) bool {
 	case OpGroupNonUniformRotateKHR:
 		return at == 3
 	}
-	if in.Op.Class() == "Non-Uniform" && at == 3 && operands[1].Kind == OperandGroupOperation {
+	if in.Op.info().class == classNonUniform && at == 3 && operands[1].Kind == OperandGroupOperation {
 		return GroupOperation(in.Operands[1]) == GroupOperationClusteredReduce
 	}
 	return isConstantImageOffset(operands, at)

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 func (g *generator) tables() {
+	g.classes()
 	g.opTable()
 	g.line("var kindTable = [...]kindInfo{")
 	g.kindRows(nil, g.core.Kinds)
@@ -29,10 +31,44 @@ func (g *generator) tables() {
 	g.line("}")
 }
 
+func classConstant(class string) string {
+	return "class" + camelCase(strings.NewReplacer("-", "_", "@", "").Replace(class))
+}
+
+func (g *generator) classes() {
+	var names []string
+	for _, in := range g.core.Instructions {
+		names = append(names, in.Class)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	g.line("const (\n_ opClass = iota")
+	for _, name := range names {
+		g.line("%s", classConstant(name))
+	}
+	g.line(")\n\nvar classNames = [...]string{")
+	for _, name := range names {
+		g.line("%s: %q,", classConstant(name), name)
+	}
+	g.line("}")
+}
+
+// definesField goes by name, because the grammar's classes miss some vendors' types and constants.
+// leading counts the instruction's result and its type.
+func definesField(in instruction, leading int) string {
+	switch {
+	case leading == 1 && strings.HasPrefix(in.Name, "OpType"):
+		return ", isType: true"
+	case leading == 2 && (strings.HasPrefix(in.Name, "OpConstant") || strings.HasPrefix(in.Name, "OpSpecConstant")):
+		return ", isConstant: true"
+	}
+	return ""
+}
+
 func (g *generator) opTable() {
 	g.line("// opTable is in opcode order, after a row for unknown opcodes.\nvar opTable = [...]opInfo{\n{},")
 	for _, in := range g.core.Instructions {
-		row := fmt.Sprintf("op: %s, name: %[1]q, class: %q", in.Name, in.Class) + aliasesField(in.Aliases)
+		row := fmt.Sprintf("op: %s, name: %[1]q, class: %s", in.Name, classConstant(in.Class)) + aliasesField(in.Aliases)
 		operands := in.Operands
 		if len(operands) > 0 && operands[0].Kind == "IdResultType" {
 			row, operands = row+", hasType: true", operands[1:]
@@ -40,7 +76,7 @@ func (g *generator) opTable() {
 		if len(operands) > 0 && operands[0].Kind == "IdResult" {
 			row, operands = row+", hasResult: true", operands[1:]
 		}
-		row += g.operandsField(nil, operands)
+		row += definesField(in, len(in.Operands)-len(operands)) + g.operandsField(nil, operands)
 		if len(in.Capabilities) > 0 {
 			row += ", capabilities: []Capability{Capability" + strings.Join(in.Capabilities, ", Capability") + "}"
 		}
