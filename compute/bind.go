@@ -106,9 +106,9 @@ func (b *binder) element(p *abi.Param, r *Resource) (abi.Slot, error) {
 	// As in Vulkan, a combined image and sampler may serve as either.
 	case want == KindImage && r.image != nil:
 		return abi.Slot{Address: pin(b.pins, r.image)}, nil
-	case want == KindSampler && r.sampler != nil:
+	case want == KindSampler && (r.kind == KindSampler || r.kind == KindSampledImage):
 		return abi.Slot{Address: pin(b.pins, r.sampler)}, nil
-	case want == KindSampledImage && r.kind == KindSampledImage:
+	case want == KindSampledImage && r.image != nil && r.sampler != nil:
 		return abi.Slot{Address: pin(b.pins, r.image), Size: uint64(pin(b.pins, r.sampler))}, nil
 	default:
 		return abi.Slot{}, fmt.Errorf("it takes %v, not %v", want, r.kind)

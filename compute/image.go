@@ -28,6 +28,7 @@ func (m Image) Resource() Resource {
 		r.err = errors.Join(err, m.Texels.err)
 	case m.Width == 0:
 		*r.image, r.err = abi.NewTexelBuffer(format, r.data)
+		r.sampler = new(abi.Sampler) // GLSL's samplerBuffer is a sampled image, though it is never sampled
 	default:
 		*r.image, r.err = abi.NewImage(format, abi.Shape{
 			Width: m.Width, Height: m.Height, Depth: m.Depth, Layers: m.Layers, Levels: m.Levels, Samples: m.Samples,

@@ -95,8 +95,10 @@ func TestOutcomes(t *testing.T) {
 		status conform.Status
 		reason string
 	}{
-		"1-crash.cl":       {kernelTest("", "p[1 << 18] = 1;"), conform.Fail, "invalid memory access"},
-		"2-after.amber":    {buffers, conform.Pass, ""},
+		"1-crash.cl":    {kernelTest("", "p[1 << 18] = 1;"), conform.Fail, "invalid memory access"},
+		"2-after.amber": {buffers, conform.Pass, ""},
+		"local.cl": {kernelTest("global_size: 8", "local int x; x = get_global_id(0); barrier(CLK_LOCAL_MEM_FENCE);"+
+			"if (get_global_id(0) == 3) *p = x - 3;"), conform.Pass, ""},
 		"unwritten.cl":     {kernelTest("", ""), conform.Fail, "expected 0"},
 		"plugin.cl":        {kernelTest("build_options: -fplugin=absent.so", "*p = 0;"), conform.Fail, "not an OpenCL build option"},
 		"extension.cl":     {kernelTest("require_device_extensions: cl_amd_x", ""), conform.Skip, "needs cl_amd_x"},

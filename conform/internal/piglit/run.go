@@ -11,6 +11,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // unwritten fills an output that has no input, so that a missing store is not
@@ -31,11 +32,15 @@ func (p *Program) Run(ctx context.Context, s *harness.Session) error {
 	case len(p.cases) == 0:
 		return harness.Needs("a [test] section; the program builds, but nothing is run")
 	}
+	entries, err := entryPoints(module)
+	if err != nil {
+		return err
+	}
 	program := s.Program(module, s.Options)
 	var failures []error
 	var skipped error
 	for _, c := range p.cases {
-		err := c.run(ctx, s, program)
+		err := c.run(ctx, s, program, entries[c.kernel])
 		if _, skip := errors.AsType[harness.SkipError](err); skip {
 			skipped = err
 		} else if err != nil {
@@ -60,8 +65,32 @@ func (p *Program) build(ctx context.Context, s *harness.Session) (module []byte,
 	return out.SPIRV, err
 }
 
-func (c *testCase) run(ctx context.Context, s *harness.Session, program *compute.Program) error {
-	kernel, err := c.compile(ctx, program)
+// entryPoints describes a module's kernels, by name.
+func entryPoints(module []byte) (map[string]spirv.EntryPoint, error) {
+	m, err := spirv.Parse(module)
+	if err == nil {
+		err = m.Check()
+	}
+	if err != nil {
+		return nil, err
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{})
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]spirv.EntryPoint{}
+	for _, entry := range properties.EntryPoints {
+		entries[entry.Name] = entry
+	}
+	return entries, nil
+}
+
+func (c *testCase) run(ctx context.Context, s *harness.Session, program *compute.Program, declared spirv.EntryPoint) error {
+	local, err := c.localSize(declared)
+	if err != nil {
+		return harness.AtLine(c.line, err)
+	}
+	kernel, err := program.Compile(ctx, compute.Entry{Name: c.kernel, Local: local, GlobalOffset: c.offset != [3]uint64{}})
 	if err != nil {
 		return harness.AtLine(c.line, err)
 	}
@@ -83,35 +112,34 @@ func (c *testCase) run(ctx context.Context, s *harness.Session, program *compute
 	return nil
 }
 
-func (c *testCase) compile(ctx context.Context, program *compute.Program) (*compute.Kernel, error) {
-	entry := compute.Entry{Name: c.kernel, GlobalOffset: c.offset != [3]uint64{}}
+// localSize returns the case's workgroup size, or chooses one if it has none.
+func (c *testCase) localSize(declared spirv.EntryPoint) (local [3]uint32, err error) {
 	invocations := 1.0
 	for i := range c.dimensions {
-		entry.Local[i], invocations = uint32(c.local[i]), invocations*float64(c.local[i])
+		local[i], invocations = uint32(c.local[i]), invocations*float64(c.local[i])
 	}
-	if invocations > abi.MaxInvocations {
-		return nil, harness.Needs("workgroups of more than %d invocations", abi.MaxInvocations)
+	switch {
+	case invocations > abi.MaxInvocations:
+		return local, harness.Needs("workgroups of more than %d invocations", abi.MaxInvocations)
+	case invocations > 0:
+		return local, nil
+	case declared.WorkgroupSize != [3]uint32{}:
+		return declared.WorkgroupSize, nil
 	}
-	if invocations > 0 {
-		return program.Compile(ctx, entry)
-	}
-	// The size is ours to choose, unless the kernel requires one.
+	// Wide workgroups test the most. But a kernel that has local variables and
+	// cannot know how many invocations share them is free of races only alone.
 	room := uint64(64)
+	if declared.WorkgroupBytes > 0 {
+		room = 1
+	}
 	for i := range c.dimensions {
 		size := room
 		for c.global[i]%size != 0 {
 			size--
 		}
-		entry.Local[i], room = uint32(size), room/size
+		local[i], room = uint32(size), room/size
 	}
-	kernel, err := program.Compile(ctx, entry)
-	if err != nil {
-		entry.Local = [3]uint32{}
-		if required, requiredErr := program.Compile(ctx, entry); requiredErr == nil {
-			return required, nil
-		}
-	}
-	return kernel, err
+	return local, nil
 }
 
 // dispatch runs the kernel, and returns the memory of its arguments by index.
