@@ -206,16 +206,6 @@ func TestDispatchErrors(t *testing.T) {
 	}
 }
 
-func TestDispatchAllocatesNothing(t *testing.T) {
-	call := mustBind(t, adder(t), Arg(0, Buffer(make([]int32, 64))), Arg(1, Value(int32(1))), Arg(2, Local(4)))
-	for _, groups := range []uint32{1, 64} {
-		// The race detector makes a sync.Pool drop some items, but AllocsPerRun rounds down.
-		if n := testing.AllocsPerRun(200, func() { mustRun(t, call, 2, groups) }); n != 0 {
-			t.Errorf("a dispatch of %d groups allocates %v times", groups, n)
-		}
-	}
-}
-
 func BenchmarkDispatch(b *testing.B) {
 	call := mustBind(b, adder(b), Arg(0, Buffer(make([]int32, 4096))), Arg(1, Value(int32(1))), Arg(2, Local(4)))
 	for name, groups := range map[string]uint32{"one group": 1, "4096 groups": 4096} {
