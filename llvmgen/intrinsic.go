@@ -15,7 +15,7 @@ const (
 	Ceil
 	FTrunc
 	Round
-	Rint
+	RoundEven
 	FMA
 	FMulAdd
 	CopySign
@@ -76,7 +76,7 @@ type intrinsicRow struct {
 var intrinsicTable = [intrinsicCount]intrinsicRow{
 	FAbs: {name: "fabs", arity: 1}, Sqrt: {name: "sqrt", arity: 1}, Floor: {name: "floor", arity: 1},
 	Ceil: {name: "ceil", arity: 1}, FTrunc: {name: "trunc", arity: 1}, Round: {name: "round", arity: 1},
-	Rint: {name: "rint", arity: 1}, FMA: {name: "fma", arity: 3}, FMulAdd: {name: "fmuladd", arity: 3},
+	RoundEven: {name: "roundeven", arity: 1}, FMA: {name: "fma", arity: 3}, FMulAdd: {name: "fmuladd", arity: 3},
 	CopySign: {name: "copysign", arity: 2}, MinNum: {name: "minnum", arity: 2}, MaxNum: {name: "maxnum", arity: 2},
 	SMin: {name: "smin", arity: 2}, SMax: {name: "smax", arity: 2},
 	UMin: {name: "umin", arity: 2}, UMax: {name: "umax", arity: 2},

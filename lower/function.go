@@ -140,6 +140,9 @@ func (l *lowerer) instruction() *llvmgen.Value {
 	case spirv.OpUndef:
 		return l.b.Zero(l.resultType().value)
 	case spirv.OpFunctionCall:
+		if v := l.libraryCall(); v != nil {
+			return v
+		}
 		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)
 	case spirv.OpFunctionPointerCallINTEL:
 		return l.b.Emit(llvmgen.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -237,10 +238,19 @@ func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *llvmgen.
 }
 
 func (l *lowerer) pointerStride(pointer uint32, pointee *typ) int64 {
-	if stride, ok := l.arrayStride(l.ids[pointer].def.Type); ok {
+	t := l.typeOf(l.ids[pointer].def.Type)
+	if stride, ok := l.arrayStride(t.id); ok && l.hasExplicitLayout(t.class) {
 		return stride
 	}
 	return l.Module.SizeOf(pointee.stored)
+}
+
+// hasExplicitLayout reports whether a pointer's ArrayStride counts in a storage class.
+func (l *lowerer) hasExplicitLayout(class spirv.StorageClass) bool {
+	if l.Shader && class == spirv.StorageClassWorkgroup {
+		return slices.ContainsFunc(l.Variables, func(v *Variable) bool { return v.Class == class && v.IsBlock })
+	}
+	return !l.Shader || class != spirv.StorageClassFunction && class != spirv.StorageClassPrivate
 }
 
 func (l *lowerer) castPointer(pointer *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {

@@ -254,6 +254,9 @@ func (t *typ) resource() Resource {
 	case spirv.OpTypeSampler:
 		return SamplerHandle
 	case spirv.OpTypeSampledImage:
+		if t.image != nil && t.image.Dim == spirv.DimBuffer { // a texel buffer is never sampled
+			return ImageHandle
+		}
 		return SampledImageHandle
 	case spirv.OpTypeVoid, spirv.OpTypeBool, spirv.OpTypeInt, spirv.OpTypeFloat, spirv.OpTypeVector, spirv.OpTypeMatrix,
 		spirv.OpTypeArray, spirv.OpTypeRuntimeArray, spirv.OpTypeStruct, spirv.OpTypePointer, spirv.OpTypeUntypedPointerKHR:

@@ -67,8 +67,8 @@ func glslRows() map[spirv.GLSLOp]row {
 func glslCommonRows() map[spirv.GLSLOp]row {
 	matrixScalar := func(t, first *llvmgen.Type) bool { return t == first.Elem.Elem }
 	return map[spirv.GLSLOp]row{
-		spirv.GLSLRound:     floatIntrinsic(llvmgen.Rint, 1),
-		spirv.GLSLRoundEven: floatIntrinsic(llvmgen.Rint, 1),
+		spirv.GLSLRound:     floatIntrinsic(llvmgen.RoundEven, 1),
+		spirv.GLSLRoundEven: floatIntrinsic(llvmgen.RoundEven, 1),
 		spirv.GLSLTrunc:     floatIntrinsic(llvmgen.FTrunc, 1),
 		spirv.GLSLFloor:     floatIntrinsic(llvmgen.Floor, 1),
 		spirv.GLSLCeil:      floatIntrinsic(llvmgen.Ceil, 1),
@@ -209,7 +209,7 @@ func glslPackRows() map[spirv.GLSLOp]row {
 	}
 	encode := func(low, scale float64) func(value) value {
 		return func(x value) value {
-			return x.Unless(x.IsNaN(), 0).Clamp(low, 1).Times(scale).Call(llvmgen.Rint).ToInt(llvmgen.I32)
+			return x.Unless(x.IsNaN(), 0).Clamp(low, 1).Times(scale).Call(llvmgen.RoundEven).ToInt(llvmgen.I32)
 		}
 	}
 	unorm := func(scale float64) func(value) value {

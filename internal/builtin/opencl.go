@@ -125,7 +125,7 @@ func openCLCommonRows() map[spirv.OpenCLOp]row {
 		spirv.OpenCLCeil:     floatIntrinsic(llvmgen.Ceil, 1),
 		spirv.OpenCLFloor:    floatIntrinsic(llvmgen.Floor, 1),
 		spirv.OpenCLTrunc:    floatIntrinsic(llvmgen.FTrunc, 1),
-		spirv.OpenCLRint:     floatIntrinsic(llvmgen.Rint, 1),
+		spirv.OpenCLRint:     floatIntrinsic(llvmgen.RoundEven, 1),
 		spirv.OpenCLRound:    floatIntrinsic(llvmgen.Round, 1),
 		spirv.OpenCLFabs:     absRow(),
 		spirv.OpenCLCopysign: of(alike(floats, 2), func(u *use) value { return u.args[0].CopySign(u.args[1]) }),

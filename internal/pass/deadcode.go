@@ -34,7 +34,18 @@ func DeadCode(f *ir.Func) {
 // Reachable returns the functions and globals that the roots refer to, at any
 // remove, and the roots.
 func Reachable(roots ...*ir.Func) map[ir.Symbol]bool {
-	reached := map[ir.Symbol]bool{}
+	reached, _ := walkSymbols(roots)
+	return reached
+}
+
+// AddressTaken returns the functions whose addresses f refers to, at any remove.
+func AddressTaken(f *ir.Func) []*ir.Func {
+	_, taken := walkSymbols([]*ir.Func{f})
+	return taken
+}
+
+func walkSymbols(roots []*ir.Func) (reached map[ir.Symbol]bool, taken []*ir.Func) {
+	reached = map[ir.Symbol]bool{}
 	var work []ir.Symbol
 	reach := func(s ir.Symbol) {
 		if !reached[s] {
@@ -45,6 +56,9 @@ func Reachable(roots ...*ir.Func) map[ir.Symbol]bool {
 	scan = func(v *ir.Value) {
 		if v.Op == ir.OpAddress || v.Op == ir.OpCall {
 			reach(v.Ref)
+		}
+		if f, ok := v.Ref.(*ir.Func); ok && v.Op == ir.OpAddress && !slices.Contains(taken, f) {
+			taken = append(taken, f)
 		}
 		for _, arg := range v.Args {
 			if arg.IsConstant() {
@@ -69,7 +83,7 @@ func Reachable(roots ...*ir.Func) map[ir.Symbol]bool {
 			}
 		}
 	}
-	return reached
+	return reached, taken
 }
 
 // DeadSymbols removes the functions and globals that the roots do not reach.

@@ -88,7 +88,7 @@ func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) 
 func RoundToWhole(x value, mode spirv.FPRoundingMode) value {
 	switch mode {
 	case spirv.FPRoundingModeRTE:
-		return x.Call(llvmgen.Rint)
+		return x.Call(llvmgen.RoundEven)
 	case spirv.FPRoundingModeRTP:
 		return x.Call(llvmgen.Ceil)
 	case spirv.FPRoundingModeRTN:

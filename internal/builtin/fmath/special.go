@@ -68,6 +68,6 @@ func Tgamma(x value) value {
 	wide := x.FResize(llvmgen.F64).Min(x.With(x.B.Float(llvmgen.F64, 200)))
 	log, negative := logGamma(wide)
 	y := expOfPair(log, wide.Num(1).Unless(negative, -1))
-	y = isInteger(wide).Pick(y.Call(llvmgen.Rint), y).FResize(x.Type())
+	y = isInteger(wide).Pick(y.Call(llvmgen.RoundEven), y).FResize(x.Type())
 	return x.Is(0).Pick(x.Num(infinity()).CopySign(x), nanWhere(isPole(x), y))
 }

@@ -34,7 +34,7 @@ func (k *Lookup) prepare() {
 	if k.Arrayed {
 		element := k.Point[len(k.Point)-1]
 		if element.Type().IsFloat() {
-			element = toIndex(element.Call(llvmgen.Rint))
+			element = toIndex(element.Call(llvmgen.RoundEven))
 		}
 		k.firstLayer = element.Min(k.Elements().Plus(-1)).Max(element.Num(0))
 	}

@@ -53,7 +53,7 @@ func (m *Image) encode(l *layout, color Color) []value {
 			return fields(func(i int) value {
 				x := encoded[i].Unless(encoded[i].IsNaN(), 0)
 				x = x.Max(x.Num(0).Unless(l.is(abi.Snorm), -1)).Min(x.Num(1))
-				return x.Mul(l.unit(i)).Call(llvmgen.Rint).ToInt(llvmgen.I32)
+				return x.Mul(l.unit(i)).Call(llvmgen.RoundEven).ToInt(llvmgen.I32)
 			})
 		}},
 		numericCase{l.is(abi.SmallFloat).And(l.bytes.Is(4)).And(l.bits[0].Is(11)), func() []value {

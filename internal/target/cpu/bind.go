@@ -65,6 +65,7 @@ func (k *kernel) bind() {
 	pass.Promote(k.f)
 	pass.DeadCode(k.f)
 	binder := &binder{kernel: k, slots: map[*ir.Global]int{}, offsets: map[*ir.Global]int64{}}
+	k.taken = pass.AddressTaken(k.f)
 	binder.place(pass.Reachable(k.f))
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpGEP {

@@ -100,7 +100,9 @@ type kernel struct {
 	isOrdered bool
 	// isResumable says that f runs one subgroup up to its next barrier.
 	isResumable bool
-	err         error
+	// taken holds the functions whose addresses f may see.
+	taken []*ir.Func
+	err   error
 }
 
 type step struct {
@@ -117,6 +119,7 @@ var steps = []step{
 	{"inline", (*kernel).inline},
 	{"bind", (*kernel).bind},
 	{"expand", (*kernel).expand},
+	{"outline", (*kernel).compileOutlined},
 	{"scalarise", (*kernel).scalarise},
 	{"unroll", (*kernel).unroll},
 	{"fuse", each(pass.FuseMultiplyAdds)},
@@ -184,6 +187,10 @@ func (k *kernel) inline() {
 	b.Pos = k.f.Pos
 	b.Call(k.entry.Func, k.loadArguments(b)...)
 	b.Ret()
+	k.inlineCalls()
+}
+
+func (k *kernel) inlineCalls() {
 	if err := pass.Inline(k.f); errors.Is(err, pass.ErrTooLarge) {
 		k.refuse(spirv.OverLimit, k.f.Pos, "more than %d instructions after inlining", pass.MaxInlined)
 	}

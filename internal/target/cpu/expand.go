@@ -19,9 +19,9 @@ func (k *kernel) expand() {
 			copyBytes(b, v.Args[0], v.Args[1], v.Args[2])
 			return nil
 		case v.Op == ir.OpCallIndirect || v.Op == ir.OpCall && !v.Callee().IsDeclaration():
-			k.refuse(spirv.Unsupported, v.Pos, "a recursive or indirect call on the cpu target")
+			return k.callOutlined(b, v)
 		case v.Op == ir.OpCall:
-			k.refuse(spirv.Malformed, v.Pos, "the function %q is imported, and no module that was linked exports it", v.Callee().Name)
+			k.refuseImport(v.Pos, v.Callee())
 		case call != nil && call.Set != builtin.Internal:
 			return k.expandBuiltin(b, call, v)
 		}

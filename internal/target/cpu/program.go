@@ -19,13 +19,17 @@ type program struct {
 	variables     map[*ir.Global]*lower.Variable
 	instance      map[*ir.Global]int64 // offsets
 	instanceBytes int64
-	symbols       map[string]bool // of the kernels so far
+	// scalarForms holds the functions that are called lane by lane, by their originals.
+	scalarForms      map[*ir.Func]*ir.Func
+	unbuilt          []*ir.Func
+	scalarFormsPrint bool
+	symbols          map[string]bool // of the kernels so far
 	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
 	zeros *ir.Global
 }
 
 func newProgram(p *lower.Program, options Options) *program {
-	shared := &program{Program: p, options: options, variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}}
+	shared := &program{Program: p, options: options, variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}, scalarForms: map[*ir.Func]*ir.Func{}}
 	for _, v := range p.Variables {
 		shared.variables[v.Global] = v
 	}
