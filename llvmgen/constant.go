@@ -57,16 +57,18 @@ func (m *Module) Float(t *Type, x float64) *Value {
 }
 
 // Float returns the value of a floating-point OpConst.
-func (v *Value) Float() float64 {
-	switch v.Type.Scalar() {
+func (v *Value) Float() float64 { return floatValue(v.Type.Scalar(), v.Imm) }
+
+func floatValue(t *Type, bits uint64) float64 {
+	switch t {
 	case F64:
-		return math.Float64frombits(v.Imm)
+		return math.Float64frombits(bits)
 	case F16:
-		return float64(float16.Frombits(uint16(v.Imm)).Float32())
+		return float64(float16.Frombits(uint16(bits)).Float32())
 	case BF16:
-		return float64(math.Float32frombits(uint32(v.Imm) << 16))
+		return float64(math.Float32frombits(uint32(bits) << 16))
 	}
-	return float64(math.Float32frombits(uint32(v.Imm)))
+	return float64(math.Float32frombits(uint32(bits)))
 }
 
 // Zero returns the all-zero value of any type.

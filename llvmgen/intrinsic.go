@@ -69,8 +69,8 @@ type intrinsicRow struct {
 	arity     int
 	overloads []int // arguments whose types are in the name; nil is the first
 	effects   Effects
-	alignAt   int  // position of an alignment operand, or 0
-	endsFalse bool // takes a last operand, always i1 false
+	alignAt   int    // position of an alignment operand, or 0
+	falseFlag string // MLIR's name for a last operand that is always i1 false
 }
 
 var intrinsicTable = [intrinsicCount]intrinsicRow{
@@ -80,8 +80,8 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 	CopySign: {name: "copysign", arity: 2}, MinNum: {name: "minnum", arity: 2}, MaxNum: {name: "maxnum", arity: 2},
 	SMin: {name: "smin", arity: 2}, SMax: {name: "smax", arity: 2},
 	UMin: {name: "umin", arity: 2}, UMax: {name: "umax", arity: 2},
-	Abs: {name: "abs", arity: 1, endsFalse: true}, Ctpop: {name: "ctpop", arity: 1},
-	Ctlz: {name: "ctlz", arity: 1, endsFalse: true}, Cttz: {name: "cttz", arity: 1, endsFalse: true},
+	Abs: {name: "abs", arity: 1, falseFlag: "is_int_min_poison"}, Ctpop: {name: "ctpop", arity: 1},
+	Ctlz: {name: "ctlz", arity: 1, falseFlag: "is_zero_poison"}, Cttz: {name: "cttz", arity: 1, falseFlag: "is_zero_poison"},
 	BitReverse: {name: "bitreverse", arity: 1}, BSwap: {name: "bswap", arity: 1},
 	FShl: {name: "fshl", arity: 3}, FShr: {name: "fshr", arity: 3},
 	SAddSat: {name: "sadd.sat", arity: 2}, UAddSat: {name: "uadd.sat", arity: 2},
@@ -99,8 +99,8 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 	Gather:      {name: "masked.gather", arity: 3, overloads: []int{overloadResult, 0}, effects: Reads | Traps, alignAt: 1},
 	MaskedStore: {name: "masked.store", arity: 3, overloads: []int{0, 1}, effects: Writes | Traps, alignAt: 2},
 	Scatter:     {name: "masked.scatter", arity: 3, overloads: []int{0, 1}, effects: Writes | Traps, alignAt: 2},
-	MemCopy:     {name: "memcpy", arity: 3, overloads: []int{0, 1, 2}, effects: Reads | Writes | Traps, endsFalse: true},
-	MemSet:      {name: "memset", arity: 3, overloads: []int{0, 2}, effects: Writes | Traps, endsFalse: true},
+	MemCopy:     {name: "memcpy", arity: 3, overloads: []int{0, 1, 2}, effects: Reads | Writes | Traps, falseFlag: "isVolatile"},
+	MemSet:      {name: "memset", arity: 3, overloads: []int{0, 2}, effects: Writes | Traps, falseFlag: "isVolatile"},
 	Trap:        {name: "trap", overloads: []int{}, effects: Writes | Traps},
 }
 

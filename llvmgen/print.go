@@ -19,7 +19,7 @@ func (m *Module) AppendLL(dst []byte, llvmVersion int) []byte {
 		llvmVersion = DefaultLLVM
 	}
 	p := &printer{
-		m: m, out: dst, version: llvmVersion, locals: nameSet{},
+		m: m, text: text{dst}, version: llvmVersion, locals: nameSet{},
 		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
 	}
 	p.module()
@@ -37,8 +37,8 @@ func (f *Func) String() string {
 }
 
 type printer struct {
+	text
 	m       *Module
-	out     []byte
 	version int
 
 	intrinsics, attrGroups, nodes *numbering
@@ -71,20 +71,6 @@ func (n *numbering) number(text []byte) int {
 		n.numbers[n.texts[number]] = number
 	}
 	return number
-}
-
-func (p *printer) put(texts ...string) {
-	for _, text := range texts {
-		p.out = append(p.out, text...)
-	}
-}
-
-func (p *printer) int(n int) { p.out = strconv.AppendInt(p.out, int64(n), 10) }
-
-func (p *printer) comma(i int) {
-	if i > 0 {
-		p.put(", ")
-	}
 }
 
 // numbered prints the number that n gives to what write prints.

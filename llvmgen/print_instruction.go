@@ -47,7 +47,7 @@ func (p *printer) operands(v *Value) {
 	case op.IsTerminator():
 		p.terminator(v)
 	case op == OpFence:
-		p.ordering(v)
+		p.ordering(p.m, v)
 	case op == OpPhi:
 		p.phi(v)
 	case op == OpAlloca:
@@ -95,15 +95,12 @@ func (p *printer) access(v *Value) {
 		p.put(RMW(v.Imm).String(), " ")
 		p.typedList(v.Args[:2])
 	}
-	p.ordering(v)
+	p.ordering(p.m, v)
 	p.align(v)
 	if v.Flags&Invariant != 0 {
 		p.attachments(",", []NamedNode{{Name: "invariant.load"}})
 	}
-	if guard := v.Guard(); guard != nil {
-		p.put(" if ")
-		p.operand(guard)
-	}
+	p.guard(v, p.operand)
 }
 
 func (p *printer) compareExchange(v *Value) {
@@ -113,7 +110,7 @@ func (p *printer) compareExchange(v *Value) {
 	p.flags(v.Flags)
 	p.put(" ")
 	p.typedList(v.Args)
-	p.ordering(v)
+	p.ordering(p.m, v)
 	p.put(" ", Ordering(v.Imm).String())
 	p.align(v)
 	p.put("\n  ")
@@ -121,16 +118,6 @@ func (p *printer) compareExchange(v *Value) {
 	p.put(" = extractvalue { ", v.Type.text, ", i1 } ")
 	p.local('%', pair)
 	p.put(", 0\n")
-}
-
-func (p *printer) ordering(v *Value) {
-	if v.Order == NotAtomic {
-		return
-	}
-	if scope := p.m.ScopeNames[v.Scope]; scope != "" {
-		p.put(` syncscope("`, scope, `")`)
-	}
-	p.put(" ", v.Order.String())
 }
 
 func (p *printer) align(v *Value) {
@@ -171,25 +158,13 @@ func (p *printer) terminator(v *Value) {
 }
 
 func (p *printer) call(v *Value) {
-	args, fixed, callee := v.Args, -1, v.Callee()
-	switch {
-	case callee != nil:
-		if callee.CallConv != "" {
-			p.put(callee.CallConv, " ")
-		}
-		if callee.Variadic {
-			fixed = len(callee.Params)
-		}
-	case v.Op == OpCallIndirect:
-		if p.m.IndirectCallConv != "" {
-			p.put(p.m.IndirectCallConv, " ")
-		}
-		if space := args[0].Type.Space; space != 0 {
-			p.put(args[0].Type.text[len("ptr "):], " ")
-		}
-		if args = args[1:]; v.Imm != 0 {
-			fixed = int(v.Imm)
-		}
+	site := p.m.callSite(v)
+	args, fixed := site.args, site.fixed
+	if site.callConv != "" {
+		p.put(site.callConv, " ")
+	}
+	if v.Op == OpCallIndirect && v.Args[0].Type.Space != 0 {
+		p.put(v.Args[0].Type.text[len("ptr "):], " ")
 	}
 	p.put(p.spell(v.Type), " ")
 	if fixed >= 0 {
@@ -208,8 +183,8 @@ func (p *printer) call(v *Value) {
 	for i, arg := range args {
 		p.comma(i)
 		p.put(p.spell(arg.Type))
-		if callee != nil && i < len(callee.ParamAttrs) {
-			p.attrs(callee.ParamAttrs[i])
+		if i < len(site.attrs) {
+			p.attrs(site.attrs[i])
 		}
 		p.put(" ")
 		p.operand(arg)
@@ -221,7 +196,7 @@ func (p *printer) call(v *Value) {
 func (m *Module) intrinsicOperands(v *Value) []*Value {
 	row := &intrinsicTable[v.Imm]
 	switch {
-	case row.endsFalse:
+	case row.falseFlag != "":
 		return append(v.Args[:len(v.Args):len(v.Args)], m.Bool(false))
 	case row.alignAt > 0:
 		before := append(v.Args[:row.alignAt:row.alignAt], m.Int(I32, int64(max(1, v.Align))))

@@ -1,10 +1,8 @@
 package llvmgen
 
 import (
-	"bytes"
 	"math"
 	"slices"
-	"strconv"
 )
 
 func (p *printer) typed(v *Value) {
@@ -48,16 +46,14 @@ func (p *printer) operand(v *Value) {
 
 func (p *printer) constant(t *Type, bits uint64) {
 	switch {
-	case t == I1:
-		p.put(strconv.FormatBool(bits != 0))
-	case t.Kind == KindInt && t.Bits > 64:
-		p.out = strconv.AppendUint(p.out, bits, 10)
 	case t.Kind == KindInt:
-		p.out = strconv.AppendInt(p.out, signExtend(bits, t.Bits), 10)
+		p.out = appendInt(p.out, t, bits)
 	case t.Kind == KindFloat:
 		p.out = appendFloat(p.out, t, bits)
 	case t.Kind == KindPointer:
 		p.put("null")
+	case !t.hasZero():
+		p.put("undef")
 	case bits == 0:
 		p.put("zeroinitializer")
 	default:
@@ -110,17 +106,8 @@ func appendFloat(dst []byte, t *Type, bits uint64) []byte {
 			bits = math.Float64bits(float64(math.Float32frombits(uint32(bits))))
 		}
 	}
-	const longestDecimal = 12
-	if x := math.Float64frombits(bits); math.Abs(x) < 1e9 && (x == 0 || math.Abs(x) > 1e-9) {
-		start := len(dst)
-		dst = strconv.AppendFloat(dst, x, 'f', -1, 64)
-		if len(dst)-start <= longestDecimal {
-			if !bytes.ContainsRune(dst[start:], '.') {
-				dst = append(dst, ".0"...)
-			}
-			return dst
-		}
-		dst = dst[:start]
+	if decimal, ok := appendDecimal(dst, math.Float64frombits(bits)); ok {
+		return decimal
 	}
 	return appendHex(append(dst, "0x"...), bits, 16)
 }

@@ -158,6 +158,11 @@ func (t *Type) IsVector() bool { return t.Kind == KindVector }
 // IsAggregate reports whether t is an array or a struct.
 func (t *Type) IsAggregate() bool { return t.Kind == KindArray || t.Kind == KindStruct }
 
+// hasZero reports whether LLVM has a zeroinitializer of t. Where it has none, the printers write undef.
+func (t *Type) hasZero() bool {
+	return t.Kind != KindOpaque || t.Name != "spirv.Image" && t.Name != "spirv.SignedImage"
+}
+
 // Count returns the number of members of a vector or an aggregate, and 1 otherwise.
 func (t *Type) Count() int {
 	switch t.Kind {
