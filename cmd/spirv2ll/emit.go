@@ -22,6 +22,7 @@ type format uint8
 
 const (
 	emitLL format = iota
+	emitMLIR
 	emitBitcode
 	emitAssembly
 	emitObject
@@ -35,6 +36,7 @@ var formats = [...]struct {
 	native            native.Format
 }{
 	emitLL:       {name: "ll", extensions: []string{".ll"}},
+	emitMLIR:     {name: "mlir", extensions: []string{".mlir"}},
 	emitBitcode:  {"bc", []string{".bc"}, true, true, native.Bitcode},
 	emitAssembly: {"asm", []string{".s", ".ptx", ".asm"}, true, false, native.Assembly},
 	emitObject:   {"obj", []string{".o", ".obj"}, true, true, native.Object},
@@ -145,7 +147,11 @@ func (j *translateJob) render(
 		return file, err
 	}
 	ir, err := spirv2ll.TranslateModule(ctx, m, opts)
-	if err == nil {
+	switch {
+	case err != nil:
+	case j.emit == emitMLIR:
+		file.Data = ir.AppendMLIR(nil)
+	default:
 		file.Data = ir.AppendLL(nil, opts.LLVMVersion)
 	}
 	return file, err
