@@ -1,0 +1,101 @@
+package spirv
+
+import "strings"
+
+// GPUKernel is how to launch an entry point that was translated for nvptx or amdgpu. Both have the same parameters.
+type GPUKernel struct {
+	Symbol     string         `json:"symbol"`
+	Parameters []GPUParameter `json:"parameters,omitempty"`
+}
+
+// GPUParameterKind says what a [GPUParameter] holds.
+type GPUParameterKind string
+
+// The kinds of parameter. docs/gpu.md describes them.
+const (
+	GPUAddress         GPUParameterKind = "address"
+	GPUBufferBytes     GPUParameterKind = "buffer_bytes"
+	GPUDescriptors     GPUParameterKind = "descriptors"
+	GPUDescriptorCount GPUParameterKind = "descriptor_count"
+	GPUPushConstants   GPUParameterKind = "push_constants"
+	GPUValue           GPUParameterKind = "value"
+	GPUWorkgroupOffset GPUParameterKind = "workgroup_offset"
+)
+
+// GPUParameter is one parameter of a [GPUKernel].
+type GPUParameter struct {
+	Kind GPUParameterKind `json:"kind"`
+	Name string           `json:"name,omitempty"`
+	// Offset and Size place it in a block of all the parameters.
+	Offset uint64 `json:"offset"`
+	Size   uint64 `json:"size"`
+	// Alignment is what Offset is a multiple of.
+	Alignment uint64 `json:"alignment"`
+	// Set and Binding are those of a shader's buffer.
+	Set     *uint32 `json:"set,omitempty"`
+	Binding *uint32 `json:"binding,omitempty"`
+}
+
+// gpuKernel lays out e's parameters. It returns nil if e is not a compute entry point, or needs a handle.
+func gpuKernel(e *EntryPoint) *GPUKernel {
+	if e.Model != ExecutionModelGLCompute.String() && e.Model != ExecutionModelKernel.String() {
+		return nil
+	}
+	k := &GPUKernel{Symbol: gpuSymbol(e.Name)}
+	for _, a := range e.Arguments {
+		switch t := a.Type; {
+		case t.Kind == DataImage || t.Kind == DataOpaque:
+			return nil
+		case t.Kind != DataPointer:
+			k.add(GPUParameter{Kind: GPUValue, Name: a.Name, Size: t.Size, Alignment: max(t.alignment, 1)})
+		case t.StorageClass == StorageClassWorkgroup.String():
+			k.add(GPUParameter{Kind: GPUWorkgroupOffset, Name: a.Name, Size: 4, Alignment: 4})
+		default:
+			k.add(GPUParameter{Kind: GPUAddress, Name: a.Name, Size: 8, Alignment: 8})
+		}
+	}
+	for i, b := range e.Bindings {
+		if b.Kind != BindingStorageBuffer && b.Kind != BindingUniformBuffer {
+			return nil
+		}
+		if i > 0 && b.Set == e.Bindings[i-1].Set && b.Binding == e.Bindings[i-1].Binding {
+			continue
+		}
+		kinds := [...]GPUParameterKind{GPUAddress, GPUBufferBytes}
+		if b.Count != 1 {
+			kinds = [...]GPUParameterKind{GPUDescriptors, GPUDescriptorCount}
+		}
+		for _, kind := range kinds {
+			k.add(GPUParameter{Kind: kind, Name: b.Name, Size: 8, Alignment: 8, Set: &b.Set, Binding: &b.Binding})
+		}
+	}
+	if len(e.PushConstants) > 0 {
+		block := GPUParameter{Kind: GPUPushConstants, Name: e.PushConstants[0].Name, Size: 1, Alignment: 16}
+		for _, v := range e.PushConstants {
+			block.Size = max(block.Size, v.Type.Size)
+		}
+		k.add(block)
+	}
+	return k
+}
+
+func (k *GPUKernel) add(p GPUParameter) {
+	if n := len(k.Parameters); n > 0 {
+		p.Offset = alignUp(k.Parameters[n-1].Offset+k.Parameters[n-1].Size, p.Alignment)
+	}
+	k.Parameters = append(k.Parameters, p)
+}
+
+// gpuSymbol makes a name an identifier of PTX.
+func gpuSymbol(name string) string {
+	symbol := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name)
+	if symbol == "" || symbol == "_" || symbol[0] <= '9' {
+		return "kernel_" + symbol
+	}
+	return symbol
+}
