@@ -33,6 +33,8 @@ type EntryPoint struct {
 	Arguments     []Argument `json:"arguments,omitempty"`
 	Inputs        []Variable `json:"inputs,omitempty"`
 	Outputs       []Variable `json:"outputs,omitempty"`
+	// GPU is nil for an entry point that is not compute, or that uses images or other handles.
+	GPU *GPUKernel `json:"gpu,omitempty"`
 }
 
 // Mode is an execution mode. An operand that is the id of a constant is given as that constant's value.

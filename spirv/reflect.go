@@ -199,6 +199,7 @@ func (r *reflector) entryPoint(in *Instruction) EntryPoint {
 			e.Arguments = append(e.Arguments, r.argument(&parameter))
 		}
 	}
+	e.GPU = gpuKernel(&e)
 	return e
 }
 
