@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -119,7 +120,7 @@ func (a *analysis) builtin(v *ir.Value) shape {
 		}
 		return varying
 	case opCombine:
-		if o.span != allLanes || o.cluster != 0 {
+		if o.span != simt.AllLanes || o.cluster != 0 {
 			return varying
 		}
 	}

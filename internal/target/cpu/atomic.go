@@ -1,31 +1,15 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
-
-var updateCombiners = map[ir.RMW]combiner{
-	ir.RMWAdd: {op: ir.OpAdd}, ir.RMWSub: {op: ir.OpAdd}, ir.RMWAnd: {op: ir.OpAnd}, ir.RMWOr: {op: ir.OpOr}, ir.RMWXor: {op: ir.OpXor},
-	ir.RMWSMin: {intrinsic: ir.SMin}, ir.RMWSMax: {intrinsic: ir.SMax}, ir.RMWUMin: {intrinsic: ir.UMin}, ir.RMWUMax: {intrinsic: ir.UMax},
-	ir.RMWFAdd: {op: ir.OpFAdd}, ir.RMWFMin: {intrinsic: ir.MinNum}, ir.RMWFMax: {intrinsic: ir.MaxNum},
-}
-
-// update returns what an atomic operation leaves in memory.
-func update(b *ir.Builder, how ir.RMW, old, operand *ir.Value) *ir.Value {
-	switch how {
-	case ir.RMWXchg:
-		return operand
-	case ir.RMWSub:
-		return b.Sub(old, operand)
-	}
-	return updateCombiners[how].apply(b, old, operand)
-}
 
 // atomic widens an atomic operation. Integer updates of one address combine
 // across the lanes first, and each lane gets what it would have in lane order.
 func (w *widener) atomic(v *ir.Value) *wide {
 	b, guard := w.b, guardOf(w.b, v)
-	c, combines := updateCombiners[ir.RMW(v.Imm)]
+	c, combines := simt.UpdateCombiners[ir.RMW(v.Imm)]
 	if v.Op != ir.OpAtomicRMW || !combines || v.Type.IsFloat() || w.lanes == 1 || !w.isUniform(w.of(v.Args[0])) || !w.isUniform(w.of(guard)) {
 		if w.lanes > 1 {
 			w.k.remark(v.Pos, "an atomic operation is done lane by lane")
@@ -35,7 +19,7 @@ func (w *widener) atomic(v *ir.Value) *wide {
 	operands := w.vector(v.Args[1])
 	total := w.combine(op{combiner: c}, operands, w.mask)
 	old := orZero(b, w.scalar(guard, 0), v.Type, func() *ir.Value { return scalarAtomic(b, v, []*ir.Value{w.scalar(v.Args[0], 0), total}) })
-	seen := update(b, ir.RMW(v.Imm), b.Splat(old, operands.Type), w.combine(op{combiner: c, span: beforeOwn}, operands, w.mask))
+	seen := simt.Update(b, ir.RMW(v.Imm), b.Splat(old, operands.Type), w.combine(op{combiner: c, span: simt.BeforeOwn}, operands, w.mask))
 	return &wide{vector: b.Select(w.scalar(guard, 0), seen, b.Zero(seen.Type))}
 }
 
@@ -50,7 +34,7 @@ func scalarAtomic(b *ir.Builder, v *ir.Value, args []*ir.Value) *ir.Value {
 	old := b.Load(v.Type, args[0], 0)
 	switch v.Op {
 	case ir.OpAtomicRMW:
-		b.Store(args[0], update(b, ir.RMW(v.Imm), old, args[1]), 0)
+		b.Store(args[0], simt.Update(b, ir.RMW(v.Imm), old, args[1]), 0)
 	case ir.OpCmpXchg:
 		b.Store(args[0], b.Select(b.Compare(ir.EQ, old, args[1]), args[2], old), 0)
 	}

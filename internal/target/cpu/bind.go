@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -61,7 +62,7 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 // bind gives each module-scope variable its place: a private one becomes local,
 // and the others are found through the slots, the arena or the instance block.
 func (k *kernel) bind() {
-	k.localisePrivates()
+	simt.LocalisePrivates(k.Program, k.f)
 	pass.Promote(k.f)
 	pass.DeadCode(k.f)
 	binder := &binder{kernel: k, slots: map[*ir.Global]int{}, offsets: map[*ir.Global]int64{}}
@@ -73,65 +74,10 @@ func (k *kernel) bind() {
 				return binder.descriptorElement(b, v, variable)
 			}
 		}
-		binder.substituteArgs(b, v, binder.addressOf)
+		pass.SubstituteArgs(b, v, binder.addressOf)
 		return v
 	})
-	binder.substitutePhis(binder.addressOf)
-}
-
-type addressSource func(b *ir.Builder, g *ir.Global) *ir.Value
-
-func (k *kernel) substituteArgs(b *ir.Builder, v *ir.Value, source addressSource) {
-	for i := 0; v.Op != ir.OpPhi && i < len(v.Args); i++ {
-		if arg := v.Args[i]; arg.IsConstant() && arg.Op != ir.OpConst {
-			v.Args[i] = substitute(b, arg, func(g *ir.Global) *ir.Value { return source(b, g) })
-		}
-	}
-}
-
-func (k *kernel) substitutePhis(source addressSource) {
-	for _, block := range k.f.Blocks {
-		for _, phi := range block.Phis() {
-			for i, arg := range phi.Args {
-				if first := slices.Index(block.Preds, block.Preds[i]); first < i {
-					phi.Args[i] = phi.Args[first]
-				} else if arg.IsConstant() && arg.Op != ir.OpConst {
-					pass.BeforeEnd(block.Preds[i], func(b *ir.Builder) {
-						phi.Args[i] = substitute(b, arg, func(g *ir.Global) *ir.Value { return source(b, g) })
-					})
-				}
-			}
-		}
-	}
-}
-
-func (k *kernel) localisePrivates() {
-	locals := map[*ir.Global]*ir.Value{}
-	used := pass.Reachable(k.f)
-	var prologue []*ir.Value
-	for _, v := range k.Variables {
-		if g := v.Global; used[g] && k.Shader && (v.Class == spirv.StorageClassPrivate || v.Class == spirv.StorageClassFunction) {
-			local := k.f.NewValue(ir.OpAlloca, ir.Ptr)
-			local.Elem, local.Align, local.Name, local.Pos = g.Type, uint32(g.Align), v.Name, v.Pos
-			locals[g], prologue = local, append(prologue, local)
-			if v.IsInitialised {
-				store := k.f.NewValue(ir.OpStore, ir.Void, local, g.Init)
-				store.Align, store.Pos, prologue = local.Align, v.Pos, append(prologue, store)
-			}
-		}
-	}
-	if len(locals) == 0 {
-		return
-	}
-	for i, v := range prologue {
-		k.f.Blocks[0].Insert(i, v)
-	}
-	source := func(_ *ir.Builder, g *ir.Global) *ir.Value { return cmp.Or(locals[g], g.Address) }
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		k.substituteArgs(b, v, source)
-		return v
-	})
-	k.substitutePhis(source)
+	pass.SubstitutePhis(k.f, binder.addressOf)
 }
 
 type binder struct {

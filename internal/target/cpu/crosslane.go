@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -56,12 +57,12 @@ func (w *widener) shuffle(x, source *ir.Value) *wide {
 // combine reduces or scans the masked lanes. A reduction of all gives a scalar.
 func (w *widener) combine(o op, x, mask *ir.Value) *ir.Value {
 	b, n, c := w.b, w.width(), o.combiner
-	identity := c.identity(b.Module, x.Type)
-	if n == 1 && o.span == beforeOwn {
+	identity := c.Identity(b.Module, x.Type)
+	if n == 1 && o.span == simt.BeforeOwn {
 		return identity
 	}
 	neutral := identity
-	if c.op == ir.OpFAdd {
+	if c.Op == ir.OpFAdd {
 		neutral = b.FNeg(identity) // adding +0 would lose the sign of -0
 	}
 	x = b.Select(mask, x, neutral)
@@ -70,23 +71,23 @@ func (w *widener) combine(o op, x, mask *ir.Value) *ir.Value {
 		return b.Shuffle(fill, x, picks(n, func(i int) int { return n + i - by }))
 	}
 	switch {
-	case o.span != allLanes:
-		if o.span == beforeOwn {
+	case o.span != simt.AllLanes:
+		if o.span == simt.BeforeOwn {
 			x = shifted(1, identity)
 		}
 		for by := 1; by < n; by *= 2 {
-			x = c.apply(b, shifted(by, neutral), x)
+			x = c.Apply(b, shifted(by, neutral), x)
 		}
 	case o.cluster != 0:
 		for by := 1; by < o.cluster; by *= 2 {
-			x = c.apply(b, x, b.Shuffle(x, nil, picks(n, func(i int) int { return i ^ by })))
+			x = c.Apply(b, x, b.Shuffle(x, nil, picks(n, func(i int) int { return i ^ by })))
 		}
 	default:
 		for n /= 2; n > 1; n /= 2 {
-			x = c.apply(b, slice(b, x, 0, n), slice(b, x, n, n))
+			x = c.Apply(b, slice(b, x, 0, n), slice(b, x, n, n))
 		}
 		if n == 1 {
-			x = c.apply(b, b.Extract(x, 0), b.Extract(x, 1))
+			x = c.Apply(b, b.Extract(x, 0), b.Extract(x, 1))
 		}
 	}
 	return x

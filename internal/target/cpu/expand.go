@@ -4,6 +4,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -16,7 +17,7 @@ func (k *kernel) expand() {
 		case v.Op == ir.OpFence && v.Scope >= ir.ScopeWorkgroup: // one thread runs the workgroup
 			return nil
 		case v.IsIntrinsic(ir.MemCopy):
-			copyBytes(b, v.Args[0], v.Args[1], v.Args[2])
+			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])
 			return nil
 		case v.Op == ir.OpCallIndirect || v.Op == ir.OpCall && !v.Callee().IsDeclaration():
 			return k.callOutlined(b, v)
@@ -36,12 +37,7 @@ func (k *kernel) expand() {
 }
 
 func (k *kernel) expandBuiltin(b *ir.Builder, call *builtin.Call, v *ir.Value) *ir.Value {
-	if call.Set == builtin.Query {
-		if answer := k.query(b, spirv.BuiltIn(call.Code), v); answer != nil {
-			return answer
-		}
-	}
-	for _, family := range [...]func(*ir.Builder, *ir.Value) *ir.Value{builtin.ExpandAtomic, k.expandGroupOp, k.expandOther} {
+	for _, family := range [...]func(*ir.Builder, *ir.Value) *ir.Value{builtin.ExpandAtomic, primitives{k}.expand, k.expandOther} {
 		if body := family(b, v); body != v {
 			return body
 		}
@@ -67,18 +63,6 @@ func (k *kernel) expandOther(b *ir.Builder, v *ir.Value) *ir.Value {
 			emit(b, opBarrier, ir.Void)
 		}
 		return nil
-	case spirv.OpGenericCastToPtrExplicit:
-		shared, private := k.classify(b, v.Args[0])
-		matches, ok := map[spirv.StorageClass]*ir.Value{
-			spirv.StorageClassWorkgroup: shared, spirv.StorageClassFunction: private,
-			spirv.StorageClassCrossWorkgroup: b.Not(b.Or(shared, private)),
-		}[spirv.StorageClass(v.Args[1].Imm)]
-		if ok {
-			return b.Select(matches, v.Args[0], b.Zero(ir.Ptr))
-		}
-	case spirv.OpGenericPtrMemSemantics:
-		shared, _ := k.classify(b, v.Args[0])
-		return b.Select(shared, b.Const(v.Type, uint64(spirv.MemorySemanticsWorkgroupMemory)), b.Const(v.Type, uint64(spirv.MemorySemanticsCrossWorkgroupMemory)))
 	case spirv.OpReadClockKHR:
 		clock := b.Call(b.Declare("clock", ir.Reads|ir.Writes, ir.I64))
 		return b.Bitcast(clock, v.Type)
@@ -88,8 +72,8 @@ func (k *kernel) expandOther(b *ir.Builder, v *ir.Value) *ir.Value {
 	return v
 }
 
-// classify tells by its address where a generic pointer points.
-func (k *kernel) classify(b *ir.Builder, pointer *ir.Value) (shared, private *ir.Value) {
+// Classify tells by its address where a generic pointer points.
+func (k primitives) Classify(b *ir.Builder, pointer *ir.Value) (shared, private *ir.Value) {
 	address := b.Cast(ir.OpPtrToInt, pointer, ir.I64)
 	within := func(base, bytes *ir.Value) *ir.Value {
 		return b.Compare(ir.ULT, b.Sub(address, b.Cast(ir.OpPtrToInt, base, ir.I64)), bytes)
@@ -116,56 +100,6 @@ func (k *kernel) print(b *ir.Builder, v *ir.Value) *ir.Value {
 	}, func() []*ir.Value { return []*ir.Value{i32(b, 0)} })[0]
 }
 
-// maxUnrolledCopy is the most bytes that are copied without a loop.
-const maxUnrolledCopy = 256
-
-// copyBytes copies by loads and stores, which later steps see through.
-func copyBytes(b *ir.Builder, to, from, bytes *ir.Value) {
-	unit := ir.I8
-	if bytes.Op == ir.OpConst {
-		if t := wholeObject(b, to, from, int64(bytes.Imm)); t != nil {
-			b.Store(to, b.Load(t, from, 1), 1)
-			return
-		}
-		unit = ir.Int(8 << min(2, pass.TrailingZeros(bytes)))
-	}
-	move := func(i *ir.Value) {
-		b.Store(b.GEP(unit, to, i), b.Load(unit, b.GEP(unit, from, i), 1), 1)
-	}
-	count := b.Binary(ir.OpUDiv, b.Resize(bytes, ir.I64, false), b.Int(ir.I64, b.SizeOf(unit)))
-	if bytes.Op != ir.OpConst || bytes.Imm > maxUnrolledCopy {
-		b.For(count, move)
-		return
-	}
-	for i := range count.Signed() {
-		move(b.Int(ir.I64, i))
-	}
-}
-
-// wholeObject returns the type of a variable that a copy covers exactly, if it has no padding.
-func wholeObject(b *ir.Builder, to, from *ir.Value, bytes int64) *ir.Type {
-	for _, end := range [...]*ir.Value{to, from} {
-		if t := end.Elem; end.Op == ir.OpAlloca && b.SizeOf(t) == bytes && bytes <= maxUnrolledCopy && dataBytes(b.Module, t) == bytes {
-			return t
-		}
-	}
-	return nil
-}
-
-func dataBytes(m *ir.Module, t *ir.Type) int64 {
-	if t.Elem != nil {
-		return int64(t.Len) * dataBytes(m, t.Elem)
-	}
-	if t.Kind != ir.KindStruct {
-		return m.SizeOf(t)
-	}
-	var sum int64
-	for _, field := range t.Fields {
-		sum += dataBytes(m, field)
-	}
-	return sum
-}
-
 // expandHalfAtomic turns an update of a 16-bit float, or of a vector of them,
 // into a loop of exchanges of its bits.
 func expandHalfAtomic(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -174,7 +108,7 @@ func expandHalfAtomic(b *ir.Builder, v *ir.Value) *ir.Value {
 	}
 	bits := ir.Int(16 * v.Type.Count())
 	old := b.Loop([]*ir.Value{b.Zero(bits)}, func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
-		updated := update(b, ir.RMW(v.Imm), b.Bitcast(state[0], v.Type), v.Args[1])
+		updated := simt.Update(b, ir.RMW(v.Imm), b.Bitcast(state[0], v.Type), v.Args[1])
 		found := b.Emit(ir.OpCmpXchg, bits, v.Args[0], state[0], b.Bitcast(updated, bits))
 		found.Order, found.Scope, found.Align, found.Imm = v.Order, v.Scope, v.Align, uint64(ir.Monotonic)
 		return []*ir.Value{found}, b.Compare(ir.NE, found, state[0])

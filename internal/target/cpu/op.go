@@ -1,8 +1,7 @@
 package cpu
 
 import (
-	"math"
-
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -14,8 +13,8 @@ type op struct {
 	// Of opLocalID; linearIndex for the index in the workgroup:
 	dimension int
 	// Of opCombine:
-	combiner combiner
-	span     span
+	combiner simt.Combiner
+	span     simt.Span
 	cluster  int // how many lanes combine, or 0 for all
 	// Of opAll: it may give false when it need not.
 	isHint bool
@@ -46,7 +45,7 @@ const (
 	opCombine
 )
 
-const linearIndex = 3
+const linearIndex = simt.LinearIndex
 
 // space is the kind of memory that an object is in.
 type space uint8
@@ -57,15 +56,6 @@ const (
 	constantSpace
 	// threadSpace is in the arena, so no other thread touches it.
 	threadSpace
-)
-
-// span says which lanes' values a lane's result combines.
-type span uint8
-
-const (
-	allLanes span = iota
-	upToOwn
-	beforeOwn
 )
 
 // Flags of this target.
@@ -114,37 +104,3 @@ func object(b *ir.Builder, s space, base, bytes *ir.Value) *ir.Value {
 }
 
 func i32(b *ir.Builder, n int) *ir.Value { return b.Int(ir.I32, int64(n)) }
-
-// combiner is an associative operation: an instruction, or else an intrinsic.
-type combiner struct {
-	op        ir.Op
-	intrinsic ir.Intrinsic
-}
-
-func (c combiner) apply(b *ir.Builder, x, y *ir.Value) *ir.Value {
-	if c.op != ir.OpInvalid {
-		return b.Binary(c.op, x, y)
-	}
-	return b.Intrinsic(c.intrinsic, x, y)
-}
-
-func (c combiner) identity(m *ir.Module, t *ir.Type) *ir.Value {
-	top := uint64(1) << (t.Scalar().Bits - 1)
-	switch c {
-	case combiner{op: ir.OpMul}:
-		return m.Int(t, 1)
-	case combiner{op: ir.OpFMul}:
-		return m.Float(t, 1)
-	case combiner{op: ir.OpAnd}, combiner{intrinsic: ir.UMin}:
-		return m.Int(t, -1)
-	case combiner{intrinsic: ir.SMin}:
-		return m.Const(t, top-1)
-	case combiner{intrinsic: ir.SMax}:
-		return m.Const(t, top)
-	case combiner{intrinsic: ir.MinNum}:
-		return m.Float(t, math.Inf(1))
-	case combiner{intrinsic: ir.MaxNum}:
-		return m.Float(t, math.Inf(-1))
-	}
-	return m.Zero(t)
-}

@@ -54,35 +54,6 @@ func (p *program) pointsIntoInstance(c *ir.Value) bool {
 	return placed || slices.ContainsFunc(c.Args, p.pointsIntoInstance)
 }
 
-// substitute rebuilds a constant as instructions where it names a global for
-// which addressOf gives another address.
-func substitute(b *ir.Builder, c *ir.Value, addressOf func(*ir.Global) *ir.Value) *ir.Value {
-	if g := c.Global(); g != nil {
-		return addressOf(g)
-	}
-	if !c.IsConstant() {
-		return c
-	}
-	var args []*ir.Value
-	for i, arg := range c.Args {
-		if replaced := substitute(b, arg, addressOf); replaced != arg {
-			if args == nil {
-				args = slices.Clone(c.Args)
-			}
-			args[i] = replaced
-		}
-	}
-	switch {
-	case args == nil && c.Op <= ir.OpAddress:
-		return c
-	case args == nil:
-		return b.Like(c, c.Type, c.Args...)
-	case c.Op == ir.OpAggregate:
-		return b.Compose(c.Type, args...)
-	}
-	return b.Like(c, c.Type, args...)
-}
-
 // buildInitialiser returns the function that fills the instance block, or nil if that is empty.
 func (p *program) buildInitialiser() *ir.Func {
 	if len(p.instance) == 0 {
@@ -91,7 +62,7 @@ func (p *program) buildInitialiser() *ir.Func {
 	f := p.Module.NewFunc("initialise", ir.Void, ir.Ptr)
 	p.Module.Rename(f, p.options.SymbolPrefix+"spirv2ll_init")
 	b := pass.At(f.NewBlock("entry"))
-	addressOf := func(g *ir.Global) *ir.Value {
+	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
 		if offset, placed := p.instance[g]; placed {
 			return b.Offset(f.Params[0], offset)
 		}
@@ -104,12 +75,12 @@ func (p *program) buildInitialiser() *ir.Func {
 		}
 		switch bytes := b.Int(ir.I64, b.SizeOf(g.Type)); {
 		case g.Init.Is(0):
-			b.IntrinsicOf(ir.Void, ir.MemSet, addressOf(g), b.Zero(ir.I8), bytes)
+			b.IntrinsicOf(ir.Void, ir.MemSet, addressOf(b, g), b.Zero(ir.I8), bytes)
 		case p.pointsIntoInstance(g.Init):
-			b.Store(addressOf(g), substitute(b, g.Init, addressOf), 1)
+			b.Store(addressOf(b, g), pass.Substitute(b, g.Init, addressOf), 1)
 		default:
 			g.Constant = true
-			b.IntrinsicOf(ir.Void, ir.MemCopy, addressOf(g), g.Address, bytes)
+			b.IntrinsicOf(ir.Void, ir.MemCopy, addressOf(b, g), g.Address, bytes)
 		}
 	}
 	b.Ret()

@@ -1,6 +1,7 @@
-package cpu
+package simt
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
@@ -10,22 +11,22 @@ import (
 
 // SPIR-V's group operations come down to three of ours: ballot, shuffle and combine.
 
-var combiners = sync.OnceValue(func() map[spirv.Op]combiner {
-	table := map[spirv.Op]combiner{}
-	for c, ops := range map[combiner][]spirv.Op{
-		{op: ir.OpAdd}:         {spirv.OpGroupIAdd, spirv.OpGroupNonUniformIAdd},
-		{op: ir.OpFAdd}:        {spirv.OpGroupFAdd, spirv.OpGroupNonUniformFAdd},
-		{op: ir.OpMul}:         {spirv.OpGroupIMulKHR, spirv.OpGroupNonUniformIMul},
-		{op: ir.OpFMul}:        {spirv.OpGroupFMulKHR, spirv.OpGroupNonUniformFMul},
-		{intrinsic: ir.SMin}:   {spirv.OpGroupSMin, spirv.OpGroupNonUniformSMin},
-		{intrinsic: ir.UMin}:   {spirv.OpGroupUMin, spirv.OpGroupNonUniformUMin},
-		{intrinsic: ir.MinNum}: {spirv.OpGroupFMin, spirv.OpGroupNonUniformFMin},
-		{intrinsic: ir.SMax}:   {spirv.OpGroupSMax, spirv.OpGroupNonUniformSMax},
-		{intrinsic: ir.UMax}:   {spirv.OpGroupUMax, spirv.OpGroupNonUniformUMax},
-		{intrinsic: ir.MaxNum}: {spirv.OpGroupFMax, spirv.OpGroupNonUniformFMax},
-		{op: ir.OpAnd}:         {spirv.OpGroupBitwiseAndKHR, spirv.OpGroupLogicalAndKHR, spirv.OpGroupNonUniformBitwiseAnd, spirv.OpGroupNonUniformLogicalAnd},
-		{op: ir.OpOr}:          {spirv.OpGroupBitwiseOrKHR, spirv.OpGroupLogicalOrKHR, spirv.OpGroupNonUniformBitwiseOr, spirv.OpGroupNonUniformLogicalOr},
-		{op: ir.OpXor}:         {spirv.OpGroupBitwiseXorKHR, spirv.OpGroupLogicalXorKHR, spirv.OpGroupNonUniformBitwiseXor, spirv.OpGroupNonUniformLogicalXor},
+var combiners = sync.OnceValue(func() map[spirv.Op]Combiner {
+	table := map[spirv.Op]Combiner{}
+	for c, ops := range map[Combiner][]spirv.Op{
+		{Op: ir.OpAdd}:         {spirv.OpGroupIAdd, spirv.OpGroupNonUniformIAdd},
+		{Op: ir.OpFAdd}:        {spirv.OpGroupFAdd, spirv.OpGroupNonUniformFAdd},
+		{Op: ir.OpMul}:         {spirv.OpGroupIMulKHR, spirv.OpGroupNonUniformIMul},
+		{Op: ir.OpFMul}:        {spirv.OpGroupFMulKHR, spirv.OpGroupNonUniformFMul},
+		{Intrinsic: ir.SMin}:   {spirv.OpGroupSMin, spirv.OpGroupNonUniformSMin},
+		{Intrinsic: ir.UMin}:   {spirv.OpGroupUMin, spirv.OpGroupNonUniformUMin},
+		{Intrinsic: ir.MinNum}: {spirv.OpGroupFMin, spirv.OpGroupNonUniformFMin},
+		{Intrinsic: ir.SMax}:   {spirv.OpGroupSMax, spirv.OpGroupNonUniformSMax},
+		{Intrinsic: ir.UMax}:   {spirv.OpGroupUMax, spirv.OpGroupNonUniformUMax},
+		{Intrinsic: ir.MaxNum}: {spirv.OpGroupFMax, spirv.OpGroupNonUniformFMax},
+		{Op: ir.OpAnd}:         {spirv.OpGroupBitwiseAndKHR, spirv.OpGroupLogicalAndKHR, spirv.OpGroupNonUniformBitwiseAnd, spirv.OpGroupNonUniformLogicalAnd},
+		{Op: ir.OpOr}:          {spirv.OpGroupBitwiseOrKHR, spirv.OpGroupLogicalOrKHR, spirv.OpGroupNonUniformBitwiseOr, spirv.OpGroupNonUniformLogicalOr},
+		{Op: ir.OpXor}:         {spirv.OpGroupBitwiseXorKHR, spirv.OpGroupLogicalXorKHR, spirv.OpGroupNonUniformBitwiseXor, spirv.OpGroupNonUniformLogicalXor},
 	} {
 		for _, op := range ops {
 			table[op] = c
@@ -44,8 +45,24 @@ var unscoped = map[spirv.Op]spirv.Op{
 	spirv.OpGroupNonUniformQuadAllKHR: spirv.OpGroupNonUniformQuadAllKHR, spirv.OpGroupNonUniformQuadAnyKHR: spirv.OpGroupNonUniformQuadAnyKHR,
 }
 
+// ScopeOf returns who takes part in a group operation or a barrier. One whose
+// scope is not a constant is CrossDevice, which no target has.
+func ScopeOf(v *ir.Value) (scope spirv.Scope, isGroupOp bool) {
+	code := builtin.Of(v).Op()
+	if _, ok := unscoped[code]; ok {
+		return spirv.ScopeSubgroup, true
+	}
+	if class := code.Class(); class != "Group" && class != "Non-Uniform" && code != spirv.OpControlBarrier || len(v.Args) == 0 {
+		return 0, false
+	}
+	if v.Args[0].Op != ir.OpConst {
+		return spirv.ScopeCrossDevice, true
+	}
+	return spirv.Scope(v.Args[0].Imm), true
+}
+
 // expandGroupOp returns v if it is not a group operation that we have.
-func (k *kernel) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
+func (k *expander) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
 	code, args := builtin.Of(v).Op(), v.Args
 	if scoped, ok := unscoped[code]; ok {
 		code = scoped
@@ -56,12 +73,12 @@ func (k *kernel) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
 	} else if !v.Args[0].Is(int64(spirv.ScopeSubgroup)) {
 		return v
 	}
-	k.grid.observe()
+	k.Lanes()
 	if c, ok := combiners()[code]; ok {
 		return k.combine(b, c, v, args)
 	}
 	if source := k.sourceLane(b, code, args); source != nil {
-		return shuffle(b, args[0], source)
+		return k.shuffle(b, args[0], source)
 	}
 	if result := k.vote(b, code, v.Type, args); result != nil {
 		return result
@@ -81,19 +98,19 @@ func eachScalar(b *ir.Builder, x *ir.Value, apply func(*ir.Value) *ir.Value) *ir
 	return b.Compose(x.Type, members...)
 }
 
-func shuffle(b *ir.Builder, x, source *ir.Value) *ir.Value {
-	return eachScalar(b, x, func(x *ir.Value) *ir.Value { return emit(b, opShuffle, x.Type, x, source) })
+func (k *expander) shuffle(b *ir.Builder, x, source *ir.Value) *ir.Value {
+	return eachScalar(b, x, func(x *ir.Value) *ir.Value { return k.Shuffle(b, x, source) })
 }
 
-func (k *kernel) combine(b *ir.Builder, c combiner, v *ir.Value, args []*ir.Value) *ir.Value {
-	o := op{kind: opCombine, combiner: c}
+func (k *expander) combine(b *ir.Builder, c Combiner, v *ir.Value, args []*ir.Value) *ir.Value {
+	o := Combination{Combiner: c}
 	switch operation := spirv.GroupOperation(args[0].Imm); {
 	case operation == spirv.GroupOperationInclusiveScan:
-		o.span = upToOwn
+		o.Span = UpToOwn
 	case operation == spirv.GroupOperationExclusiveScan:
-		o.span = beforeOwn
+		o.Span = BeforeOwn
 	case operation == spirv.GroupOperationClusteredReduce && len(args) > 2 && args[2].Op == ir.OpConst && args[2].Imm > 0:
-		o.cluster = ceilPowerOfTwo(int(min(args[2].Imm, maxLanes))) % k.grid.lanes
+		o.Cluster = 1 << bits.Len64(min(args[2].Imm, maxLanes)-1) % k.Lanes()
 		if args[2].Imm == 1 {
 			return args[1]
 		}
@@ -102,21 +119,19 @@ func (k *kernel) combine(b *ir.Builder, c combiner, v *ir.Value, args []*ir.Valu
 	}
 	return eachScalar(b, args[1], func(x *ir.Value) *ir.Value {
 		if x.Type.IsFloat() && x.Type.Bits == 16 {
-			return b.FResize(b.Builtin(o, ir.F32, b.FResize(x, ir.F32)), x.Type)
+			return b.FResize(k.Combine(b, o, b.FResize(x, ir.F32)), x.Type)
 		}
-		return b.Builtin(o, x.Type, x)
+		return k.Combine(b, o, x)
 	})
 }
 
-func ballot(b *ir.Builder, holds *ir.Value) *ir.Value { return emit(b, opBallot, ir.I64, holds) }
-
-func firstActive(b *ir.Builder) *ir.Value {
-	return b.Resize(b.Intrinsic(ir.Cttz, ballot(b, b.Bool(true))), ir.I32, false)
+func (k *expander) firstActive(b *ir.Builder) *ir.Value {
+	return b.Resize(b.Intrinsic(ir.Cttz, k.Ballot(b, b.Bool(true))), ir.I32, false)
 }
 
 // sourceLane returns whose value an operation gives, or nil if it is not of that kind.
-func (k *kernel) sourceLane(b *ir.Builder, code spirv.Op, args []*ir.Value) *ir.Value {
-	lane := emit(b, opLane, ir.I32)
+func (k *expander) sourceLane(b *ir.Builder, code spirv.Op, args []*ir.Value) *ir.Value {
+	lane := k.Lane(b)
 	operand := func(i int) *ir.Value { return b.Resize(b.Extract(args[i], 0), ir.I32, false) }
 	within := func(cluster, position *ir.Value) *ir.Value {
 		low := b.Sub(cluster, i32(b, 1))
@@ -126,7 +141,7 @@ func (k *kernel) sourceLane(b *ir.Builder, code spirv.Op, args []*ir.Value) *ir.
 	case spirv.OpGroupNonUniformBroadcast, spirv.OpGroupNonUniformShuffle, spirv.OpGroupBroadcast:
 		return operand(1)
 	case spirv.OpGroupNonUniformBroadcastFirst:
-		return firstActive(b)
+		return k.firstActive(b)
 	case spirv.OpGroupNonUniformShuffleXor:
 		return b.Xor(lane, operand(1))
 	case spirv.OpGroupNonUniformShuffleUp:
@@ -147,30 +162,30 @@ func (k *kernel) sourceLane(b *ir.Builder, code spirv.Op, args []*ir.Value) *ir.
 }
 
 // vote handles votes and ballots. It returns nil for any other operation.
-func (k *kernel) vote(b *ir.Builder, code spirv.Op, t *ir.Type, args []*ir.Value) *ir.Value {
+func (k *expander) vote(b *ir.Builder, code spirv.Op, t *ir.Type, args []*ir.Value) *ir.Value {
 	zero, one := b.Zero(ir.I64), b.Int(ir.I64, 1)
 	switch code {
 	case spirv.OpGroupNonUniformElect:
-		return b.Compare(ir.EQ, emit(b, opLane, ir.I32), firstActive(b))
+		return b.Compare(ir.EQ, k.Lane(b), k.firstActive(b))
 	case spirv.OpGroupNonUniformAll, spirv.OpGroupAll:
-		return emit(b, opAll, ir.I1, args[0])
+		return k.All(b, args[0])
 	case spirv.OpGroupNonUniformAny, spirv.OpGroupAny:
-		return b.Not(emit(b, opAll, ir.I1, b.Not(args[0])))
+		return b.Not(k.All(b, b.Not(args[0])))
 	case spirv.OpGroupNonUniformQuadAllKHR:
-		return b.Builtin(op{kind: opCombine, combiner: combiner{op: ir.OpAnd}, cluster: 4 % k.grid.lanes}, ir.I1, args[0])
+		return k.Combine(b, Combination{Combiner: Combiner{Op: ir.OpAnd}, Cluster: 4 % k.Lanes()}, args[0])
 	case spirv.OpGroupNonUniformQuadAnyKHR:
-		return b.Builtin(op{kind: opCombine, combiner: combiner{op: ir.OpOr}, cluster: 4 % k.grid.lanes}, ir.I1, args[0])
+		return k.Combine(b, Combination{Combiner: Combiner{Op: ir.OpOr}, Cluster: 4 % k.Lanes()}, args[0])
 	case spirv.OpGroupNonUniformAllEqual:
-		equal, first, same := ir.EQ, firstActive(b), b.Bool(true)
+		equal, first, same := ir.EQ, k.firstActive(b), b.Bool(true)
 		if args[0].Type.IsFloat() {
 			equal = ir.FOEQ
 		}
 		for _, x := range b.Members(args[0]) {
-			same = b.And(same, b.Compare(equal, x, shuffle(b, x, first)))
+			same = b.And(same, b.Compare(equal, x, k.shuffle(b, x, first)))
 		}
-		return emit(b, opAll, ir.I1, same)
+		return k.All(b, same)
 	case spirv.OpGroupNonUniformBallot:
-		return fromBallot(b, ballot(b, args[0]), t)
+		return fromBallot(b, k.Ballot(b, args[0]), t)
 	case spirv.OpGroupNonUniformInverseBallot:
 		return b.Compare(ir.NE, b.And(k.toBallot(b, args[0]), k.laneBit(b)), zero)
 	case spirv.OpGroupNonUniformBallotBitExtract:

@@ -1,4 +1,4 @@
-package cpu
+package simt
 
 import (
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -7,7 +7,7 @@ import (
 
 // query computes a built-in variable, or a component of one. It returns nil
 // for one that compute does not have.
-func (k *kernel) query(b *ir.Builder, which spirv.BuiltIn, v *ir.Value) *ir.Value {
+func (k *expander) query(b *ir.Builder, which spirv.BuiltIn, v *ir.Value) *ir.Value {
 	if v.Type.IsVector() || which >= spirv.BuiltInSubgroupEqMask && which <= spirv.BuiltInSubgroupLtMask {
 		return k.queryLaneMask(b, which, v.Type)
 	}
@@ -31,24 +31,21 @@ func (k *kernel) query(b *ir.Builder, which spirv.BuiltIn, v *ir.Value) *ir.Valu
 	return nil
 }
 
-func (k *kernel) queryDimension(b *ir.Builder, which spirv.BuiltIn, d int, t *ir.Type) *ir.Value {
+func (k *expander) queryDimension(b *ir.Builder, which spirv.BuiltIn, d int, t *ir.Type) *ir.Value {
 	of := func(part spirv.BuiltIn) *ir.Value { return k.queryDimension(b, part, d, t) }
 	switch which {
 	case spirv.BuiltInLocalInvocationId:
-		return b.Resize(k.grid.localID(b, d), t, false)
+		return b.Resize(k.LocalID(b, d), t, false)
 	case spirv.BuiltInWorkgroupId:
-		return b.Resize(k.f.Params[groupParam+d], t, false)
+		return b.Resize(k.GroupID(b, d), t, false)
 	case spirv.BuiltInNumWorkgroups:
-		return b.Resize(dispatchField(b, ir.I32, groupsField, d), t, false)
+		return b.Resize(k.Groups(b, d), t, false)
 	case spirv.BuiltInWorkgroupSize, spirv.BuiltInEnqueuedWorkgroupSize:
-		return b.Resize(k.grid.size(b, d), t, false)
+		return b.Resize(k.LocalSize(b, d), t, false)
 	case spirv.BuiltInGlobalSize:
 		return b.Mul(of(spirv.BuiltInNumWorkgroups), of(spirv.BuiltInWorkgroupSize))
 	case spirv.BuiltInGlobalOffset:
-		if k.options.NoGlobalOffset {
-			return b.Zero(t)
-		}
-		return b.Resize(dispatchField(b, ir.I64, offsetField, d), t, false)
+		return b.Resize(k.GlobalOffset(b, d), t, false)
 	case spirv.BuiltInGlobalInvocationId:
 		first := b.Add(b.Mul(of(spirv.BuiltInWorkgroupId), of(spirv.BuiltInWorkgroupSize)), of(spirv.BuiltInGlobalOffset))
 		return b.Add(first, of(spirv.BuiltInLocalInvocationId))
@@ -56,34 +53,31 @@ func (k *kernel) queryDimension(b *ir.Builder, which spirv.BuiltIn, d int, t *ir
 	return nil
 }
 
-func (k *kernel) queryScalar(b *ir.Builder, which spirv.BuiltIn) *ir.Value {
-	g, subgroup := &k.grid, k.f.Params[subgroupParam]
+func (k *expander) queryScalar(b *ir.Builder, which spirv.BuiltIn) *ir.Value {
 	switch which {
 	case spirv.BuiltInLocalInvocationIndex:
-		return g.localID(b, linearIndex)
+		return k.LocalID(b, LinearIndex)
 	case spirv.BuiltInWorkDim:
-		return dispatchField(b, ir.I32, dimensionsField, 0)
+		return k.Dimensions(b)
 	case spirv.BuiltInDeviceIndex:
 		return i32(b, 0)
 	case spirv.BuiltInSubgroupLocalInvocationId:
-		g.observe()
-		return emit(b, opLane, ir.I32)
+		return k.Lane(b)
 	case spirv.BuiltInSubgroupId:
-		g.observe()
-		return subgroup
+		return k.SubgroupID(b)
 	case spirv.BuiltInNumSubgroups, spirv.BuiltInNumEnqueuedSubgroups:
-		return divideUp(b, g.total(b), g.observe())
+		return b.Binary(ir.OpUDiv, b.Add(Invocations(k, b), i32(b, k.Lanes()-1)), i32(b, k.Lanes()))
 	case spirv.BuiltInSubgroupSize, spirv.BuiltInSubgroupMaxSize:
-		lanes := i32(b, g.observe())
-		if k.Shader || which == spirv.BuiltInSubgroupMaxSize || g.isFixed() && g.invocations()%g.lanes == 0 {
+		lanes := i32(b, k.Lanes())
+		if k.shader || which == spirv.BuiltInSubgroupMaxSize || b.Binary(ir.OpURem, Invocations(k, b), lanes).Is(0) {
 			return lanes
 		}
-		return b.Intrinsic(ir.UMin, lanes, b.Sub(g.total(b), b.Mul(subgroup, lanes))) // OpenCL counts the last one's invocations
+		return b.Intrinsic(ir.UMin, lanes, b.Sub(Invocations(k, b), b.Mul(k.SubgroupID(b), lanes))) // OpenCL counts the last one's invocations
 	}
 	return nil
 }
 
-func (k *kernel) queryLaneMask(b *ir.Builder, which spirv.BuiltIn, t *ir.Type) *ir.Value {
+func (k *expander) queryLaneMask(b *ir.Builder, which spirv.BuiltIn, t *ir.Type) *ir.Value {
 	own := k.laneBit(b)
 	below := b.Sub(own, b.Int(ir.I64, 1))
 	mask, ok := map[spirv.BuiltIn]*ir.Value{
@@ -96,13 +90,12 @@ func (k *kernel) queryLaneMask(b *ir.Builder, which spirv.BuiltIn, t *ir.Type) *
 	return fromBallot(b, b.And(mask, k.everyLane(b)), t)
 }
 
-func (k *kernel) laneBit(b *ir.Builder) *ir.Value {
-	k.grid.observe()
-	return b.Binary(ir.OpShl, b.Int(ir.I64, 1), b.Resize(emit(b, opLane, ir.I32), ir.I64, false))
+func (k *expander) laneBit(b *ir.Builder) *ir.Value {
+	return b.Binary(ir.OpShl, b.Int(ir.I64, 1), b.Resize(k.Lane(b), ir.I64, false))
 }
 
-func (k *kernel) everyLane(b *ir.Builder) *ir.Value {
-	return b.Const(ir.I64, ^uint64(0)>>(64-k.grid.observe()))
+func (k *expander) everyLane(b *ir.Builder) *ir.Value {
+	return b.Const(ir.I64, ^uint64(0)>>(64-k.Lanes()))
 }
 
 // fromBallot spreads 64 bits over the vector of words that SPIR-V uses.
@@ -116,9 +109,9 @@ func fromBallot(b *ir.Builder, ballot *ir.Value, t *ir.Type) *ir.Value {
 	return b.Compose(t, words...)
 }
 
-func (k *kernel) toBallot(b *ir.Builder, words *ir.Value) *ir.Value {
+func (k *expander) toBallot(b *ir.Builder, words *ir.Value) *ir.Value {
 	ballot, width := b.Zero(ir.I64), words.Type.Scalar().Bits
-	for i := 0; i < words.Type.Count() && i*width < k.grid.observe(); i++ {
+	for i := 0; i < words.Type.Count() && i*width < k.Lanes(); i++ {
 		ballot = b.Or(b.Binary(ir.OpShl, b.Resize(b.Extract(words, i), ir.I64, false), b.Int(ir.I64, int64(i*width))), ballot)
 	}
 	return b.And(ballot, k.everyLane(b))
