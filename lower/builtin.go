@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
@@ -44,8 +46,11 @@ func (l *lowerer) extendedInstruction() *llvmgen.Value {
 	case strings.HasPrefix(set, "NonSemantic."), set == "DebugInfo", set == "OpenCL.DebugInfo.100", set == "SPIRV.debug":
 		return nil
 	}
-	l.fail(spirv.Unsupported, "the extended instruction set %q", set)
-	return nil
+	name := l.Source.ExtInstName(l.in)
+	if name == "" || l.options.Concrete {
+		l.fail(spirv.Unsupported, "the instruction %s of the extended set %q", cmp.Or(name, strconv.Itoa(int(code))), set)
+	}
+	return l.callWithOperands(builtin.NewCore(spirv.OpExtInst), name, l.Source.Operands(l.in)[2:])
 }
 
 func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []spirv.Operand) *llvmgen.Value {
@@ -56,7 +61,10 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 	}
 	l.describeCall(call, args)
 	v := l.call(call, name, result, args)
-	if l.Shader && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
+	// Of a kernel's builtins, llvm-spirv leaves all as calls but these.
+	op := call.Op()
+	isInline := l.Shader || op == spirv.OpBitReverse || op == spirv.OpExpectKHR || op == spirv.OpAssumeTrueKHR
+	if isInline && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
 		return l.expand(v)
 	}
 	return v

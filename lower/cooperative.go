@@ -189,3 +189,9 @@ func (l *lowerer) multiplyAdd() *llvmgen.Value {
 	}
 	return b.Resize(result, t.value, false)
 }
+
+// matrixElement returns the address of an element of a matrix that is a handle.
+func (l *lowerer) matrixElement(t *typ, pointer, index *llvmgen.Value) *llvmgen.Value {
+	args := []argument{{pointer, &typ{op: spirv.OpTypePointer, pointee: t.id}}, {value: index}}
+	return l.call(builtin.NewCore(spirv.OpAccessChain), "AccessChain", pointer.Type, args)
+}

@@ -44,6 +44,9 @@ func (l *lowerer) annotate(in *spirv.Instruction) {
 	words := in.Operands
 	add := func(target uint32, d Decoration) {
 		l.ids[target].decorations = append(l.ids[target].decorations, d)
+		if d.Kind == spirv.DecorationBuiltIn && d.Member == whole && spirv.BuiltIn(d.Operands[0]) == spirv.BuiltInWorkgroupSize {
+			l.sizeIDs = append(l.sizeIDs, target)
+		}
 	}
 	switch in.Op {
 	case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:
@@ -132,10 +135,15 @@ func fastMathFlags(mode spirv.FPFastMathMode) llvmgen.Flags {
 // so a type keeps only the freedoms that all of them grant.
 func (l *lowerer) readFloatDefaults() {
 	granting := map[*llvmgen.Type]int{}
-	for _, in := range l.modeOps {
-		if spirv.ExecutionMode(in.Operands[1]) != spirv.ExecutionModeFPFastMathDefault {
-			continue
+	var defaults []*spirv.Instruction
+	for _, entry := range l.entryOps {
+		for _, in := range l.modeOps[entry.Operands[1]] {
+			if spirv.ExecutionMode(in.Operands[1]) == spirv.ExecutionModeFPFastMathDefault {
+				defaults = append(defaults, in)
+			}
 		}
+	}
+	for _, in := range defaults {
 		l.at(in)
 		if l.floatFlags == nil {
 			l.floatFlags = map[*llvmgen.Type]llvmgen.Flags{}

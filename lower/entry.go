@@ -12,7 +12,7 @@ func (l *lowerer) entryPoints() {
 	for _, in := range l.entryOps {
 		uses[in.Operands[1]]++
 	}
-	named := map[string]bool{}
+	named, stubs := map[string]bool{}, map[llvmgen.Symbol]bool{}
 	for _, in := range l.entryOps {
 		l.at(in)
 		id := in.Operands[1]
@@ -28,8 +28,10 @@ func (l *lowerer) entryPoints() {
 		}
 		e.Args = l.kernelArgs(id)
 		l.readModes(e, id)
-		if uses[id] > 1 || l.ids[id].isCalled || len(l.lateInits) > 0 {
+		if uses[id] > 1 || l.ids[id].calls > 0 || len(l.lateInits) > 0 {
 			e.Func = l.wrap(e.Func)
+		} else if body := l.forwardedTo(id, name); body != 0 && uses[body] == 0 {
+			stubs[e.Func], e.Func = true, l.funcOf(body)
 		}
 		if named[name] {
 			name += "." + e.Model.String()
@@ -39,6 +41,30 @@ func (l *lowerer) entryPoints() {
 		e.Func.Linkage = llvmgen.External
 		l.Entries = append(l.Entries, e)
 	}
+	if len(stubs) > 0 {
+		l.Module.Retain(func(s llvmgen.Symbol) bool { return !stubs[s] })
+	}
+}
+
+// forwardedTo returns the function that an entry point stands for, or 0.
+// llvm-spirv exports a kernel as a function, and adds an entry point of the same
+// name that only calls it.
+func (l *lowerer) forwardedTo(entry uint32, name string) uint32 {
+	f, callee := l.funcOf(entry), uint32(0)
+	for _, in := range l.bodies[l.ids[entry].body] {
+		if in.Op == spirv.OpFunctionCall {
+			callee = in.Operands[0]
+		}
+	}
+	if callee == 0 || l.ids[callee].calls > 1 || f.Linkage != llvmgen.Internal || len(f.Blocks) > 1 || len(f.Blocks[0].Values) != 2 {
+		return 0
+	}
+	call := f.Blocks[0].Values[0]
+	if exported, linkage, imported := l.linkage(spirv.ID(callee)); exported != name || linkage == llvmgen.Internal || imported ||
+		call.Callee() != l.funcOf(callee) || call.Callee().IsDeclaration() || call.Type != llvmgen.Void || !slices.Equal(call.Args, f.Params) {
+		return 0
+	}
+	return callee
 }
 
 // wrap returns a function that sets the variables with computed initialisers and calls f.
@@ -62,10 +88,7 @@ func (l *lowerer) wrap(f *llvmgen.Func) *llvmgen.Func {
 }
 
 func (l *lowerer) readModes(e *Entry, function uint32) {
-	for _, in := range l.modeOps {
-		if in.Operands[0] != function {
-			continue
-		}
+	for _, in := range l.modeOps[function] {
 		mode := Mode{spirv.ExecutionMode(in.Operands[1]), slices.Clone(in.Operands[2:])}
 		if in.Op == spirv.OpExecutionModeId {
 			l.at(in)
@@ -100,11 +123,8 @@ func hasWorkgroups(model spirv.ExecutionModel) bool {
 
 // declaredWorkgroupSize returns the constant that overrides LocalSize, or nil.
 func (l *lowerer) declaredWorkgroupSize() *llvmgen.Value {
-	for i := range l.ids {
-		info := &l.ids[i]
-		which, ok := info.decorations.literal(spirv.DecorationBuiltIn, whole)
-		if ok && spirv.BuiltIn(which) == spirv.BuiltInWorkgroupSize && info.variable == nil && info.value != nil &&
-			info.value.IsConstant() && info.value.Type.Count() == 3 {
+	for _, id := range l.sizeIDs {
+		if info := &l.ids[id]; info.variable == nil && info.value != nil && info.value.IsConstant() && info.value.Type.Count() == 3 {
 			return info.value
 		}
 	}
@@ -113,28 +133,27 @@ func (l *lowerer) declaredWorkgroupSize() *llvmgen.Value {
 
 func (l *lowerer) kernelArgs(function uint32) []Arg {
 	var args []Arg
-	f := l.funcOf(function)
-	for _, body := range l.bodies {
-		for i := 0; uint32(body[0].Result) == function && i < len(body); i++ {
-			in := &body[i]
-			if in.Op != spirv.OpFunctionParameter {
-				continue
-			}
-			t, info := l.typeOf(in.Type), &l.ids[in.Result]
-			arg := Arg{
-				Name: info.name, TypeName: l.openCLName(t, false), Resource: t.resource(),
-				Class: t.class, IsPointer: t.isPointer(), Decorations: info.decorations,
-			}
-			for _, attr := range f.ParamAttrs[len(args)] {
-				if attr.Key == "byval" {
-					arg.ByValue, arg.TypeName = attr.Type, l.openCLName(l.pointee(uint32(in.Result)), false)
-				}
-			}
-			if words := l.ids[t.id].def.Operands; t.op == spirv.OpTypeImage && len(words) > 7 || t.op == spirv.OpTypePipe {
-				arg.Access = spirv.AccessQualifier(words[len(words)-1])
-			}
-			args = append(args, arg)
+	f, body := l.funcOf(function), l.bodies[l.ids[function].body]
+	for i := 1; len(args) < len(f.Params) && i < len(body); i++ {
+		in := &body[i]
+		if in.Op != spirv.OpFunctionParameter {
+			continue
 		}
+		t, info := l.typeOf(in.Type), &l.ids[in.Result]
+		attrs := f.ParamAttrs[len(args)]
+		arg := Arg{
+			Name: info.name, TypeName: l.openCLName(t, slices.Contains(attrs, llvmgen.Keyword("zeroext"))), Resource: t.resource(),
+			Class: t.class, IsPointer: t.isPointer(), Decorations: info.decorations,
+		}
+		for _, attr := range attrs {
+			if attr.Key == "byval" {
+				arg.ByValue, arg.TypeName = attr.Type, l.openCLName(l.pointee(uint32(in.Result)), false)
+			}
+		}
+		if words := l.ids[t.id].def.Operands; t.op == spirv.OpTypeImage && len(words) > 7 || t.op == spirv.OpTypePipe {
+			arg.Access = spirv.AccessQualifier(words[len(words)-1])
+		}
+		args = append(args, arg)
 	}
 	return args
 }

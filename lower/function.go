@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -46,6 +47,10 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 	var attrs []llvmgen.Attr
 	isParameter := l.ids[id].def.Op == spirv.OpFunctionParameter
 	for _, d := range l.ids[id].decorations {
+		if d.Kind == spirv.DecorationAlignment && isParameter && t.isPointer() && !l.options.Concrete && d.Operands[0] != 0 &&
+			!slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == "align" }) {
+			attrs = append(attrs, llvmgen.Attr{Key: "align", Value: strconv.Itoa(int(d.Operands[0] & -d.Operands[0]))})
+		}
 		if d.Kind != spirv.DecorationFuncParamAttr {
 			continue
 		}

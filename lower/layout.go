@@ -132,7 +132,7 @@ func (l *lowerer) describeStruct(t *typ, words []uint32) {
 		t.members[i], t.places[i], values[i], stored[i] = member, place{field: i}, member.value, member.stored
 		t.align, t.leaves = max(t.align, member.align), t.leaves+member.leaves
 	}
-	name, packed := cmp.Or(l.ids[t.id].name, "struct"), ds.has(spirv.DecorationCPacked)
+	name, packed := cmp.Or(l.ids[t.id].name, "structtype"), ds.has(spirv.DecorationCPacked)
 	if packed {
 		t.align = 1
 	}
@@ -259,7 +259,7 @@ func (c *chain) step(index *llvmgen.Value) {
 		}
 		c.enter(t.elem, overhanging)
 	case t.stored.Kind == llvmgen.KindOpaque && t.matrix != nil:
-		c.base, c.indices = c.l.callCore(spirv.OpAccessChain, c.base.Type, c.pointer(), index), c.indices[:0]
+		c.base, c.indices = c.l.matrixElement(t, c.pointer(), index), c.indices[:0]
 		c.enter(t.elem, overhanging)
 	case t.op == spirv.OpTypeVector || t.op == spirv.OpTypeMatrix || t.isArray():
 		c.indices = append(c.indices, index)

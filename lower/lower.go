@@ -17,7 +17,8 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 		Program: &Program{Source: m, Module: llvmgen.NewModule(), Shader: true},
 		options: options,
 		ids:     make([]idInfo, m.Bound),
-		calls:   map[string]*declaredBuiltin{},
+		modeOps: map[uint32][]*spirv.Instruction{},
+		results: map[string]*llvmgen.Type{},
 	}
 	l.b = &llvmgen.Builder{Module: l.Module}
 	// Only fail's own panic is caught: it spares every step an error result.
@@ -54,12 +55,13 @@ type lowerer struct {
 
 	bodies      [][]spirv.Instruction // of each function, from OpFunction on
 	entryOps    []*spirv.Instruction
-	modeOps     []*spirv.Instruction
+	modeOps     map[uint32][]*spirv.Instruction // by function
+	sizeIDs     []uint32                        // decorated as WorkgroupSize
 	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
 	lateInits   []*spirv.Instruction            // variables whose initialiser is not a constant
 	loops       []structuredLoop
-	calls       map[string]*declaredBuiltin
-	matrixSpace *llvmgen.Global // scratch for products of cooperative matrices
+	results     map[string]*llvmgen.Type // of each builtin's symbol
+	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
 
 	// prologue is the block at the start of the function being lowered, and
 	// recomputed holds the module-scope values that were built there.
@@ -79,7 +81,8 @@ type idInfo struct {
 	pointee  *typ
 	block    *block
 	variable *Variable
-	isCalled bool
+	body     int32 // of a function, its place in bodies
+	calls    uint8 // of a function: none, one, or 2 for more
 	// isRecomputed marks a module-scope value that each function builds anew.
 	isRecomputed bool
 }
@@ -113,14 +116,14 @@ func (l *lowerer) index() {
 		case spirv.OpEntryPoint:
 			l.entryOps = append(l.entryOps, in)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
-			l.modeOps = append(l.modeOps, in)
+			l.modeOps[in.Operands[0]] = append(l.modeOps[in.Operands[0]], in)
 		case spirv.OpFunction:
-			start = i
+			start, l.ids[in.Result].body = i, int32(len(l.bodies))
 		case spirv.OpFunctionEnd:
 			l.bodies = append(l.bodies, instructions[start:i])
 			l.Lines = append(l.Lines, Line{Offset: in.Offset})
 		case spirv.OpFunctionCall, spirv.OpConstantFunctionPointerINTEL:
-			l.ids[in.Operands[0]].isCalled = true
+			l.ids[in.Operands[0]].calls = min(l.ids[in.Operands[0]].calls+1, 2)
 		case spirv.OpLine:
 			l.Lines = append(l.Lines, Line{in.Offset, l.text(in.Operands[0]), in.Operands[1], in.Operands[2]})
 		case spirv.OpNoLine:
@@ -203,6 +206,9 @@ func (l *lowerer) resultType() *typ { return l.typeOf(l.in.Type) }
 // number returns the value of an integer constant.
 func (l *lowerer) number(id uint32) uint64 {
 	v := l.ids[id].value
+	if def := l.ids[id].def; v == nil && def.Op == spirv.OpSpecConstantOp {
+		v = l.value(id) // it may fold, once descriptors have a size
+	}
 	if v == nil || v.Op != llvmgen.OpConst || v.Type.Kind != llvmgen.KindInt {
 		l.fail(spirv.Unsupported, "%%%d must be an integer that is known now", id)
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,95 +11,37 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// declaredBuiltin is the result type that a symbol was first used with.
-type declaredBuiltin struct{ result *llvmgen.Type }
-
-// symbol returns a builtin's name in SPIR-V friendly IR: __spirv_, the
-// instruction's name and its suffixes, mangled as C++ is on Itanium.
-func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, args []argument) string {
-	withResult := l.in.Type != 0 && namesResult(call)
-	for {
-		full := "__spirv_" + name
-		if withResult {
-			full += "_R" + l.openCLName(l.resultType(), unsignedResult(call))
-		}
-		if call.Saturate {
-			full += "_sat"
-		}
-		if call.IsRounded {
-			full += "_" + strings.ToLower(call.Rounding.String())
-		}
-		symbol := l.mangle(call, full, args)
-		if l.calls[symbol] == nil {
-			l.calls[symbol] = &declaredBuiltin{result}
-		}
-		if l.calls[symbol].result == result || withResult || l.in.Type == 0 {
-			return symbol
-		}
-		withResult = true
-	}
-}
-
-// namesResult reports whether the operands leave the result's type open.
-func namesResult(call *builtin.Call) bool {
-	if call.Set == builtin.OpenCL {
-		return strings.HasPrefix(spirv.OpenCLOp(call.Code).String(), "vload")
-	}
-	switch op := call.Op(); op {
-	case spirv.OpImageRead, spirv.OpImageSampleExplicitLod, spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod,
-		spirv.OpReadClockKHR, spirv.OpSDot, spirv.OpUDot, spirv.OpSUDot, spirv.OpSDotAccSat, spirv.OpUDotAccSat, spirv.OpSUDotAccSat,
-		spirv.OpSatConvertSToU, spirv.OpSatConvertUToS:
-		return true
-	default:
-		return op >= spirv.OpConvertFToU && op <= spirv.OpFConvert
-	}
-}
-
-func unsignedResult(call *builtin.Call) bool {
-	switch call.Op() {
-	case spirv.OpConvertFToU, spirv.OpUConvert, spirv.OpSatConvertSToU, spirv.OpUDot, spirv.OpUDotAccSat, spirv.OpReadClockKHR:
-		return true
-	}
-	return false
-}
-
-// unsignedArgument reports whether the instruction reads operand i as unsigned.
-func unsignedArgument(call *builtin.Call, i int) bool {
-	if call.Set == builtin.OpenCL {
-		return strings.HasPrefix(spirv.OpenCLOp(call.Code).String(), "u_")
-	}
-	switch call.Op() {
-	case spirv.OpConvertUToF, spirv.OpUConvert, spirv.OpSatConvertUToS:
-		return true
-	case spirv.OpAtomicUMin, spirv.OpAtomicUMax:
-		return i == 0 || i == 3
-	case spirv.OpGroupUMin, spirv.OpGroupUMax, spirv.OpGroupNonUniformUMin, spirv.OpGroupNonUniformUMax,
-		spirv.OpGroupNonUniformShuffle, spirv.OpGroupNonUniformShuffleXor, spirv.OpGroupNonUniformShuffleUp,
-		spirv.OpGroupNonUniformShuffleDown, spirv.OpGroupNonUniformBroadcast:
-		return i >= 2
-	}
-	return false
-}
-
+// mangle returns the Itanium symbol of a function with this name and these arguments.
 func (l *lowerer) mangle(call *builtin.Call, name string, args []argument) string {
-	m := mangler{l: l, out: "_Z" + strconv.Itoa(len(name)) + name}
-	fixed := call.FixedArgs(len(args))
-	for i, arg := range args[:fixed] {
-		m.out += m.argument(arg, unsignedArgument(call, i)).text
+	m := mangler{arraysDecay: call.IsVariadic() || call.Op() == spirv.OpBuildNDRange}
+	out := "_Z" + strconv.Itoa(len(name)) + name
+	isVariadic := call.IsVariadic() && l.Shader // a kernel's printf has a symbol for each list of types
+	if isVariadic {
+		args = args[:call.FixedArgs(len(args))]
 	}
-	if call.IsVariadic() {
-		m.out += "z"
+	for i, arg := range args {
+		t, unsigned := arg.value.Type, unsignedArgument(call, args, i)
+		switch {
+		case arg.t != nil && arg.t.pointee != 0:
+			out += m.pointer(t.Space, call.Op() == spirv.OpSubgroupBlockReadINTEL, m.llvmType(l.typeOf(arg.t.pointee).stored, unsigned)).text
+		case call.HasByteBools() && t.IsVector() && t.Elem == llvmgen.I1:
+			out += m.llvmType(t.WithScalar(llvmgen.I8), false).text
+		default:
+			out += m.llvmType(t, unsigned).text
+		}
+	}
+	if isVariadic {
+		out += "z"
 	} else if len(args) == 0 {
-		m.out += "v"
+		out += "v"
 	}
-	return m.out
+	return out
 }
 
 // mangler remembers the compound types so far, which later ones abbreviate.
 type mangler struct {
-	l    *lowerer
-	out  string
-	seen []string
+	seen        []string
+	arraysDecay bool // to pointers, as in C
 }
 
 // mangled is a type written in full, and as it goes in the name.
@@ -120,46 +63,52 @@ func (m *mangler) named(name string) mangled {
 	return m.compound(strconv.Itoa(len(name))+name, mangled{})
 }
 
-func (m *mangler) pointer(space int, pointee mangled) mangled {
+func (m *mangler) pointer(space int, isConst bool, pointee mangled) mangled {
+	qualifiers := ""
 	if space != 0 {
-		qualifier := "AS" + strconv.Itoa(space)
-		pointee = m.compound("U"+strconv.Itoa(len(qualifier))+qualifier, pointee)
+		name := "AS" + strconv.Itoa(space)
+		qualifiers = "U" + strconv.Itoa(len(name)) + name
+	}
+	if isConst {
+		qualifiers += "K"
+	}
+	if qualifiers != "" {
+		pointee = m.compound(qualifiers, pointee)
 	}
 	return m.compound("P", pointee)
 }
 
-func (m *mangler) argument(arg argument, unsigned bool) mangled {
-	if arg.t != nil && arg.t.pointee != 0 {
-		return m.pointer(arg.value.Type.Space, m.llvmType(m.l.typeOf(arg.t.pointee).stored, unsigned))
-	}
-	return m.llvmType(arg.value.Type, unsigned)
+// scalarSpellings holds each scalar's name in OpenCL C, and its codes as signed and unsigned.
+var scalarSpellings = map[*llvmgen.Type]struct{ name, signed, unsigned string }{
+	llvmgen.Void: {"void", "v", "v"}, llvmgen.I1: {"bool", "b", "b"},
+	llvmgen.I8: {"char", "c", "h"}, llvmgen.I16: {"short", "s", "t"}, llvmgen.I32: {"int", "i", "j"}, llvmgen.I64: {"long", "l", "m"},
+	llvmgen.F16: {"half", "Dh", "Dh"}, llvmgen.BF16: {"bfloat", "DF16b", "DF16b"}, llvmgen.F32: {"float", "f", "f"}, llvmgen.F64: {"double", "d", "d"},
 }
 
 func (m *mangler) llvmType(t *llvmgen.Type, unsigned bool) mangled {
-	code := "v"
 	switch t.Kind {
-	case llvmgen.KindInt:
-		codes := map[int]string{1: "bb", 8: "ch", 16: "st", 32: "ij", 64: "lm"}[t.Bits]
-		if codes == "" {
-			return m.named(t.String())
-		}
-		if code = codes[:1]; unsigned {
-			code = codes[1:]
-		}
-	case llvmgen.KindFloat:
-		code = map[*llvmgen.Type]string{llvmgen.F16: "Dh", llvmgen.BF16: "DF16b", llvmgen.F32: "f", llvmgen.F64: "d"}[t]
 	case llvmgen.KindPointer:
-		return m.pointer(t.Space, mangled{"c", "c"})
+		return m.pointer(t.Space, false, mangled{"c", "c"})
 	case llvmgen.KindVector:
 		return m.compound("Dv"+strconv.Itoa(t.Len)+"_", m.llvmType(t.Elem, unsigned))
 	case llvmgen.KindArray:
+		if m.arraysDecay {
+			return m.pointer(0, false, m.llvmType(t.Elem, unsigned))
+		}
 		return m.compound("A"+strconv.Itoa(t.Len)+"_", m.llvmType(t.Elem, unsigned))
 	case llvmgen.KindStruct:
 		return m.named(t.Name)
 	case llvmgen.KindOpaque:
-		return m.pointer(t.Space, m.named(opaqueName(t)))
+		return m.pointer(t.Space, false, m.named(opaqueName(t)))
 	}
-	return mangled{code, code}
+	spelling, ok := scalarSpellings[t]
+	switch {
+	case !ok:
+		return m.named(t.String())
+	case unsigned:
+		return mangled{spelling.unsigned, spelling.unsigned}
+	}
+	return mangled{spelling.signed, spelling.signed}
 }
 
 // opaqueName spells a handle as the struct that older SPIR pointed to.
@@ -169,7 +118,7 @@ func opaqueName(t *llvmgen.Type) string {
 		name += "_"
 	}
 	for _, field := range t.Fields {
-		name += "_" + scalarName(field, false)
+		name += "_" + scalarName(field, field == llvmgen.I32)
 	}
 	for _, param := range t.Params {
 		name += "_" + strconv.FormatUint(uint64(param), 10)
@@ -178,31 +127,42 @@ func opaqueName(t *llvmgen.Type) string {
 }
 
 func scalarName(t *llvmgen.Type, unsigned bool) string {
-	name, ok := map[*llvmgen.Type]string{llvmgen.I8: "char", llvmgen.I16: "short", llvmgen.I32: "int", llvmgen.I64: "long"}[t]
+	spelling, ok := scalarSpellings[t]
 	switch {
-	case t == llvmgen.I1:
-		return "bool"
 	case !ok:
 		return t.String()
-	case unsigned:
-		return "u" + name
+	case unsigned && spelling.signed != spelling.unsigned:
+		return "u" + spelling.name
 	}
-	return name
+	return spelling.name
 }
 
 // openCLName spells a type as OpenCL C does.
 func (l *lowerer) openCLName(t *typ, unsigned bool) string {
 	switch {
-	case t.op == spirv.OpTypeVector:
+	case t.op == spirv.OpTypeVector, t.op == spirv.OpTypeMatrix:
 		return l.openCLName(t.elem, unsigned) + strconv.Itoa(t.count)
 	case t.op == spirv.OpTypeStruct:
-		return "struct " + strings.TrimPrefix(l.ids[t.id].name, "struct.")
-	case t.isArray(), t.op == spirv.OpTypeMatrix:
+		name := cmp.Or(l.ids[t.id].name, "structtype")
+		if tag, rest, _ := strings.Cut(name, "."); tag == "struct" || tag == "union" {
+			return tag + " " + rest
+		}
+		return name
+	case t.op == spirv.OpTypeOpaque:
+		return t.value.Name
+	case t.op == spirv.OpTypePipe:
+		return "pipe"
+	case t.isArray():
 		return "array"
-	case t.pointee != 0 && !l.typeOf(t.pointee).isPointer():
-		return l.openCLName(l.typeOf(t.pointee), unsigned) + "*"
 	case t.isPointer():
-		return "void*"
+		stars := ""
+		for ; t.pointee != 0 && len(stars) < maxChainDepth; stars += "*" {
+			t = l.typeOf(t.pointee)
+		}
+		if t.isPointer() {
+			return "void*" + stars
+		}
+		return l.openCLName(t, unsigned) + stars
 	case t.op == spirv.OpTypeImage:
 		return imageTypeName(t.image)
 	case t.op == spirv.OpTypeSampler:

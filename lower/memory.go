@@ -55,8 +55,17 @@ func (l *lowerer) memoryOp() (result *llvmgen.Value, handled bool) {
 	case spirv.OpPtrDiff:
 		return l.pointerDifference(), true
 	case spirv.OpSizeOf:
-		return l.b.Int(l.resultType().value, l.Module.SizeOf(l.pointee(in.Operands[0]).stored)), true
+		t := l.ids[in.Operands[0]].typ // some producers name the pointer's type
+		if t != nil && t.pointee != 0 {
+			t = l.typeOf(t.pointee)
+		} else {
+			t = l.pointee(in.Operands[0])
+		}
+		return l.b.Int(l.resultType().value, l.Module.SizeOf(t.stored)), true
 	case spirv.OpMemoryBarrier:
+		if !l.Shader && !l.options.Concrete {
+			return nil, false
+		}
 		builtin.Fence(l.b, l.arg(0), l.arg(1))
 	case spirv.OpLifetimeStart, spirv.OpLifetimeStop: // hints
 	default:

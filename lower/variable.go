@@ -22,8 +22,8 @@ func (l *lowerer) variableParts(in *spirv.Instruction) (t *typ, initialiser uint
 		t = &typ{op: spirv.OpTypeRuntimeArray, value: l.padding(0), stored: l.padding(0), align: 1}
 		t.elem = &typ{op: spirv.OpTypeInt, value: llvmgen.I8, stored: llvmgen.I8}
 	}
-	if t.stored == llvmgen.Void {
-		l.fail(spirv.Malformed, "a variable of a type that has no size")
+	if t.stored == llvmgen.Void { // it has an address, and cannot be accessed
+		t = &typ{op: spirv.OpTypeVoid, value: llvmgen.Void, stored: l.padding(0), align: 1}
 	}
 	if len(rest) > 0 {
 		initialiser = rest[0]
@@ -106,7 +106,7 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 	if inner.op == spirv.OpTypeStruct {
 		v.Block = l.ids[inner.id].name
 		for _, d := range ds {
-			if d.Member != whole && d.Kind != spirv.DecorationOffset {
+			if d.Member != whole && (d.Kind != spirv.DecorationOffset || v.Class == spirv.StorageClassOutput) {
 				v.Decorations = append(v.Decorations, d)
 			}
 			if d.Kind == spirv.DecorationNonWritable {

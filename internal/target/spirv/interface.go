@@ -11,15 +11,10 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// describeInterface writes the facts as string attributes, which MLIR keeps,
-// and for kernels also as the metadata that OpenCL's tools read.
+// describeInterface writes the facts as string attributes, which MLIR keeps.
 func describeInterface(p *lower.Program) {
 	for _, e := range p.Entries {
 		e.Func.Attrs = append(e.Func.Attrs, entryAttrs(e)...)
-		if e.Model == spirv.ExecutionModelKernel {
-			e.Func.CallConv = "spir_kernel"
-			e.Func.Metadata = kernelMetadata(p.Module, e)
-		}
 	}
 	if p.Shader {
 		for _, v := range p.Variables {

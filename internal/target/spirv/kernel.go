@@ -9,52 +9,78 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// kernelMetadata returns what clang attaches to an OpenCL kernel.
-func kernelMetadata(m *llvmgen.Module, e *lower.Entry) []llvmgen.NamedNode {
-	number := func(n uint32) llvmgen.Node { return llvmgen.Node{Value: m.Const(llvmgen.I32, uint64(n))} }
-	var spaces, access, types, qualifiers, names []llvmgen.Node
+// describeKernels gives each kernel its calling convention and metadata.
+func describeKernels(p *lower.Program) {
+	for _, e := range p.Entries {
+		if e.Model == spirv.ExecutionModelKernel {
+			e.Func.CallConv = "spir_kernel"
+			e.Func.Metadata = append(argumentMetadata(p.Module, e), modeMetadata(p.Module, e)...)
+		}
+	}
+}
+
+// argumentMetadata returns what clang attaches to an OpenCL kernel.
+func argumentMetadata(m *llvmgen.Module, e *lower.Entry) []llvmgen.NamedNode {
+	var spaces []uint32
+	var access, types, qualifiers []string
 	for i, arg := range e.Args {
 		space := 0
 		if arg.Resource != lower.SamplerHandle && arg.ByValue == nil {
 			space = e.Func.Params[i].Type.Space
 		}
-		spaces = append(spaces, number(uint32(space)))
-		access = append(access, llvmgen.StringNode(accessName(arg)))
-		types = append(types, llvmgen.StringNode(arg.TypeName))
-		qualifiers = append(qualifiers, llvmgen.StringNode(qualifierNames(arg)))
-		names = append(names, llvmgen.StringNode(arg.Name))
+		spaces, access = append(spaces, uint32(space)), append(access, accessName(arg))
+		types, qualifiers = append(types, arg.TypeName), append(qualifiers, qualifierNames(arg))
 	}
-	nodes := []llvmgen.NamedNode{
-		{Name: "kernel_arg_addr_space", Node: llvmgen.Tuple(spaces...)},
-		{Name: "kernel_arg_access_qual", Node: llvmgen.Tuple(access...)},
-		{Name: "kernel_arg_type", Node: llvmgen.Tuple(types...)},
-		{Name: "kernel_arg_type_qual", Node: llvmgen.Tuple(qualifiers...)},
-		{Name: "kernel_arg_base_type", Node: llvmgen.Tuple(types...)},
+	return []llvmgen.NamedNode{
+		{Name: "kernel_arg_addr_space", Node: numberTuple(m, llvmgen.I32, spaces...)},
+		{Name: "kernel_arg_access_qual", Node: stringTuple(access)},
+		{Name: "kernel_arg_type", Node: stringTuple(types)},
+		{Name: "kernel_arg_type_qual", Node: stringTuple(qualifiers)},
+		{Name: "kernel_arg_base_type", Node: stringTuple(types)},
 	}
-	if len(e.Args) > 0 && !slices.ContainsFunc(e.Args, func(arg lower.Arg) bool { return arg.Name == "" }) {
-		nodes = append(nodes, llvmgen.NamedNode{Name: "kernel_arg_name", Node: llvmgen.Tuple(names...)})
-	}
-	attach := func(name string, words []uint32) {
-		var items []llvmgen.Node
-		for _, word := range words {
-			items = append(items, number(word))
+}
+
+// attachedModes names the metadata that an execution mode becomes on its kernel.
+var attachedModes = map[spirv.ExecutionMode]string{
+	spirv.ExecutionModeLocalSize: "reqd_work_group_size", spirv.ExecutionModeLocalSizeId: "reqd_work_group_size",
+	spirv.ExecutionModeLocalSizeHint: "work_group_size_hint", spirv.ExecutionModeLocalSizeHintId: "work_group_size_hint",
+	spirv.ExecutionModeVecTypeHint: "vec_type_hint", spirv.ExecutionModeSubgroupSize: "intel_reqd_sub_group_size",
+}
+
+func modeMetadata(m *llvmgen.Module, e *lower.Entry) (nodes []llvmgen.NamedNode) {
+	attach := func(name string, node llvmgen.Node) {
+		if name != "" && !slices.ContainsFunc(nodes, func(n llvmgen.NamedNode) bool { return n.Name == name }) {
+			nodes = append(nodes, llvmgen.NamedNode{Name: name, Node: node})
 		}
-		nodes = append(nodes, llvmgen.NamedNode{Name: name, Node: llvmgen.Tuple(items...)})
 	}
 	if e.LocalSize != [3]uint32{} {
-		attach("reqd_work_group_size", e.LocalSize[:])
+		attach(attachedModes[spirv.ExecutionModeLocalSize], numberTuple(m, llvmgen.I32, e.LocalSize[:]...))
 	}
-	if hint, ok := e.Mode(spirv.ExecutionModeLocalSizeHint); ok {
-		attach("work_group_size_hint", hint)
-	}
-	if size, ok := e.Mode(spirv.ExecutionModeSubgroupSize); ok {
-		attach("intel_reqd_sub_group_size", size)
+	for _, mode := range e.Modes {
+		if mode.Mode != spirv.ExecutionModeVecTypeHint {
+			attach(attachedModes[mode.Mode], numberTuple(m, llvmgen.I32, mode.Operands...))
+		} else if t := hintedType(mode.Operands[0]); t != nil {
+			attach(attachedModes[mode.Mode], llvmgen.Tuple(llvmgen.Node{Value: m.Undef(t)}, llvmgen.Node{Value: m.Int(llvmgen.I32, 1)}))
+		}
 	}
 	return nodes
 }
 
+// hintedType decodes the operand of VecTypeHint, or returns nil.
+func hintedType(word uint32) *llvmgen.Type {
+	scalars := [...]*llvmgen.Type{llvmgen.I8, llvmgen.I16, llvmgen.I32, llvmgen.I64, llvmgen.F16, llvmgen.F32, llvmgen.F64}
+	switch code, count := int(word&0xffff), int(word>>16); {
+	case code >= len(scalars):
+		return nil
+	case count > 1:
+		return llvmgen.Vector(scalars[code], count)
+	default:
+		return scalars[code]
+	}
+}
+
 func accessName(arg lower.Arg) string {
-	if arg.Resource != lower.ImageHandle && !strings.HasPrefix(arg.TypeName, "__spirv_Pipe") {
+	if arg.Resource != lower.ImageHandle && arg.TypeName != "pipe" {
 		return "none"
 	}
 	switch arg.Access {
@@ -75,6 +101,9 @@ func qualifierNames(arg lower.Arg) string {
 		case d.Kind == spirv.DecorationFuncParamAttr && d.Operands[0] == uint32(spirv.FunctionParameterAttributeNoAlias):
 			names = append(names, "restrict")
 		}
+	}
+	if arg.TypeName == "pipe" {
+		names = append(names, "pipe")
 	}
 	return strings.Join(slices.Compact(names), " ")
 }

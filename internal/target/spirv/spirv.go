@@ -4,8 +4,6 @@
 package spirv
 
 import (
-	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 
@@ -25,29 +23,13 @@ func Finish(p *lower.Program) {
 	declareBuiltins(m)
 	m.IndirectCallConv = "spir_func"
 	for _, f := range m.Funcs {
-		f.CallConv = m.IndirectCallConv
-	}
-	describeInterface(p)
-}
-
-func declareBuiltins(m *llvmgen.Module) {
-	for _, f := range m.Funcs {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if call := builtin.Of(v); call != nil {
-					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, v), 0
-				}
-			}
+		if f.Name != samplerInitialiser {
+			f.CallConv = m.IndirectCallConv
 		}
 	}
-}
-
-func declare(m *llvmgen.Module, call *builtin.Call, use *llvmgen.Value) *llvmgen.Func {
-	params := make([]*llvmgen.Type, call.FixedArgs(len(use.Args)))
-	for i := range params {
-		params[i] = use.Args[i].Type
+	describeKernels(p)
+	if !p.Shader {
+		describeKernelModule(p)
 	}
-	f := m.Declare(call.Symbol, call.Effects(), use.Type, params...)
-	f.Variadic = call.IsVariadic()
-	return f
+	describeInterface(p)
 }

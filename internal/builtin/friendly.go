@@ -1,0 +1,30 @@
+package builtin
+
+import "github.com/spirv2ll/spirv2ll/spirv"
+
+// Where SPIR-V friendly IR calls a kernel's builtin otherwise than with its
+// operands and result as they are.
+
+// ReturnsByPointer reports whether the result goes to a first argument that is marked sret.
+func (c *Call) ReturnsByPointer() bool {
+	switch c.Op() {
+	case spirv.OpIAddCarry, spirv.OpISubBorrow, spirv.OpUMulExtended, spirv.OpSMulExtended, spirv.OpBuildNDRange:
+		return !c.Shader
+	}
+	return false
+}
+
+// HasByteBools reports whether a vector of truths is passed and returned as bytes.
+func (c *Call) HasByteBools() bool {
+	op := c.Op()
+	return op >= spirv.OpAny && op <= spirv.OpSignBitSet && !c.Shader
+}
+
+// EndsInvocation reports whether the builtin never returns.
+func (c *Call) EndsInvocation() bool {
+	switch c.Op() {
+	case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpIgnoreIntersectionKHR, spirv.OpTerminateRayKHR, spirv.OpEmitMeshTasksEXT:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,102 @@
+package spirv
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// samplerInitialiser is the function that clang calls for a literal sampler.
+const samplerInitialiser = "__translate_sampler_initializer"
+
+// declareBuiltins turns each use of a builtin into a call of a declared function.
+func declareBuiltins(m *llvmgen.Module) {
+	for _, f := range m.Funcs {
+		needsAdapting := false
+		for _, block := range f.Blocks {
+			for _, v := range block.Values {
+				switch call := builtin.Of(v); {
+				case call == nil:
+				case call.ReturnsByPointer(), call.HasByteBools() && v.Args[0].Type.IsVector(), call.Op() == spirv.OpConstantSampler:
+					needsAdapting = true
+				default:
+					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), 0
+				}
+			}
+		}
+		if needsAdapting {
+			adaptCalls(f)
+		}
+	}
+}
+
+func declare(m *llvmgen.Module, call *builtin.Call, effects llvmgen.Effects, result *llvmgen.Type, args []*llvmgen.Value) *llvmgen.Func {
+	isVariadic := call.IsVariadic() && call.Shader
+	if isVariadic {
+		args = args[:call.FixedArgs(len(args))]
+	}
+	var room [8]*llvmgen.Type
+	params := room[:0]
+	for _, arg := range args {
+		params = append(params, arg.Type)
+	}
+	f := m.Declare(call.Symbol, effects, result, params...)
+	if f.Variadic = isVariadic; call.EndsInvocation() {
+		f.Attrs = []llvmgen.Attr{llvmgen.Keyword("noreturn")}
+	}
+	return f
+}
+
+// adaptCalls replaces the builtins whose functions do not take their operands as they are.
+func adaptCalls(f *llvmgen.Func) {
+	var allocas []*llvmgen.Value
+	temporary := func(t *llvmgen.Type) *llvmgen.Value {
+		v := f.NewValue(llvmgen.OpAlloca, llvmgen.Ptr)
+		v.Elem, v.Align, v.Block = t, uint32(f.Module.AlignOf(t)), f.Blocks[0]
+		allocas = append(allocas, v)
+		return v
+	}
+	f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+		switch call := builtin.Of(v); {
+		case call == nil:
+			return v
+		case call.ReturnsByPointer():
+			return callByPointer(b, v, temporary)
+		case call.HasByteBools():
+			return callWithBytes(b, v)
+		}
+		addressing, normalised, filter := v.Args[0].Imm, v.Args[1].Imm, v.Args[2].Imm
+		initialiser := b.Declare(samplerInitialiser, 0, v.Type, llvmgen.I32)
+		return b.Call(initialiser, b.Const(llvmgen.I32, normalised|addressing<<1|(filter+1)<<4))
+	})
+	f.Blocks[0].Values = slices.Insert(f.Blocks[0].Values, 0, allocas...)
+}
+
+// callByPointer passes the result and each array through memory.
+func callByPointer(b *llvmgen.Builder, v *llvmgen.Value, temporary func(*llvmgen.Type) *llvmgen.Value) *llvmgen.Value {
+	args := []*llvmgen.Value{temporary(v.Type)}
+	for _, arg := range v.Args {
+		if arg.Type.IsAggregate() {
+			arg = b.Store(temporary(arg.Type), arg, 0).Args[0]
+		}
+		args = append(args, arg)
+	}
+	callee := declare(b.Module, builtin.Of(v), llvmgen.Reads|llvmgen.Writes, llvmgen.Void, args)
+	callee.ParamAttrs[0] = []llvmgen.Attr{{Key: "sret", Type: v.Type}}
+	b.Call(callee, args...)
+	return b.Load(v.Type, args[0], 0)
+}
+
+func callWithBytes(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	asBytes := func(t *llvmgen.Type) *llvmgen.Type {
+		if t.Elem == llvmgen.I1 {
+			return t.WithScalar(llvmgen.I8)
+		}
+		return t
+	}
+	args := []*llvmgen.Value{b.Cast(llvmgen.OpSExt, v.Args[0], asBytes(v.Args[0].Type))}
+	call := builtin.Of(v)
+	return b.Cast(llvmgen.OpTrunc, b.Call(declare(b.Module, call, call.Effects(), asBytes(v.Type), args), args...), v.Type)
+}

@@ -1,0 +1,130 @@
+package lower
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// The names of builtins follow llvm-spirv, down to its choices of signedness,
+// because the libraries that define them were built against those names.
+
+// symbol returns a builtin's name in SPIR-V friendly IR: __spirv_, the
+// instruction's name and its suffixes, mangled as C++ is on Itanium.
+func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, args []argument) string {
+	name = "__spirv_" + name + l.nameSuffix(call, args)
+	withResult := l.in.Type != 0 && namesResult(call)
+	for {
+		full := name
+		if withResult {
+			full += "_R" + l.resultName(unsignedResult(call, args))
+		}
+		if call.Saturate {
+			full += "_sat"
+		}
+		if call.IsRounded {
+			full += "_" + strings.ToLower(call.Rounding.String())
+		}
+		symbol := l.mangle(call, full, args)
+		first, used := l.results[symbol]
+		if !used {
+			l.results[symbol] = result
+		}
+		switch {
+		case !used, first == result, l.in.Type == 0, call.ReturnsByPointer():
+			return symbol
+		case withResult: // two structs of one name
+			name += "_"
+		}
+		withResult = true
+	}
+}
+
+func (l *lowerer) nameSuffix(call *builtin.Call, args []argument) string {
+	if call.Set == builtin.Query && spirv.BuiltIn(call.Code) >= spirv.BuiltInSubgroupEqMask && spirv.BuiltIn(call.Code) <= spirv.BuiltInSubgroupLtMask {
+		return "KHR"
+	}
+	switch op := call.Op(); {
+	case op >= spirv.OpSDot && op <= spirv.OpSUDotAccSat:
+		return "KHR"
+	case op == spirv.OpBuildNDRange:
+		return "_" + strconv.Itoa(args[0].value.Type.Count()) + "D"
+	case op == spirv.OpGenericCastToPtrExplicit:
+		return map[spirv.StorageClass]string{
+			spirv.StorageClassCrossWorkgroup: "_ToGlobal", spirv.StorageClassWorkgroup: "_ToLocal", spirv.StorageClassFunction: "_ToPrivate",
+		}[l.resultType().class]
+	}
+	return ""
+}
+
+func (l *lowerer) resultName(unsigned bool) string {
+	t := l.resultType()
+	if t.value.Kind == llvmgen.KindOpaque || t.value.IsAggregate() || t.isPointer() {
+		return new(mangler).llvmType(t.value, false).text
+	}
+	return l.openCLName(t, unsigned)
+}
+
+// namesResult reports whether the operands leave the result's type open.
+func namesResult(call *builtin.Call) bool {
+	if call.Set == builtin.OpenCL {
+		return strings.HasPrefix(spirv.OpenCLOp(call.Code).String(), "vload")
+	}
+	switch op := call.Op(); op {
+	case spirv.OpImageRead, spirv.OpImageSampleExplicitLod, spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod,
+		spirv.OpReadClockKHR, spirv.OpSDot, spirv.OpUDot, spirv.OpSUDot, spirv.OpSDotAccSat, spirv.OpUDotAccSat, spirv.OpSUDotAccSat,
+		spirv.OpSatConvertSToU, spirv.OpSatConvertUToS,
+		spirv.OpSubgroupBlockReadINTEL, spirv.OpSubgroupImageBlockReadINTEL, spirv.OpSubgroupImageMediaBlockReadINTEL:
+		return true
+	default:
+		return op >= spirv.OpConvertFToU && op <= spirv.OpFConvert
+	}
+}
+
+// zeroExtends reports whether the image operands, if they are argument i, make the texel unsigned.
+func zeroExtends(args []argument, i int) bool {
+	return i < len(args) && spirv.ImageOperands(args[i].value.Imm)&spirv.ImageOperandsZeroExtend != 0
+}
+
+func unsignedResult(call *builtin.Call, args []argument) bool {
+	switch call.Op() {
+	case spirv.OpConvertFToU, spirv.OpUConvert, spirv.OpSatConvertSToU, spirv.OpUDot, spirv.OpUDotAccSat, spirv.OpReadClockKHR:
+		return true
+	case spirv.OpImageRead, spirv.OpImageSampleExplicitLod:
+		return zeroExtends(args, 2)
+	}
+	return false
+}
+
+// unsignedArgument reports whether argument i is mangled as unsigned.
+func unsignedArgument(call *builtin.Call, args []argument, i int) bool {
+	if call.Set == builtin.OpenCL {
+		name := spirv.OpenCLOp(call.Code).String()
+		return strings.HasPrefix(name, "u_") || name == "s_upsample" && i == 1
+	}
+	switch op := call.Op(); op {
+	case spirv.OpConvertUToF, spirv.OpUConvert, spirv.OpSatConvertUToS, spirv.OpUDot, spirv.OpUDotAccSat, spirv.OpBitFieldUExtract,
+		spirv.OpSubgroupBlockReadINTEL, spirv.OpSubgroupBlockWriteINTEL:
+		return true
+	case spirv.OpAtomicUMin, spirv.OpAtomicUMax:
+		return i == 0 || i == 3
+	case spirv.OpSUDot, spirv.OpSUDotAccSat, spirv.OpEnqueueMarker:
+		return i == 1
+	case spirv.OpImageWrite:
+		return i == 2 && zeroExtends(args, 3)
+	case spirv.OpBitFieldSExtract, spirv.OpGroupNonUniformInverseBallot, spirv.OpGroupNonUniformBallotBitExtract,
+		spirv.OpGroupNonUniformBallotFindLSB, spirv.OpGroupNonUniformBallotFindMSB,
+		spirv.OpSubgroupShuffleINTEL, spirv.OpSubgroupShuffleXorINTEL:
+		return i >= 1
+	case spirv.OpGroupUMin, spirv.OpGroupUMax, spirv.OpGroupNonUniformUMin, spirv.OpGroupNonUniformUMax,
+		spirv.OpGroupNonUniformShuffle, spirv.OpGroupNonUniformShuffleXor, spirv.OpGroupNonUniformShuffleUp,
+		spirv.OpGroupNonUniformShuffleDown, spirv.OpGroupNonUniformBroadcast, spirv.OpGroupNonUniformBallotBitCount, spirv.OpBitFieldInsert,
+		spirv.OpSubgroupShuffleUpINTEL, spirv.OpSubgroupShuffleDownINTEL, spirv.OpSubgroupImageBlockWriteINTEL:
+		return i >= 2
+	default: // the size of a cluster
+		return i == 3 && (op == spirv.OpGroupNonUniformRotateKHR || op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformLogicalXor)
+	}
+}
