@@ -32,7 +32,10 @@ type Options struct {
 	Local [3]uint32
 	// NoGlobalOffset promises that no dispatch has a global offset.
 	NoGlobalOffset bool
-	Bounds         Bounds
+	// SmallBuffers promises that no OpenCL buffer is larger than a shader's may
+	// be, just under 2 GiB. TargetCPU then computes addresses in 32 bits.
+	SmallBuffers bool
+	Bounds       Bounds
 	// SymbolPrefix starts the C names of kernels on TargetCPU, so that several
 	// shaders called main can be linked into one program.
 	SymbolPrefix string

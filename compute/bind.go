@@ -1,10 +1,12 @@
 package compute
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -22,8 +24,18 @@ type Call struct {
 	arenaBytes int
 }
 
-// Bind checks that every parameter has a resource that suits it.
+// Bind checks that every parameter has a resource that suits it. The first
+// OpenCL buffer over 2,047 MiB has the kernel compiled again, with wider addresses.
 func (k *Kernel) Bind(bindings ...Binding) (*Call, error) {
+	isLarge := func(b Binding) bool { return uint64(len(b.resource.data)) > abi.MaxBufferBytes }
+	if entry := k.entry; !k.abi.Shader && !entry.largeBuffers && slices.ContainsFunc(bindings, isLarge) {
+		entry.largeBuffers = true
+		wider, err := k.program.Compile(context.Background(), entry)
+		if err != nil {
+			return nil, err
+		}
+		return wider.Bind(bindings...)
+	}
 	params := k.Params()
 	assigned, err := assign(params, bindings)
 	if err != nil {

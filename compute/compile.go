@@ -27,7 +27,8 @@ func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entr
 	opts := translation.Options{
 		Target: driver.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
 		Barrier: p.opts.Barrier, Lanes: p.opts.Lanes, Local: translation.FullSize(entry.Local),
-		NoGlobalOffset: !entry.GlobalOffset, Bounds: p.opts.Bounds, Optimization: p.opts.Optimization, Remarks: p.opts.Remarks,
+		NoGlobalOffset: !entry.GlobalOffset, SmallBuffers: !entry.largeBuffers,
+		Bounds: p.opts.Bounds, Optimization: p.opts.Optimization, Remarks: p.opts.Remarks,
 	}
 	var store *cache.Cache
 	// Remarks come only from translating.

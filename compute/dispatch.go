@@ -78,7 +78,7 @@ func (k *Kernel) describe(l *Launch) (d abi.Dispatch, total uint64, err error) {
 		return d, 0, fmt.Errorf("%w: the groups have %d dimensions, not 1 to 3", ErrLaunch, len(l.Groups))
 	case l.Threads < 0 || l.Threads > maxThreads:
 		return d, 0, fmt.Errorf("%w: there can be 1 to %d threads, not %d", ErrLaunch, maxThreads, l.Threads)
-	case l.Offset != [3]uint64{} && !k.globalOffset:
+	case l.Offset != [3]uint64{} && !k.entry.GlobalOffset:
 		return d, 0, fmt.Errorf("%w: the kernel was compiled without GlobalOffset", ErrLaunch)
 	}
 	d = abi.Dispatch{

@@ -10,12 +10,12 @@ import (
 
 // Kernel is a compiled entry point. It lasts until its program is closed.
 type Kernel struct {
-	program      *Program
-	abi          abi.Kernel
-	function     cfunc.Func
-	instance     uintptr // program.instance, which the program keeps alive
-	globalOffset bool
-	launches     sync.Pool // of *launch
+	program  *Program
+	abi      abi.Kernel
+	function cfunc.Func
+	instance uintptr // program.instance, which the program keeps alive
+	entry    Entry
+	launches sync.Pool // of *launch
 }
 
 // Local returns the workgroup size.

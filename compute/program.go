@@ -89,6 +89,8 @@ type Entry struct {
 	Local [3]uint32
 	// GlobalOffset allows dispatches to have a [Launch.Offset].
 	GlobalOffset bool
+
+	largeBuffers bool
 }
 
 // Compile returns the kernel for an entry point, compiling it the first time.
@@ -120,7 +122,7 @@ func (p *Program) load(library *llvm.Library, entry Entry, c *compiled) (*Kernel
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{program: p, abi: c.kernel, globalOffset: entry.GlobalOffset}
+	k := &Kernel{program: p, abi: c.kernel, entry: entry}
 	if k.function, err = code.Lookup(c.kernel.Symbol); err == nil {
 		err = p.instantiate(code, &c.kernel)
 	}

@@ -54,6 +54,7 @@ func translateCommand() *cobra.Command {
 	moduleFlags(command, &job.opts, &job.input)
 	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
 	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
+	flags.BoolVar(&job.opts.SmallBuffers, "small-buffers", false, "promise that no OpenCL buffer is over 2047 MiB, for faster addressing")
 	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT`")
 	flags.BoolVar(&job.perEntry, "per-entry", false, "write each entry point with its properties into -o DIR, and a table of them")
 	flags.BoolVar(&job.opts.EmbedProperties, "embed-properties", false, "put what reflect --json gives in the module, as metadata")

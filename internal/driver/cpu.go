@@ -10,7 +10,7 @@ import (
 
 // cpuPasses is short because our own passes have done most of the work, and
 // LLVM's vectorisers have nothing to add.
-const cpuPasses = "function(early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
+const cpuPasses = "function(lower-expect,early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
 
 func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 	if options.Bounds == Report {
@@ -21,7 +21,8 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 		Machine: cpu.Describe(options.CPU, options.Triple, options.VectorBits),
 		Lanes:   options.Lanes, Local: options.Local,
 		Robust: options.Bounds != Off, Yield: options.Barrier == Yield,
-		NoGlobalOffset: options.NoGlobalOffset, SymbolPrefix: options.SymbolPrefix, Verify: options.Verify || os.Getenv("SPIRV2LL_VERIFY") != "",
+		NoGlobalOffset: options.NoGlobalOffset, SmallBuffers: options.SmallBuffers,
+		SymbolPrefix: options.SymbolPrefix, Verify: options.Verify || os.Getenv("SPIRV2LL_VERIFY") != "",
 		AfterStep: func(name string) { options.after(name, p.Module) },
 	}
 	if options.Remarks != nil {

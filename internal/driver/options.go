@@ -62,9 +62,11 @@ type Options struct {
 	Bounds      Bounds
 	// NoGlobalOffset promises that abi.Dispatch.Offset is zero.
 	NoGlobalOffset bool
-	SymbolPrefix   string
-	Debug          bool
-	OptLevel       int
+	// SmallBuffers promises that no buffer has more than abi.MaxBufferBytes.
+	SmallBuffers bool
+	SymbolPrefix string
+	Debug        bool
+	OptLevel     int
 	// Verify checks the IR after every pass, not only the last.
 	Verify    bool
 	Remarks   func(Remark)

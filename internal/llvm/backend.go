@@ -25,7 +25,9 @@ var backends = [...]backend{
 	{
 		name: "X86", arches: []string{"x86_64", "amd64"}, goarch: "amd64", baseline: "x86-64",
 		// Intel's tunings would keep LLVM's own vectors to half a register.
-		features: "-prefer-256-bit",
+		// LLVM takes a gather apart for many processors that have one. Its expansion is
+		// slower than any of theirs, and ten times the code.
+		features: "-prefer-256-bit +fast-gather",
 		cpus: [...]string{
 			15: `x86-64 x86-64-v2 x86-64-v3 x86-64-v4 core2 penryn nehalem westmere sandybridge ivybridge haswell
 				broadwell skylake skylake-avx512 cascadelake cooperlake cannonlake icelake-client icelake-server

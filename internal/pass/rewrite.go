@@ -147,17 +147,25 @@ func rewriteTruncate(b *ir.Builder, v *ir.Value) *ir.Value {
 		return b.Resize(x.Args[0], v.Type, x.Op == ir.OpSExt)
 	case ir.OpAdd, ir.OpSub, ir.OpMul:
 		if v.Type == ir.I32 && x.Type == ir.I64 {
-			return b.Binary(x.Op, narrow(b, x.Args[0], 3), narrow(b, x.Args[1], 3))
+			return Narrow(b, x)
 		}
 	}
 	return v
 }
 
+// Narrow returns the low 32 bits of an index, computed in 32 bits as far as that is easy.
+func Narrow(b *ir.Builder, x *ir.Value) *ir.Value { return narrow(b, x, 4) }
+
 func narrow(b *ir.Builder, x *ir.Value, depth int) *ir.Value {
-	if depth > 0 && (x.Op == ir.OpAdd || x.Op == ir.OpSub || x.Op == ir.OpMul) {
+	switch {
+	case x.Type != ir.I64:
+	case x.Op == ir.OpZExt || x.Op == ir.OpSExt:
+		return b.Resize(x.Args[0], ir.I32, x.Op == ir.OpSExt)
+	case depth > 0 && (x.Op >= ir.OpAdd && x.Op <= ir.OpMul || x.Op >= ir.OpAnd && x.Op <= ir.OpXor ||
+		x.Op == ir.OpShl && x.Args[1].Op == ir.OpConst && x.Args[1].Imm < 32):
 		return b.Binary(x.Op, narrow(b, x.Args[0], depth-1), narrow(b, x.Args[1], depth-1))
 	}
-	return b.Cast(ir.OpTrunc, x, ir.I32)
+	return b.Resize(x, ir.I32, true)
 }
 
 func rewriteLoad(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -49,6 +49,7 @@ type Options struct {
 	Lanes           int
 	Local           [3]uint32
 	NoGlobalOffset  bool
+	SmallBuffers    bool
 	Bounds          driver.Bounds
 	SymbolPrefix    string
 	EmbedProperties bool
@@ -75,7 +76,7 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 	result, err = driver.Compile(m, driver.Options{
 		Target: o.Target, CPU: o.CPU, Triple: o.Triple, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
 		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
-		NoGlobalOffset: o.NoGlobalOffset, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
+		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
 		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
 	if err == nil && o.EmbedProperties {

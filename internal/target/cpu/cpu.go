@@ -26,7 +26,9 @@ type Options struct {
 	Yield   bool
 	// NoGlobalOffset promises that abi.Dispatch.Offset is zero.
 	NoGlobalOffset bool
-	SymbolPrefix   string
+	// SmallBuffers promises that no buffer has more than abi.MaxBufferBytes.
+	SmallBuffers bool
+	SymbolPrefix string
 	// Verify checks the IR after each step.
 	Verify bool
 	// AfterStep and Remark may be nil.
@@ -127,6 +129,7 @@ var steps = []step{
 	{"shapes", (*kernel).chooseWidth},
 	{"widen", (*kernel).widen},
 	{"barriers", (*kernel).splitAtBarriers},
+	{"masks", (*kernel).spreadMasks},
 	{"launch", (*kernel).launch},
 }
 

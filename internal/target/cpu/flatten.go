@@ -150,6 +150,8 @@ func (l *flattener) access(v *ir.Value) {
 		}
 		addGuard(b, v, inside)
 		v.Flags |= flagSafe
+	} else if l.isSmall(a.Root) {
+		exact = l.narrowIndices(&a)
 	}
 	if interleaved {
 		lanes := int64(l.grid.lanes)
@@ -159,6 +161,31 @@ func (l *flattener) access(v *ir.Value) {
 		a.Offset = a.Offset/granule*granule*lanes + a.Offset%granule
 	}
 	v.Args[0] = l.address(a, exact)
+}
+
+// isSmall reports whether a root starts an object of at most abi.MaxBufferBytes.
+func (l *flattener) isSmall(root *ir.Value) bool {
+	if object := l.boundsOf(root); object != nil {
+		return object.offset == nil
+	}
+	return l.options.SmallBuffers && root.Op == ir.OpLoad && pass.Decompose(l.m, root.Args[0]).Root == l.f.Params[slotsParam]
+}
+
+// narrowIndices sums an unchecked address's terms in 32 bits, and reports whether
+// it could. Whatever wraps on the way, the sum for an access inside a small object is right.
+func (l *flattener) narrowIndices(a *pass.Address) bool {
+	if len(a.Terms) == 0 || a.Offset <= -exactSlack || a.Offset >= exactSlack {
+		return false
+	}
+	b, sum := l.b, pass.Term{Index: i32(l.b, 0)}
+	for _, term := range a.Terms {
+		sum.Stride = gcd(sum.Stride, term.Stride)
+	}
+	for _, term := range slices.Backward(a.Terms) {
+		sum.Index = b.Add(b.Mul(pass.Narrow(b, term.Index), b.Int(ir.I32, term.Stride/sum.Stride)), sum.Index)
+	}
+	a.Terms = []pass.Term{sum}
+	return true
 }
 
 func addGuard(b *ir.Builder, access, guard *ir.Value) {

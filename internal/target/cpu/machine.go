@@ -79,9 +79,11 @@ func (m Machine) registers() int {
 // hasMasks reports whether a masked access costs no more than a plain one.
 func (m Machine) hasMasks() bool { return m.IsX86 && m.VectorBits >= 512 }
 
+func (m Machine) hasGathers() bool { return m.IsX86 && m.VectorBits >= 256 }
+
 // hasMaskedAccess reports whether an instruction loads or stores elements of a size under a mask.
 func (m Machine) hasMaskedAccess(bytes int64) bool {
-	return m.hasMasks() || m.IsX86 && m.VectorBits >= 256 && bytes >= 4
+	return m.hasMasks() || m.hasGathers() && bytes >= 4
 }
 
 // convertsHalves reports whether instructions convert between half and float.

@@ -142,27 +142,43 @@ func (w *widener) scattered(v, mask *ir.Value) *ir.Value {
 	b, t, machine := w.b, w.vectorType(v.AccessType()), w.k.options.Machine
 	bytes := b.SizeOf(t.Elem)
 	base, index, scale := w.indexed(v.Args[0])
-	if v.Op == ir.OpLoad && bytes < 4 && int64(v.Align) >= bytes && machine.hasMaskedAccess(4) && base != nil {
+	if v.Op == ir.OpLoad && bytes < 4 && int64(v.Align) >= bytes && machine.hasGathers() && base != nil {
 		return w.gatherWithinWords(v, base, index, scale, mask)
+	}
+	isNative := bytes >= 4 && (machine.hasMasks() || v.Op == ir.OpLoad && machine.hasGathers())
+	if !isNative && (v.Op == ir.OpStore || !mask.Is(-1)) {
+		return w.laneByLane(v, mask)
 	}
 	pointers := w.vector(v.Args[0])
 	if base != nil {
 		pointers = b.GEP(b.Array(ir.I8, int(scale)), base, index)
 	}
-	active := mask
-	if bytes < 4 || !machine.hasMasks() {
-		// LLVM would test the mask lane by lane.
-		pointers, active = b.Select(mask, pointers, b.Splat(w.nowhere(), pointers.Type)), b.Int(mask.Type, -1)
-	}
 	if v.Op == ir.OpStore {
-		b.IntrinsicOf(ir.Void, ir.Scatter, w.vector(v.Args[1]), pointers, active).Align = v.Align
+		b.IntrinsicOf(ir.Void, ir.Scatter, w.vector(v.Args[1]), pointers, mask).Align = v.Align
 		return nil
 	}
-	result := b.IntrinsicOf(t, ir.Gather, pointers, active, b.Zero(t))
-	if result.Align = v.Align; active != mask {
-		return b.Select(mask, result, b.Zero(t))
-	}
+	result := b.IntrinsicOf(t, ir.Gather, pointers, mask, b.Zero(t))
+	result.Align = v.Align
 	return result
+}
+
+// laneByLane does a load or a store in a loop over the lanes of a mask.
+func (w *widener) laneByLane(v, mask *ir.Value) *ir.Value {
+	if result := w.eachLane(v, mask, func(args []*ir.Value) *ir.Value { return w.b.Like(v, v.Type, args...) }); result != nil {
+		return result.vector
+	}
+	if v.Op == ir.OpLoad {
+		return w.b.Zero(w.vectorType(v.Type))
+	}
+	return nil
+}
+
+// likely tells LLVM which way a branch goes, so that the other arm pays for the spills.
+func likely(b *ir.Builder, cond *ir.Value) *ir.Value {
+	if cond.IsConstant() {
+		return cond
+	}
+	return b.Call(b.Declare("llvm.expect.i1", 0, ir.I1, ir.I1, ir.I1), cond, b.Bool(true))
 }
 
 // gatherWithinWords gathers bytes or halves by way of the aligned words that hold

@@ -186,16 +186,16 @@ func (w *widener) strided(g *accessGroup) {
 		if !w.canMask(g) {
 			return laneByLane()
 		}
-		return b.If(holds, func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
+		return b.If(likely(b, holds), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
 	}
 	var results []*ir.Value
 	if inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&flagSafe == 0) ||
 		!inBounds.Is(1) && !w.mask.Is(-1) && w.k.options.Machine.hasMasks() && w.canMask(g) {
 		results = masked()
 	} else if holds.Is(1) {
-		results = b.If(inBounds, func() []*ir.Value { return w.chunks(g, nil) }, masked)
+		results = b.If(likely(b, inBounds), func() []*ir.Value { return w.chunks(g, nil) }, masked)
 	} else {
-		results = b.If(b.And(holds, inBounds), func() []*ir.Value { return w.chunks(g, nil) }, laneByLane)
+		results = b.If(likely(b, b.And(holds, inBounds)), func() []*ir.Value { return w.chunks(g, nil) }, laneByLane)
 	}
 	for i, result := range results {
 		w.values[g.members[i].ID] = &wide{vector: result}
