@@ -30,7 +30,7 @@ func Compile(m *spirv.Module, options Options) (*Result, error) {
 	case CPU:
 		return compileCPU(m, options)
 	}
-	return nil, m.Errorf(spirv.Unsupported, nil, "this target")
+	return compileGPU(m, options)
 }
 
 func prepare(m *spirv.Module, options Options) (*spirv.Module, error) {

@@ -24,7 +24,7 @@ func TestLLVMKnowsEveryListedCPU(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, b := range backends {
-		for cpu := range strings.FieldsSeq(strings.Join(b.cpus[:min(l.Version, MaxVersion)+1], " ")) {
+		for _, cpu := range b.cpus.Names(l.Version) {
 			machine, err := l.NewMachine(Target{Triple: b.arches[0], CPU: cpu})
 			if err != nil {
 				t.Fatal(err)

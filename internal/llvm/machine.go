@@ -54,7 +54,7 @@ func (l *Library) NewMachine(t Target) (*Machine, error) {
 	case (t.CPU == "" || t.CPU == "native") && b.goarch == runtime.GOARCH:
 		t.CPU, features = l.HostCPU()
 	case t.CPU == "":
-		t.CPU = b.baseline
+		t.CPU = b.cpus.Baseline
 	default:
 		if err := l.checkCPU(b, t.CPU); err != nil {
 			return nil, err

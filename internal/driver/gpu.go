@@ -1,0 +1,42 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spirv2ll/spirv2ll/internal/target/amdgpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/nvptx"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func compileGPU(m *spirv.Module, options Options) (*Result, error) {
+	if options.Bounds == Report {
+		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report on a GPU; use robust or off")
+	}
+	newVendor := nvptx.New
+	if options.Target == AMDGPU {
+		newVendor = amdgpu.New
+	}
+	vendor, err := newVendor(options.CPU, options.Triple, cmp.Or(options.LLVMVersion, llvmgen.DefaultLLVM))
+	if err != nil {
+		return nil, err
+	}
+	p, err := lowerChecked(m, gpu.LowerOptions(vendor), options)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{})
+	if err != nil {
+		return nil, err
+	}
+	err = gpu.Compile(p, properties.EntryPoints, gpu.Options{
+		Vendor: vendor, Local: options.Local, Robust: options.Bounds == Robust, Verify: options.Verify,
+		AfterStep: func(name string) { options.after(name, p.Module) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Module: p.Module, Passes: fmt.Sprintf("default<O%d>", options.OptLevel)}, nil
+}
