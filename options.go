@@ -42,7 +42,8 @@ type Options struct {
 	// EmbedProperties adds the JSON form of [spirv.Properties] to the module, as
 	// the string in the metadata !spirv2ll.properties.
 	EmbedProperties bool
-	// Debug carries source lines into the output.
+	// Debug carries source lines into the output, and variables too on
+	// TargetSPIRV, and on TargetCPU with one lane at O0.
 	Debug        bool
 	Optimization Optimization
 	// Remarks, if set, is told where the code is slower than it might be.

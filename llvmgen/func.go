@@ -20,6 +20,7 @@ type Func struct {
 	Metadata    []NamedNode
 	Address     *Value
 	Pos         uint32
+	Debug       *DebugScope // the function of the source that it is, or nil; no two share one
 
 	values, blocks int32
 }

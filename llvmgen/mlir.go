@@ -14,14 +14,23 @@ import (
 // for goes in the dictionary attribute spirv2ll.metadata, which it drops.
 func (m *Module) AppendMLIR(dst []byte) []byte {
 	p := &mlirPrinter{m: m, text: text{dst}, types: map[*Type]string{}, constants: map[*Value]int{}}
-	p.module()
-	return p.out
+	p.debug = newDebugWriter(m, true, newNumbering())
+	if p.module(); p.debug == nil {
+		return p.out
+	}
+	var aliases text // which must come before their uses
+	for i, node := range p.debug.nodes.texts {
+		aliases.put(p.debug.reference(i), " = ", node, "\n")
+	}
+	return slices.Insert(p.out, len(dst), aliases.out...)
 }
 
 type mlirPrinter struct {
 	text
 	m     *Module
 	types map[*Type]string
+	debug *debugWriter // nil without debug information
+	scope *DebugScope  // of the function being printed
 
 	// The dialect has no constant operands. The operations that make those of the
 	// region being printed gather in preamble, and go at its start.
@@ -159,6 +168,9 @@ func (p *mlirPrinter) global(g *Global) {
 	if g.Align > 0 {
 		d.key("alignment = ", strconv.FormatInt(g.Align, 10), " : i64")
 	}
+	if g.Debug != nil && p.debug != nil {
+		d.key("dbg_exprs = [", p.debug.global(g), "]")
+	}
 	p.passthrough(&d, "target_specific_attrs", g.Attrs)
 	p.metadata(&d, g.Metadata)
 	d.close()
@@ -223,12 +235,15 @@ func (p *mlirPrinter) function(f *Func) {
 	p.put(")")
 	p.result(f.Result, f.ResultAttrs)
 	p.funcAttrs(f)
-	if !f.IsDeclaration() {
+	if p.scope = f.debugScope(); !f.IsDeclaration() {
 		p.region(func() {
 			for i, b := range f.Blocks {
 				p.block(b, i == 0)
 			}
 		})
+	}
+	if p.scope != nil {
+		p.put(" loc(", p.debug.location(&Location{Scope: p.scope, Line: p.scope.Line}), ")")
 	}
 	p.put("\n")
 }

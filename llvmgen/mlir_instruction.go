@@ -3,17 +3,33 @@ package llvmgen
 import "strconv"
 
 func (p *mlirPrinter) instruction(v *Value) {
+	if v.Variable() != nil && p.scope == nil {
+		return
+	}
 	p.put("    ")
 	if v.Op == OpCmpXchg { // which also gives whether it did
 		p.put("%pair", strconv.Itoa(int(v.ID)), " = ")
 		p.access(v)
-		p.put("\n    ")
+		p.endLine(v)
+		p.put("    ")
 	}
 	if v.Type != Void {
 		p.operand(v)
 		p.put(" = ")
 	}
 	p.operation(v)
+	p.endLine(v)
+}
+
+// endLine gives v its location. Without one, it would get that of this text.
+func (p *mlirPrinter) endLine(v *Value) {
+	if p.scope != nil {
+		place := "unknown"
+		if at := p.m.printedLocation(v, p.scope); at != nil {
+			place = p.debug.location(at)
+		}
+		p.put(" loc(", place, ")")
+	}
 	p.put("\n")
 }
 
@@ -42,6 +58,9 @@ func (p *mlirPrinter) operation(v *Value) {
 		p.gep(v)
 	case op >= OpExtractElement && op <= OpInsertValue:
 		p.composite(v)
+	case op == OpDebugDeclare, op == OpDebugValue:
+		p.put("llvm.intr.", op.String(), " ", p.debug.local(v.Variable()), " = ")
+		p.typed(v.Args[0])
 	case op == OpIntrinsic:
 		p.intrinsic(v)
 	case op == OpCall, op == OpCallIndirect, op == OpBuiltin:

@@ -28,6 +28,7 @@ type Module struct {
 	typeNames nameSet
 	symbols   nameSet
 	declared  map[string]*Func
+	located   []locatedPos
 	valuePage []Value
 	argPage   []*Value
 }
@@ -108,6 +109,7 @@ type Global struct {
 	Attrs    []Attr
 	Metadata []NamedNode
 	Address  *Value
+	Debug    *DebugVariable
 }
 
 // SymbolName returns the global's name.

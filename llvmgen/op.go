@@ -78,6 +78,9 @@ const (
 	OpIntrinsic    // Imm is an Intrinsic
 	OpBuiltin      // Ref is a Builtin, which a target replaces
 
+	OpDebugDeclare // the DebugVariable in Ref lives at Args[0]
+	OpDebugValue   // the DebugVariable in Ref is now Args[0]
+
 	OpBr
 	OpCondBr
 	OpSwitch // Succs[0] is the default; Args[i] leads to Succs[i]
@@ -169,6 +172,9 @@ var opTable = [opCount]struct {
 
 	OpCall: {name: "call"}, OpIntrinsic: {name: "call"}, OpBuiltin: {name: "builtin"},
 	OpCallIndirect: {name: "call", effects: Reads | Writes | Traps},
+
+	OpDebugDeclare: {name: "dbg.declare", effects: Writes},
+	OpDebugValue:   {name: "dbg.value", effects: Writes},
 
 	OpBr:          {name: "br", class: classTerminator, effects: Writes},
 	OpCondBr:      {name: "br", class: classTerminator, effects: Writes},

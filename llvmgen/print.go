@@ -22,6 +22,7 @@ func (m *Module) AppendLL(dst []byte, llvmVersion int) []byte {
 		m: m, text: text{dst}, version: llvmVersion, locals: nameSet{},
 		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
 	}
+	p.debug = newDebugWriter(m, false, p.nodes)
 	p.module()
 	return p.out
 }
@@ -43,7 +44,10 @@ type printer struct {
 
 	intrinsics, attrGroups, nodes *numbering
 
+	debug *debugWriter // nil without debug information
+
 	// Of the function being printed.
+	scope                  *DebugScope
 	locals                 nameSet
 	valueNames, blockNames []localName
 	scratch                []byte
@@ -102,9 +106,14 @@ func (p *printer) module() {
 	p.section(len(p.attrGroups.texts), func(i int) {
 		p.put("attributes #", strconv.Itoa(i), " = {", p.attrGroups.texts[i], " }")
 	})
-	p.section(len(m.Metadata), func(i int) {
-		p.put("!", m.Metadata[i].Name, " = ")
-		p.tuple(m.Metadata[i].Node)
+	named := m.Metadata
+	if p.debug != nil {
+		named = m.withDebugVersion()
+		p.put("\n!llvm.dbg.cu = !{", p.debug.compileUnit(), "}")
+	}
+	p.section(len(named), func(i int) {
+		p.put("!", named[i].Name, " = ")
+		p.tuple(named[i].Node)
 	})
 	p.section(len(p.nodes.texts), func(i int) { p.put("!", strconv.Itoa(i), " = ", p.nodes.texts[i]) })
 }
@@ -159,6 +168,9 @@ func (p *printer) global(g *Global) {
 		p.put(", align ", strconv.FormatInt(g.Align, 10))
 	}
 	p.attachments(",", g.Metadata)
+	if g.Debug != nil && p.debug != nil {
+		p.put(", !dbg ", p.debug.global(g))
+	}
 	if len(g.Attrs) > 0 {
 		p.attrGroup(func() { p.attrs(g.Attrs) })
 	}
@@ -200,6 +212,9 @@ func (p *printer) function(f *Func) {
 		return
 	}
 	p.attachments("", f.Metadata)
+	if p.scope = f.debugScope(); p.scope != nil {
+		p.put(" !dbg ", p.debug.scope(p.scope))
+	}
 	p.put(" {")
 	for _, b := range f.Blocks {
 		p.put("\n")

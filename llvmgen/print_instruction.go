@@ -1,22 +1,43 @@
 package llvmgen
 
 func (p *printer) instruction(v *Value) {
-	p.put("  ")
-	if v.Op == OpCmpXchg {
+	switch {
+	case v.Op == OpCmpXchg:
 		p.compareExchange(v)
+	case v.Op == OpDebugDeclare, v.Op == OpDebugValue:
+		p.describe(v)
+	default:
+		if p.put("  "); v.Type != Void {
+			p.operand(v)
+			p.put(" = ")
+		}
+		if p.put(v.Op.String()); v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
+			p.put(" atomic")
+		}
+		p.flags(v.Flags)
+		p.operands(v)
+		p.endLine(v)
+	}
+}
+
+func (p *printer) endLine(v *Value) {
+	if p.scope != nil {
+		if at := p.m.printedLocation(v, p.scope); at != nil {
+			p.put(", !dbg ", p.debug.location(at))
+		}
+	}
+	p.out = append(p.out, '\n')
+}
+
+func (p *printer) describe(v *Value) {
+	if p.scope == nil {
 		return
 	}
-	if v.Type != Void {
-		p.operand(v)
-		p.put(" = ")
-	}
-	p.put(v.Op.String())
-	if v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
-		p.put(" atomic")
-	}
-	p.flags(v.Flags)
-	p.operands(v)
-	p.put("\n")
+	p.numbered(p.intrinsics, func() { p.put("declare void @llvm.", v.Op.String(), "(metadata, metadata, metadata)") })
+	p.put("  call void @llvm.", v.Op.String(), "(metadata ")
+	p.typed(v.Args[0])
+	p.put(", metadata ", p.debug.local(v.Variable()), ", metadata !DIExpression())")
+	p.endLine(v)
 }
 
 func (p *printer) flags(flags Flags) {
@@ -105,6 +126,7 @@ func (p *printer) access(v *Value) {
 
 func (p *printer) compareExchange(v *Value) {
 	pair := localName{name: p.locals.claim("pair")}
+	p.put("  ")
 	p.local('%', pair)
 	p.put(" = cmpxchg")
 	p.flags(v.Flags)
@@ -113,11 +135,13 @@ func (p *printer) compareExchange(v *Value) {
 	p.ordering(p.m, v)
 	p.put(" ", Ordering(v.Imm).String())
 	p.align(v)
-	p.put("\n  ")
+	p.endLine(v)
+	p.put("  ")
 	p.operand(v)
 	p.put(" = extractvalue { ", v.Type.text, ", i1 } ")
 	p.local('%', pair)
-	p.put(", 0\n")
+	p.put(", 0")
+	p.endLine(v)
 }
 
 func (p *printer) align(v *Value) {

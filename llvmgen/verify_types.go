@@ -33,6 +33,8 @@ func wellTyped(v *Value) bool {
 		return t.Kind == KindPointer && v.Elem != nil && v.Elem != Void
 	case OpFence:
 		return v.Order > Monotonic
+	case OpDebugDeclare, OpDebugValue:
+		return len(args) == 1 && v.Variable() != nil && v.Variable().Scope != nil && (v.Op == OpDebugValue || args[0].Type.IsPointer())
 	case OpCall:
 		return validCall(v)
 	case OpCallIndirect:

@@ -72,7 +72,7 @@ func (l *lowerer) arithmetic() *llvmgen.Value {
 
 // withWrapFlags gives the instruction that was just built its decorations' promises.
 func (l *lowerer) withWrapFlags(v *llvmgen.Value) *llvmgen.Value {
-	if v.IsConstant() || v.Pos != l.in.Offset || v.Op > llvmgen.OpMul && v.Op != llvmgen.OpShl {
+	if v.IsConstant() || v.Pos != l.b.Pos || v.Op > llvmgen.OpMul && v.Op != llvmgen.OpShl {
 		return v
 	}
 	ds := l.ids[l.in.Result].decorations

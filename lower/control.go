@@ -84,15 +84,19 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 	var phis []*spirv.Instruction
 	for _, b := range order {
 		l.b.Block = b.first
-		last := b.terminator()
+		if l.debug != nil {
+			l.debug.enterBlock(l.b.Func)
+		}
+		last, earlierPhis := b.terminator(), len(phis)
 		for i := 0; &b.code[i] != last; i++ {
 			in := &b.code[i]
-			l.at(in)
+			l.within(in)
 			var v *llvmgen.Value
 			switch in.Op {
 			case spirv.OpPhi:
-				v = b.first.Append(l.b.Func.NewValue(llvmgen.OpPhi, l.resultType().value))
-				v.Pos, phis = in.Offset, append(phis, in)
+				v = l.b.Func.NewValue(llvmgen.OpPhi, l.resultType().value)
+				b.first.Insert(len(phis)-earlierPhis, v) // before any description of a variable
+				v.Pos, phis = l.b.Pos, append(phis, in)
 			case spirv.OpLoopMerge:
 				l.loops = append(l.loops, structuredLoop{header: b, merge: l.blockOf(in.Operands[0])})
 			default:
@@ -100,7 +104,7 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 			}
 			l.define(in.Result, v)
 		}
-		l.at(last)
+		l.within(last)
 		l.terminate()
 		b.last = l.b.Block
 	}
@@ -109,6 +113,13 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 		l.completePhi()
 	}
 	return all[0].first
+}
+
+// within moves to an instruction of a block, in order.
+func (l *lowerer) within(in *spirv.Instruction) {
+	if l.at(in); l.debug != nil {
+		l.follow()
+	}
 }
 
 func (l *lowerer) define(id spirv.ID, v *llvmgen.Value) {

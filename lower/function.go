@@ -109,9 +109,16 @@ func (l *lowerer) function(body []spirv.Instruction) {
 		f.Attrs = nil
 		return
 	}
-	l.beginBody(f)
+	if l.beginBody(f); l.debug != nil {
+		l.describeFunction(f, body)
+	}
 	first := l.blocks(blocks)
-	l.endBody(first)
+	if l.options.Debug == DebugVariables {
+		l.describeByName(body)
+	}
+	if l.endBody(first); l.options.Debug == DebugVariables {
+		forgetStrayValues(f)
+	}
 }
 
 // beginBody starts a function with a prologue that stays open until endBody.

@@ -33,6 +33,9 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 	}()
 	l.index()
 	l.declarations()
+	if options.Debug != DebugNone {
+		l.readDebugInfo()
+	}
 	for _, body := range l.bodies {
 		l.function(body)
 	}
@@ -52,6 +55,7 @@ type lowerer struct {
 	b       *llvmgen.Builder
 	ids     []idInfo
 	in      *spirv.Instruction // being lowered
+	debug   *debugState        // nil without Options.Debug
 
 	bodies      [][]spirv.Instruction // of each function, from OpFunction on
 	entryOps    []*spirv.Instruction
@@ -124,10 +128,10 @@ func (l *lowerer) index() {
 			l.Lines = append(l.Lines, Line{Offset: in.Offset})
 		case spirv.OpFunctionCall, spirv.OpConstantFunctionPointerINTEL:
 			l.ids[in.Operands[0]].calls = min(l.ids[in.Operands[0]].calls+1, 2)
-		case spirv.OpLine:
-			l.Lines = append(l.Lines, Line{in.Offset, l.text(in.Operands[0]), in.Operands[1], in.Operands[2]})
-		case spirv.OpNoLine:
-			l.Lines = append(l.Lines, Line{Offset: in.Offset})
+		case spirv.OpLine, spirv.OpNoLine, spirv.OpExtInst:
+			if line, found := l.lineSetBy(in); found {
+				l.Lines = append(l.Lines, line)
+			}
 		default:
 			l.annotate(in)
 		}

@@ -17,10 +17,22 @@ type Options struct {
 	// SubgroupSize, if not zero, spreads each cooperative matrix over that many
 	// invocations, which run in step.
 	SubgroupSize int
+	Debug        DebugLevel
 }
 
+// DebugLevel says how much of a module's debug information to keep.
+type DebugLevel uint8
+
+// The levels of debug information.
+const (
+	DebugNone DebugLevel = iota
+	DebugLines
+	// DebugVariables adds the instructions that describe variables, which a target must expect.
+	DebugVariables
+)
+
 // Program is what one invocation does, with the facts that IR does not hold.
-// In its IR, a Pos is the word offset of a SPIR-V instruction.
+// In its IR, the Origin of a Pos is the word offset of a SPIR-V instruction.
 type Program struct {
 	Source *spirv.Module
 	Module *llvmgen.Module
@@ -140,7 +152,7 @@ func (e *Entry) Mode(mode spirv.ExecutionMode) (operands []uint32, found bool) {
 // Errorf returns an error about the instruction at a Pos.
 func (p *Program) Errorf(kind spirv.ErrorKind, pos uint32, format string, args ...any) *spirv.Error {
 	for i := range p.Source.Instructions {
-		if in := &p.Source.Instructions[i]; in.Offset == pos {
+		if in := &p.Source.Instructions[i]; in.Offset == p.Module.Origin(pos) {
 			return p.Source.Errorf(kind, in, format, args...)
 		}
 	}
@@ -149,6 +161,7 @@ func (p *Program) Errorf(kind spirv.ErrorKind, pos uint32, format string, args .
 
 // LineAt returns the source line of the instruction at a Pos.
 func (p *Program) LineAt(pos uint32) Line {
+	pos = p.Module.Origin(pos)
 	low, high := 0, len(p.Lines)
 	for low < high {
 		if middle := (low + high) / 2; p.Lines[middle].Offset <= pos {

@@ -58,7 +58,7 @@ func translateCommand() *cobra.Command {
 	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT`")
 	flags.BoolVar(&job.perEntry, "per-entry", false, "write each entry point with its properties into -o DIR, and a table of them")
 	flags.BoolVar(&job.opts.EmbedProperties, "embed-properties", false, "put what reflect --json gives in the module, as metadata")
-	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines")
+	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines and variables; on the CPU, variables need --lanes 1 -O0")
 	flags.StringVar(&job.saveTemps, "save-temps", "", "keep each stage in the folder `DIR`")
 	flags.StringVar(&job.depfile, "depfile", "", "write a Make rule for the output to `FILE`")
 	flags.StringArrayVar(&job.printAfter, "print-after", nil, "print the IR after `PASS`, or after all; repeatable")

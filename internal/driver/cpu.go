@@ -3,6 +3,7 @@ package driver
 import (
 	"os"
 
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -28,16 +29,23 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 	if options.Remarks != nil {
 		choices.Remark = func(pos uint32, message string) {
 			line := p.LineAt(pos)
-			options.Remarks(Remark{File: line.File, Line: int(line.Line), Offset: pos, Message: message})
+			options.Remarks(Remark{File: line.File, Line: int(line.Line), Offset: p.Module.Origin(pos), Message: message})
 		}
 	}
 	p, err := lowerChecked(m, cpu.LowerOptions(choices), options)
 	if err != nil {
 		return nil, err
 	}
+	if options.showsVariables() {
+		pass.ShadowVariables(p.Module)
+	}
 	kernels, err := cpu.Compile(p, choices)
 	if err != nil {
 		return nil, err
+	}
+	if options.showsVariables() { // LLVM's passes would merge lines
+		pass.DeclareShadows(p.Module)
+		return &Result{Module: p.Module, Kernels: kernels}, nil
 	}
 	return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}, nil
 }

@@ -46,6 +46,12 @@ func prepare(m *spirv.Module, options Options) (*spirv.Module, error) {
 
 // lowerChecked lowers m. Ill-typed IR at this stage means that the module was ill-typed.
 func lowerChecked(m *spirv.Module, choices lower.Options, options Options) (*lower.Program, error) {
+	if options.Debug {
+		choices.Debug = lower.DebugLines
+		if options.Target == SPIRV || options.showsVariables() {
+			choices.Debug = lower.DebugVariables
+		}
+	}
 	p, err := lower.Lower(m, choices)
 	if err != nil {
 		return nil, err
@@ -59,6 +65,11 @@ func lowerChecked(m *spirv.Module, choices lower.Options, options Options) (*low
 	}
 	options.after("lower", p.Module)
 	return p, nil
+}
+
+// showsVariables reports whether a debugger is to see the variables of a CPU kernel, which slows it down.
+func (o *Options) showsVariables() bool {
+	return o.Debug && o.Target == CPU && o.Lanes == 1 && o.OptLevel == 0
 }
 
 func (o *Options) after(pass string, m *llvmgen.Module) {

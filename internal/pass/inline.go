@@ -105,6 +105,9 @@ func inlineCall(block *ir.Block, at int, allocas []*ir.Value) []*ir.Value {
 	var results []*ir.Value
 	for _, original := range callee.Blocks {
 		b.Block = cloner.Block(original)
+		for _, v := range b.Block.Values {
+			v.Pos = f.Module.Inlined(v.Pos, call.Pos)
+		}
 		if last := b.Block.Terminator(); last.Op == ir.OpRet {
 			results = append(results, last.Args...)
 			b.Block.Unterminate()

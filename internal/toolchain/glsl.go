@@ -32,7 +32,7 @@ func GLSL(ctx context.Context, source Source, stage, env string) (Output, error)
 	}
 	options := []string{"-V", "--quiet", "-S", stage, "--target-env", "vulkan" + vulkan, "--target-env", "spirv" + spirv}
 	if source.Debug {
-		options = append(options, "-g")
+		options = append(options, "-gV")
 	}
 	return source.compile("."+stage, []string{glslang}, options, func(dir, input, includeDir string) error {
 		return run(ctx, dir, glslang, append(options, "-I"+includeDir, "--depfile", depfileName, "-o", outputName, input)...)

@@ -115,6 +115,8 @@ func spaceOf(root *ir.Value) space {
 	switch {
 	case root.Op == ir.OpAlloca:
 		return threadSpace
+	case pass.IsShadow(root.Global()):
+		return globalSpace
 	case root.Global() != nil:
 		return constantSpace
 	}
