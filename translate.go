@@ -9,6 +9,7 @@ package spirv2ll
 import (
 	"context"
 
+	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -34,4 +35,22 @@ func TranslateModule(ctx context.Context, m *spirv.Module, opts Options) (*llvmg
 		return nil, err
 	}
 	return result.Module, nil
+}
+
+// Header returns a C and C++ header for the code that the same module and
+// options give. The target must be [TargetCPU]. It does not depend on the
+// processor, the lanes, the barrier mode or the workgroup size.
+func Header(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error) {
+	if opts.Target != TargetCPU {
+		return nil, translation.Wrong("a header is for target cpu")
+	}
+	result, err := translation.Compile(ctx, m, translation.Options(opts))
+	if err != nil {
+		return nil, err
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, SpecValues: opts.Specs})
+	if err != nil {
+		return nil, err
+	}
+	return cheader.Write(result.Kernels, properties), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -27,6 +28,7 @@ const (
 	emitAssembly
 	emitObject
 	emitShared
+	emitHeader
 )
 
 var formats = [...]struct {
@@ -41,6 +43,7 @@ var formats = [...]struct {
 	emitAssembly: {"asm", []string{".s", ".ptx", ".asm"}, true, false, native.Assembly},
 	emitObject:   {"obj", []string{".o", ".obj"}, true, true, native.Object},
 	emitShared:   {"so", []string{".so", ".dylib", ".hsaco"}, true, true, native.SharedLibrary},
+	emitHeader:   {name: "header", extensions: []string{".h", ".hpp"}},
 }
 
 func formatNames() (names []string) {
@@ -84,6 +87,9 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		return err
 	}
 	opts := j.opts
+	if opts.SymbolPrefix == "" && opts.Target == spirv2ll.TargetCPU {
+		opts.SymbolPrefix = symbolPrefix(input)
+	}
 	if j.input.remarks {
 		opts.Remarks = printRemarks(input)
 	}
@@ -137,6 +143,19 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 	return writeFiles(files...)
 }
 
+// symbolPrefix names kernels after their file, so that shaders called main can
+// be linked together. It is the same for blur.comp, blur.comp.spv and blur.spv.
+func symbolPrefix(input string) string {
+	name := stem(input)
+	for _, extension := range []string{".glsl", ".comp", ".cl"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	if name = cheader.Identifier(name); name == "" || input == "-" {
+		return ""
+	}
+	return name + "_"
+}
+
 // render returns the module in the chosen format. keep, if not nil, gets the stages.
 func (j *translateJob) render(
 	ctx context.Context, m *spirv.Module, opts spirv2ll.Options, path string, keep stageFunc,
@@ -144,6 +163,10 @@ func (j *translateJob) render(
 	file = atomicfile.File{Path: path, Executable: j.emit == emitShared}
 	if f := formats[j.emit]; f.needsLLVM {
 		file.Data, err = native.Compile(ctx, m, native.Options{Options: opts, Format: f.native, Intermediate: keep})
+		return file, err
+	}
+	if j.emit == emitHeader {
+		file.Data, err = spirv2ll.Header(ctx, m, opts)
 		return file, err
 	}
 	ir, err := spirv2ll.TranslateModule(ctx, m, opts)

@@ -93,6 +93,7 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 // files that were read. Errors name the file.
 func (o *inputOptions) readModule(ctx context.Context, path string) (m *spirv.Module, files []string, err error) {
 	var modules []*spirv.Module
+	var linker spirv.LinkOptions
 	for _, file := range append([]string{path}, o.links...) {
 		out, err := o.readSPIRV(ctx, file)
 		if err != nil {
@@ -105,11 +106,12 @@ func (o *inputOptions) readModule(ctx context.Context, path string) (m *spirv.Mo
 			return nil, nil, inFile(file, err)
 		}
 		modules, files = append(modules, m), append(append(files, file), out.Includes...)
+		linker.Names = append(linker.Names, displayName(file))
 	}
 	if len(modules) > 1 {
-		m, err = spirv.Link(modules...)
+		m, err = linker.Link(modules...)
 	}
-	return m, files, inFile(path, err)
+	return m, files, err
 }
 
 // writeFiles writes each file whole, and replaces none unless all can be

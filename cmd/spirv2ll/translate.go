@@ -38,6 +38,7 @@ func translateCommand() *cobra.Command {
 		Long:  "Translate modules to LLVM IR or machine code.\n" + inputHelp,
 		Example: `  spirv2ll shader.spv                                  # target-neutral LLVM IR
   spirv2ll shader.spv --target cpu -o shader.o         # an object for this machine
+  spirv2ll shader.spv -o shader.h                      # and its C header
   spirv2ll k.spv --target nvptx --cpu sm_90 -o k.ptx
   spirv2ll *.spv -o out/                               # side by side`,
 		Args: operands(1, -1),
@@ -55,7 +56,7 @@ func translateCommand() *cobra.Command {
 	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
 	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
 	flags.BoolVar(&job.opts.SmallBuffers, "small-buffers", false, "promise that no OpenCL buffer is over 2047 MiB, for faster addressing")
-	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT`")
+	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT` (default the input's name and _)")
 	flags.BoolVar(&job.perEntry, "per-entry", false, "write each entry point with its properties into -o DIR, and a table of them")
 	flags.BoolVar(&job.opts.EmbedProperties, "embed-properties", false, "put what reflect --json gives in the module, as metadata")
 	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines and variables; on the CPU, variables need --lanes 1 -O0")
@@ -76,7 +77,7 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 		}
 	}
 	j.opts.OpenSpecs, j.input.lines = j.specMode != 0, j.opts.Debug
-	outputs, err := j.plan(inputs, command.Flags().Changed("emit"))
+	outputs, err := j.plan(inputs, command.Flags().Changed)
 	if err != nil {
 		return err
 	}
@@ -98,12 +99,15 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 }
 
 // plan settles the format, checks the options and names each input's output.
-func (j *translateJob) plan(inputs []string, emitGiven bool) (outputs []string, err error) {
+func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outputs []string, err error) {
 	info, statErr := os.Stat(j.output)
 	intoFolder := len(inputs) > 1 || j.perEntry || statErr == nil && info.IsDir() ||
 		j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
-	if !emitGiven && !intoFolder {
+	if !given("emit") && !intoFolder {
 		j.emit = formatOf(j.output)
+	}
+	if j.emit == emitHeader && !given("target") {
+		j.opts.Target = spirv2ll.TargetCPU
 	}
 	if err := j.checkOptions(); err != nil {
 		return nil, err

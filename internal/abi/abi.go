@@ -104,7 +104,9 @@ type Param struct {
 type Kernel struct {
 	Entry  string // the entry point's name in the module
 	Symbol string // the C function
-	Shader bool   // GLCompute, not Kernel
+	// InfoSymbol is the constant Info.
+	InfoSymbol string
+	Shader     bool // GLCompute, not Kernel
 	// Params has one entry for each Slot: all of a kernel's arguments in order,
 	// or the resources that a shader uses, by set and binding.
 	Params []Param

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -37,6 +38,8 @@ func (o *Options) Check() error {
 		return Wrong("lanes must be 1, 4, 8, 16, 32 or 64, not %d", o.Lanes)
 	case float64(local[0])*float64(local[1])*float64(local[2]) > abi.MaxInvocations:
 		return Wrong("a workgroup of %d×%d×%d has more than %d invocations", local[0], local[1], local[2], abi.MaxInvocations)
+	case cheader.Identifier(o.SymbolPrefix) != o.SymbolPrefix:
+		return Wrong("the prefix %q must be a letter, then letters, digits or _", o.SymbolPrefix)
 	case o.Target == driver.SPIRV && o.CPU != "":
 		return Wrong("target spirv is for no one CPU; use target cpu, nvptx or amdgpu")
 	}

@@ -79,6 +79,9 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
 		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
+	if err == nil && o.Target == driver.CPU {
+		addInfo(result, &o)
+	}
 	if err == nil && o.EmbedProperties {
 		err = embedProperties(result.Module, m, &o)
 	}
