@@ -83,9 +83,10 @@ func constIf(readOnly bool) string {
 	return ""
 }
 
+// pointee does not trust u8, which is also what LLVM writes when it knows no type.
 func (w *paramWriter) pointee(arg spirv.Argument) string {
 	name := "void"
-	if t := arg.Type.Element; t != nil && t.Size > 0 {
+	if t := arg.Type.Element; t != nil && t.Size > 1 {
 		name = w.padded(t, t.Size).name
 	}
 	return constIf(arg.Access == spirv.AccessRead) + name
