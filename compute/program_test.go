@@ -80,7 +80,7 @@ func TestCompileErrors(t *testing.T) {
 	}
 }
 
-// BenchmarkCompile also shows, as the process's size after many rounds, that Close frees everything.
+// BenchmarkCompile takes a small kernel from bytes to its first result, with and without the cache.
 func BenchmarkCompile(b *testing.B) {
 	b.Setenv(cache.EnvDir, b.TempDir())
 	for name, opts := range map[string]compute.Options{"cold": {NoCache: true}, "cached": {}} {
