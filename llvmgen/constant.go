@@ -7,27 +7,50 @@ import (
 	"github.com/x448/float16"
 )
 
-type constKey struct {
-	op   Op
+// scalarKey identifies an OpConst.
+type scalarKey struct {
 	t    *Type
 	bits uint64
-	args string
 }
 
-func (m *Module) constant(key constKey, args []*Value) *Value {
-	v := m.constants[key]
+// compositeKey identifies an OpAggregate by its members, or with none an OpUndef.
+type compositeKey struct {
+	t       *Type
+	members string
+}
+
+func (m *Module) newConstant(op Op, t *Type, bits uint64, args []*Value) *Value {
+	v := m.newValue()
+	m.constants++
+	v.Op, v.Type, v.Imm, v.Args = op, t, bits, args
+	v.Pos = uint32(m.constants) // identifies it within an aggregate's key
+	return v
+}
+
+func (m *Module) composite(op Op, t *Type, key []byte, members []*Value) *Value {
+	v := m.composites[compositeKey{t, string(key)}]
 	if v == nil {
-		v = m.newValue()
-		v.Op, v.Type, v.Imm, v.Args = key.op, key.t, key.bits, args
-		v.Pos = uint32(len(m.constants) + 1) // identifies it within an aggregate's key
-		m.constants[key] = v
+		v = m.newConstant(op, t, 0, members)
+		m.composites[compositeKey{t, string(key)}] = v
 	}
 	return v
 }
 
 // Const returns the scalar with these bits, or a splat of it.
 func (m *Module) Const(t *Type, bits uint64) *Value {
-	return m.constant(constKey{op: OpConst, t: t, bits: truncate(bits, t.Scalar().Bits)}, nil)
+	key := scalarKey{t, truncate(bits, t.Scalar().Bits)}
+	isIndex := t == I32 && key.bits < uint64(len(m.indices))
+	if isIndex && m.indices[key.bits] != nil {
+		return m.indices[key.bits]
+	}
+	v := m.scalars[key]
+	if v == nil {
+		v = m.newConstant(OpConst, t, key.bits, nil)
+		if m.scalars[key] = v; isIndex {
+			m.indices[key.bits] = v
+		}
+	}
+	return v
 }
 
 // Int returns an integer constant, or a splat of it.
@@ -75,12 +98,13 @@ func floatValue(t *Type, bits uint64) float64 {
 func (m *Module) Zero(t *Type) *Value { return m.Const(t, 0) }
 
 // Undef returns LLVM's undef.
-func (m *Module) Undef(t *Type) *Value { return m.constant(constKey{op: OpUndef, t: t}, nil) }
+func (m *Module) Undef(t *Type) *Value { return m.composite(OpUndef, t, nil, nil) }
 
 // Aggregate returns the constant vector, array or struct of these constants.
 func (m *Module) Aggregate(t *Type, members []*Value) *Value {
 	zero, undef, splat, interned := true, len(members) > 0, t.IsVector(), true
-	key := make([]byte, 0, 4*len(members))
+	var room [64]byte
+	key := room[:0]
 	for _, member := range members {
 		zero = zero && member.Is(0)
 		undef = undef && member.Op == OpUndef
@@ -98,7 +122,7 @@ func (m *Module) Aggregate(t *Type, members []*Value) *Value {
 	case !interned:
 		return &Value{Op: OpAggregate, Type: t, Args: members}
 	}
-	return m.constant(constKey{op: OpAggregate, t: t, args: string(key)}, members)
+	return m.composite(OpAggregate, t, key, members)
 }
 
 // Ints returns the constant vector of these integers.

@@ -13,7 +13,7 @@ import (
 // on a global, which mlir-translate keeps. Metadata that the dialect has no place
 // for goes in the dictionary attribute spirv2ll.metadata, which it drops.
 func (m *Module) AppendMLIR(dst []byte) []byte {
-	p := &mlirPrinter{m: m, text: text{dst}, types: map[*Type]string{}, constants: map[*Value]int{}}
+	p := &mlirPrinter{m: m, text: m.textAfter(dst, mlirBytesPerValue), types: map[*Type]string{}, constants: map[*Value]int{}}
 	p.debug = newDebugWriter(m, true, newNumbering())
 	if p.module(); p.debug == nil {
 		return p.out

@@ -23,14 +23,17 @@ type Module struct {
 	Funcs    []*Func
 	Metadata []NamedNode // each Node is a list of tuples
 
-	types     map[string]*Type
-	constants map[constKey]*Value
-	typeNames nameSet
-	symbols   nameSet
-	declared  map[string]*Func
-	located   []locatedPos
-	valuePage []Value
-	argPage   []*Value
+	types      map[string]*Type
+	constants  int // how many there are in these three
+	scalars    map[scalarKey]*Value
+	composites map[compositeKey]*Value
+	indices    [32]*Value // the small i32s among the scalars
+	typeNames  nameSet
+	symbols    nameSet
+	declared   map[string]*Func
+	located    []locatedPos
+	valuePage  []Value
+	argPage    []*Value
 }
 
 // NewModule returns an empty module with 64-bit pointers.
@@ -39,7 +42,8 @@ func NewModule() *Module {
 		PointerBytes: 8,
 		ScopeNames:   [...]string{"", "device", "workgroup", "subgroup", "singlethread"},
 		types:        map[string]*Type{},
-		constants:    map[constKey]*Value{},
+		scalars:      map[scalarKey]*Value{},
+		composites:   map[compositeKey]*Value{},
 		typeNames:    nameSet{},
 		symbols:      nameSet{},
 		declared:     map[string]*Func{},

@@ -19,7 +19,7 @@ func (m *Module) AppendLL(dst []byte, llvmVersion int) []byte {
 		llvmVersion = DefaultLLVM
 	}
 	p := &printer{
-		m: m, text: text{dst}, version: llvmVersion, locals: nameSet{},
+		m: m, text: m.textAfter(dst, llBytesPerValue), version: llvmVersion, locals: nameSet{},
 		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
 	}
 	p.debug = newDebugWriter(m, false, p.nodes)
@@ -132,6 +132,10 @@ func (p *printer) spell(t *Type) string {
 	if p.version >= opaqueSince {
 		return t.text
 	}
+	return p.spellWithoutOpaque(t)
+}
+
+func (p *printer) spellWithoutOpaque(t *Type) string {
 	switch {
 	case t.Kind == KindOpaque:
 		return Pointer(t.Space).text

@@ -6,7 +6,8 @@ import (
 )
 
 func (p *printer) typed(v *Value) {
-	p.out = append(append(p.out, p.spell(v.Type)...), ' ')
+	p.out = append(p.out, p.spell(v.Type)...)
+	p.out = append(p.out, ' ')
 	p.operand(v)
 }
 

@@ -9,15 +9,44 @@ import (
 // text is the output of a printer, with what both printers write alike.
 type text struct{ out []byte }
 
-func (t *text) put(texts ...string) {
-	out := t.out
-	for _, s := range texts {
-		out = append(out, s...)
+// What an instruction takes in each dialect, with some to spare.
+const llBytesPerValue, mlirBytesPerValue = 72, 128
+
+// textAfter returns a text with room for m, since growing one copies it many times over.
+func (m *Module) textAfter(dst []byte, bytesPerValue int) text {
+	values := m.constants + len(m.Globals)
+	for _, f := range m.Funcs {
+		values += len(f.Params) + 2
+		for _, b := range f.Blocks {
+			values += len(b.Values)
+		}
 	}
-	t.out = out
+	// Unlike append, make does not touch the pages that stay unused.
+	if need := values * bytesPerValue; cap(dst)-len(dst) < need {
+		dst = append(make([]byte, 0, len(dst)+need), dst...)
+	}
+	return text{dst}
 }
 
-func (t *text) int(n int) { t.out = strconv.AppendInt(t.out, int64(n), 10) }
+func (t *text) put(texts ...string) {
+	for _, s := range texts {
+		t.out = append(t.out, s...) // in place, so that only the length is stored
+	}
+}
+
+func (t *text) int(n int) {
+	switch {
+	case n < 0 || n >= 10000:
+		t.out = strconv.AppendInt(t.out, int64(n), 10)
+	case n < 10:
+		t.out = append(t.out, byte('0'+n))
+	case n < 100:
+		t.out = append(t.out, byte('0'+n/10), byte('0'+n%10))
+	default:
+		t.int(n / 100)
+		t.out = append(t.out, byte('0'+n/10%10), byte('0'+n%10))
+	}
+}
 
 func (t *text) quoted(s string) { t.out = appendQuoted(t.out, s) }
 

@@ -49,7 +49,10 @@ func (f *Func) Verify() error {
 			return &VerifyError{f.Name, f.Pos, fmt.Sprintf("block %s.%d: %v", b.Name, b.ID, err)}
 		}
 	}
-	dom := f.Dominators()
+	var dom *Dominators // one block needs none
+	if len(f.Blocks) > 1 {
+		dom = f.Dominators()
+	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			err := verifyUses(v, dom, position)
@@ -106,10 +109,16 @@ func verifyBlock(b *Block, listed []bool) error {
 }
 
 func verifyEdges(b *Block, listed []bool) error {
-	first := map[*Block]int{}
+	var first map[*Block]int
+	if len(b.Phis()) > 0 {
+		first = map[*Block]int{}
+	}
 	for i, p := range b.Preds {
 		if !listed[p.ID] || p.Func != b.Func || !slices.Contains(p.Succs, b) {
 			return errors.New("a predecessor does not lead here")
+		}
+		if first == nil {
+			continue
 		}
 		j, repeated := first[p]
 		if !repeated {
@@ -143,8 +152,8 @@ func verifyUses(v *Value, dom *Dominators, position []int32) error {
 			}
 		case arg.Block == nil || arg.Block.Func != f || position[arg.ID] == 0:
 			return fmt.Errorf("operand %d (%s %s) is not in the function", i, arg.Op, arg.Name)
-		case dom.Rank(user) < 0:
-		case !dom.Dominates(arg.Block, user), v.Op != OpPhi && arg.Block == user && position[arg.ID] >= position[v.ID]:
+		case arg.Block == user && (v.Op == OpPhi || position[arg.ID] < position[v.ID]), dom != nil && dom.Rank(user) < 0:
+		case dom == nil, !dom.Dominates(arg.Block, user), arg.Block == user:
 			return fmt.Errorf("operand %d (%s %s) does not dominate its use", i, arg.Op, arg.Name)
 		}
 	}

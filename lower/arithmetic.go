@@ -5,7 +5,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-var binaryOps = map[spirv.Op]llvmgen.Op{
+var binaryOps = [...]llvmgen.Op{
 	spirv.OpIAdd: llvmgen.OpAdd, spirv.OpISub: llvmgen.OpSub, spirv.OpIMul: llvmgen.OpMul,
 	spirv.OpFAdd: llvmgen.OpFAdd, spirv.OpFSub: llvmgen.OpFSub, spirv.OpFMul: llvmgen.OpFMul,
 	spirv.OpFDiv: llvmgen.OpFDiv, spirv.OpFRem: llvmgen.OpFRem,
@@ -31,8 +31,8 @@ var comparisons = map[spirv.Op]llvmgen.Predicate{
 // arithmetic lowers operations on numbers and truths. It returns nil for any other.
 func (l *lowerer) arithmetic() *llvmgen.Value {
 	b := l.b
-	if op, ok := binaryOps[l.in.Op]; ok {
-		return l.withWrapFlags(b.Binary(op, l.arg(0), l.arg(1)))
+	if op := l.in.Op; int(op) < len(binaryOps) && binaryOps[op] != llvmgen.OpInvalid {
+		return l.withWrapFlags(b.Binary(binaryOps[op], l.arg(0), l.arg(1)))
 	}
 	if predicate, ok := comparisons[l.in.Op]; ok {
 		return b.Compare(predicate, l.arg(0), l.arg(1))

@@ -28,7 +28,7 @@ func (l *lowerer) generic() *llvmgen.Value {
 }
 
 func (l *lowerer) extendedInstruction() *llvmgen.Value {
-	set, code := l.text(l.in.Operands[0]), l.in.Operands[1]
+	set, code := l.ids[l.in.Operands[0]].name, l.in.Operands[1]
 	const debugPrintf = 1
 	switch {
 	case set == "GLSL.std.450":

@@ -79,6 +79,7 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 	for _, b := range all {
 		if b.reached {
 			b.first = l.b.Func.NewBlock(l.ids[b.label].name)
+			b.first.Values = make([]*llvmgen.Value, 0, len(b.code))
 		}
 	}
 	var phis []*spirv.Instruction

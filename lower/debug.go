@@ -25,7 +25,7 @@ func (l *lowerer) debugRecord(in *spirv.Instruction) debugRecord {
 	if in == nil || in.Op != spirv.OpExtInst && in.Op != spirv.OpExtInstWithForwardRefsKHR {
 		return debugRecord{l: l}
 	}
-	set := l.text(in.Operands[0])
+	set := l.ids[in.Operands[0]].name
 	isNonSemantic := strings.HasPrefix(set, "NonSemantic.Shader.DebugInfo.")
 	if !isNonSemantic && set != "OpenCL.DebugInfo.100" {
 		return debugRecord{l: l}

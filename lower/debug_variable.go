@@ -201,8 +201,8 @@ func (l *lowerer) debugType(id spirv.ID) *llvmgen.DebugType {
 	case "DebugTypeQualifier", "DebugTypeTemplate":
 		d = l.debugType(r.id(0))
 	case "DebugTypedef", "DebugTypeEnum":
-		if base := l.debugType(r.id(1)); base != nil {
-			d = &llvmgen.DebugType{Kind: llvmgen.DebugTypedef, Name: r.text(0), Elem: base, Bits: base.Bits}
+		if d = l.debugType(r.id(1)); d != nil && r.text(0) != "" {
+			d = &llvmgen.DebugType{Kind: llvmgen.DebugTypedef, Name: r.text(0), Elem: d, Bits: d.Bits}
 		}
 	case "DebugTypeVector":
 		if elem, count := l.debugType(r.id(0)), uint64(r.number(1)); elem != nil {
@@ -211,7 +211,9 @@ func (l *lowerer) debugType(id spirv.ID) *llvmgen.DebugType {
 	case "DebugTypeArray":
 		d = l.debugType(r.id(0))
 		for i := len(r.words) - 1; i > 0 && d != nil; i-- {
-			d = &llvmgen.DebugType{Kind: llvmgen.DebugArray, Elem: d, Count: uint64(r.constant(i)), Bits: d.Bits * uint64(r.constant(i))}
+			if count := uint64(r.constant(i)); count > 0 || i == 1 { // llvm-spirv appends the lower bounds
+				d = &llvmgen.DebugType{Kind: llvmgen.DebugArray, Elem: d, Count: count, Bits: d.Bits * count}
+			}
 		}
 	case "DebugTypeComposite":
 		d = l.debugComposite(r)

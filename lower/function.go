@@ -133,6 +133,7 @@ func (l *lowerer) endBody(first *llvmgen.Block) {
 	if len(first.Preds) > 0 {
 		l.fail(spirv.Malformed, "a branch leads to the function's first block")
 	}
+	l.prologue.Values = slices.Grow(l.prologue.Values, len(first.Values))
 	for _, v := range first.Values {
 		l.prologue.Append(v)
 	}

@@ -76,7 +76,7 @@ type lowerer struct {
 // idInfo is what is known of one id.
 type idInfo struct {
 	def         *spirv.Instruction
-	name        string
+	name        string // its OpName, or that of an imported set
 	decorations decorations
 	typ         *typ // if it is a type
 	value       *llvmgen.Value
@@ -116,7 +116,11 @@ func (l *lowerer) index() {
 				l.Module.PointerBytes = 4
 			}
 		case spirv.OpName:
-			l.ids[in.Operands[0]].name, _ = spirv.DecodeString(in.Operands[1:])
+			if info := &l.ids[in.Operands[0]]; info.def == nil || info.def.Op != spirv.OpExtInstImport {
+				info.name, _ = spirv.DecodeString(in.Operands[1:])
+			}
+		case spirv.OpExtInstImport:
+			l.ids[in.Result].name, _ = spirv.DecodeString(in.Operands)
 		case spirv.OpEntryPoint:
 			l.entryOps = append(l.entryOps, in)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
@@ -168,10 +172,10 @@ func (l *lowerer) declarations() {
 	l.readFloatDefaults()
 }
 
-// text returns the string of an OpString or the name of an imported set.
+// text returns the string of an OpString.
 func (l *lowerer) text(id uint32) string {
 	def := l.ids[id].def
-	if def == nil || def.Op != spirv.OpString && def.Op != spirv.OpExtInstImport {
+	if def == nil || def.Op != spirv.OpString {
 		l.fail(spirv.Malformed, "%%%d is not a string", id)
 	}
 	s, _ := spirv.DecodeString(def.Operands)

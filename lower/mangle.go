@@ -14,7 +14,8 @@ import (
 // mangle returns the Itanium symbol of a function with this name and these arguments.
 func (l *lowerer) mangle(call *builtin.Call, name string, args []argument) string {
 	m := mangler{arraysDecay: call.IsVariadic() || call.Op() == spirv.OpBuildNDRange}
-	out := "_Z" + strconv.Itoa(len(name)) + name
+	var room [128]byte
+	out := append(strconv.AppendInt(append(room[:0], "_Z"...), int64(len(name)), 10), name...)
 	isVariadic := call.IsVariadic() && l.Shader // a kernel's printf has a symbol for each list of types
 	if isVariadic {
 		args = args[:call.FixedArgs(len(args))]
@@ -23,19 +24,19 @@ func (l *lowerer) mangle(call *builtin.Call, name string, args []argument) strin
 		t, unsigned := arg.value.Type, unsignedArgument(call, args, i)
 		switch {
 		case arg.t != nil && arg.t.pointee != 0:
-			out += m.pointer(t.Space, call.Op() == spirv.OpSubgroupBlockReadINTEL, m.llvmType(l.typeOf(arg.t.pointee).stored, unsigned)).text
+			out = append(out, m.pointer(t.Space, call.Op() == spirv.OpSubgroupBlockReadINTEL, m.llvmType(l.typeOf(arg.t.pointee).stored, unsigned)).text...)
 		case call.HasByteBools() && t.IsVector() && t.Elem == llvmgen.I1:
-			out += m.llvmType(t.WithScalar(llvmgen.I8), false).text
+			out = append(out, m.llvmType(t.WithScalar(llvmgen.I8), false).text...)
 		default:
-			out += m.llvmType(t, unsigned).text
+			out = append(out, m.llvmType(t, unsigned).text...)
 		}
 	}
 	if isVariadic {
-		out += "z"
+		out = append(out, "z"...)
 	} else if len(args) == 0 {
-		out += "v"
+		out = append(out, "v"...)
 	}
-	return out
+	return string(out)
 }
 
 // mangler remembers the compound types so far, which later ones abbreviate.

@@ -93,6 +93,7 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 		work = func(i int) error { return inFile(inputs[i], inChild(ctx, i, outputs[i:i+1])) }
 	}
 	if len(inputs) == 1 {
+		prepareHeap(inputs[0])
 		return work(0)
 	}
 	return sideBySide(ctx, command, len(inputs), work)

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package hostmem
+
+// ExpectHeap does nothing here.
+func ExpectHeap(int) {}
