@@ -92,12 +92,14 @@ func (l *lowerer) divide(op llvmgen.Op) *llvmgen.Value {
 	if op == llvmgen.OpUDiv || op == llvmgen.OpURem {
 		return b.Binary(op, x, b.Intrinsic(llvmgen.UMax, y, b.Int(t, 1)))
 	}
-	traps := b.Compare(llvmgen.EQ, y, b.Zero(t))
-	if minusOne := b.Compare(llvmgen.EQ, y, b.Int(t, -1)); !minusOne.Is(0) {
-		lowest := b.Const(t, 1<<max(0, t.Scalar().Bits-1))
-		traps = b.Or(traps, b.And(minusOne, b.Compare(llvmgen.EQ, x, lowest)))
+	// Looking at the divisor alone leaves it the same wherever it was.
+	one, minusOne := b.Int(t, 1), b.Int(t, -1)
+	negates := b.Compare(llvmgen.EQ, y, minusOne)
+	result := b.Binary(op, x, b.Select(b.Or(b.Compare(llvmgen.EQ, y, b.Zero(t)), negates), one, y))
+	if op == llvmgen.OpSRem {
+		return result
 	}
-	return b.Binary(op, x, b.Select(traps, b.Int(t, 1), y))
+	return b.Mul(result, b.Select(negates, minusOne, one))
 }
 
 // signedModulo gives the remainder the sign of the divisor.
@@ -108,7 +110,7 @@ func (l *lowerer) signedModulo() *llvmgen.Value {
 		return b.And(l.arg(0), b.Const(y.Type, y.Imm-1))
 	}
 	r := l.divide(llvmgen.OpSRem)
-	wrongSign := b.And(b.Compare(llvmgen.NE, r, zero), b.Compare(llvmgen.SLT, b.Xor(r, y), zero))
+	wrongSign := b.Select(b.Compare(llvmgen.SLT, y, zero), b.Compare(llvmgen.SGT, r, zero), b.Compare(llvmgen.SLT, r, zero))
 	return b.Select(wrongSign, b.Add(r, y), r)
 }
 

@@ -33,6 +33,8 @@ func rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 		return b.And(v.Args[0], v.Args[1])
 	case op == ir.OpSelect && v.Type == ir.I1 && v.Args[1].Is(1):
 		return b.Or(v.Args[0], v.Args[2])
+	case op == ir.OpSelect && v.Type.Kind == ir.KindInt && v.Args[0].Op == ir.OpICmp && v.Args[0].Predicate() > ir.NE:
+		return rewriteAsMinOrMax(b, v)
 	case op == ir.OpLoad:
 		return rewriteLoad(b, v)
 	}
@@ -137,6 +139,25 @@ func rewriteCompare(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 	}
 	return v
+}
+
+func rewriteAsMinOrMax(b *ir.Builder, v *ir.Value) *ir.Value {
+	p, x, y := v.Args[0].Predicate(), v.Args[0].Args[0], v.Args[0].Args[1]
+	if x == v.Args[2] && y == v.Args[1] {
+		p, x, y = p.Swapped(), y, x
+	}
+	if x != v.Args[1] || y != v.Args[2] {
+		return v
+	}
+	switch p {
+	case ir.ULT, ir.ULE:
+		return b.Intrinsic(ir.UMin, x, y)
+	case ir.UGT, ir.UGE:
+		return b.Intrinsic(ir.UMax, x, y)
+	case ir.SLT, ir.SLE:
+		return b.Intrinsic(ir.SMin, x, y)
+	}
+	return b.Intrinsic(ir.SMax, x, y)
 }
 
 // rewriteTruncate does arithmetic in the narrower type. OpenCL's ids are 64 bits

@@ -17,13 +17,14 @@ type analysis struct {
 	lanes
 	m      *ir.Module
 	shapes []shape // by value ID
+	isBet  []bool  // by value ID: its shape comes from bet
 }
 
 // analyse first makes f's loops canonical and closed.
 func analyse(f *ir.Func, width int) *analysis {
 	loops := pass.CanonicalLoops(f)
 	pass.CloseLoops(f, loops)
-	a := &analysis{flow: newFlow(f, loops), lanes: lanes(width), m: f.Module, shapes: make([]shape, f.NumValues())}
+	a := &analysis{flow: newFlow(f, loops), lanes: lanes(width), m: f.Module, shapes: make([]shape, f.NumValues()), isBet: make([]bool, f.NumValues())}
 	for changed := true; changed; {
 		changed = false
 		for _, b := range a.order {
@@ -78,9 +79,14 @@ func (a *analysis) transfer(v *ir.Value) shape {
 	case v.Op == ir.OpICmp:
 		return a.compare(v)
 	case isAffine(v.Type):
-		if s, ok := a.integer(v); ok {
-			return s
+		s, ok := a.integer(v)
+		if !ok {
+			s = a.opaque(v)
 		}
+		if a.isBet[v.ID] = s.run == 1; a.isBet[v.ID] {
+			return a.bet(v)
+		}
+		return s
 	}
 	return a.opaque(v)
 }
@@ -191,7 +197,9 @@ func (a *analysis) linear(width int, x shape, p int64, y shape, q int64) shape {
 	if x.offsets != nil || y.offsets != nil {
 		s = a.withOffsets(s.run, width, func(lane int) int64 { return x.offset(lane)*p + y.offset(lane)*q })
 	}
-	s.isGuarded = x.isGuarded || y.isGuarded
+	if s.run > 1 {
+		s.risk = max(x.risk, y.risk)
+	}
 	known := min(width, x.known+bits.TrailingZeros64(uint64(p)), y.known+bits.TrailingZeros64(uint64(q)))
 	return a.withLow(s, known, func(lane int) uint64 { return x.lowBits(lane)*uint64(p) + y.lowBits(lane)*uint64(q) })
 }
@@ -229,13 +237,15 @@ func (a *analysis) extended(v *ir.Value, x shape) shape {
 	if least, greatest := x.extent(); greatest-least >= min(exactSlack, int64(1)<<(from-1)) {
 		return shape{run: a.flatRun(x)}
 	}
-	x.isGuarded = x.isGuarded || a.mayWrap(v)
+	if a.mayWrap(v) {
+		x.risk = max(x.risk, atEdges)
+	}
 	return x
 }
 
 // mayWrap reports whether an extension that keeps its offsets must test for a wrap.
 func (a *analysis) mayWrap(v *ir.Value) bool {
 	x := a.of(v.Args[0])
-	x.isGuarded = false
+	x.risk = noRisk
 	return x.offsets != nil && v.Flags&flagExact == 0 && x.known < v.Args[0].Type.Bits && a.carryFreeRun(x, x.known) < x.run
 }

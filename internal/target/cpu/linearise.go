@@ -154,7 +154,7 @@ func (w *widener) phiVariable(phi *ir.Value) *wide {
 		for range w.runs(s) {
 			parts.firsts = append(parts.firsts, variable(phi.Type))
 		}
-		if s.isGuarded {
+		if s.isGuarded() {
 			parts.holds = variable(ir.I1)
 		}
 		w.phiVariables[phi] = parts

@@ -18,10 +18,25 @@ type shape struct {
 	// for each lane or once for all.
 	known int
 	low   []uint64
-	// isGuarded says that the offsets hold only if a test at run time shows that
-	// no integer wrapped on the way.
-	isGuarded bool
+	// risk, unless it is none, says that the offsets hold only if a test at run
+	// time shows it. The known bits hold regardless.
+	risk risk
 }
+
+// risk is how often a shape turns out to be wrong.
+type risk uint8
+
+const (
+	noRisk risk = iota
+	// atEdges is for an integer that wraps, or a coordinate that is clamped.
+	atEdges
+	// atRowEnds is for an index that is divided into coordinates.
+	atRowEnds
+	// atSmallSteps is for the bit tricks of butterfly networks.
+	atSmallSteps
+)
+
+func (s shape) isGuarded() bool { return s.risk != noRisk }
 
 // maxRuns bounds the scalar copies of one instruction.
 const maxRuns = 8
@@ -45,10 +60,10 @@ func (s shape) lowBits(lane int) uint64 {
 	return s.low[lane]
 }
 
-func (s shape) isFlat() bool { return s.offsets == nil && !s.isGuarded }
+func (s shape) isFlat() bool { return s.offsets == nil && !s.isGuarded() }
 
 func (s shape) equal(t shape) bool {
-	return s.run == t.run && s.known == t.known && s.isGuarded == t.isGuarded && slices.Equal(s.offsets, t.offsets) && slices.Equal(s.low, t.low)
+	return s.run == t.run && s.known == t.known && s.risk == t.risk && slices.Equal(s.offsets, t.offsets) && slices.Equal(s.low, t.low)
 }
 
 // extent returns the least and the greatest offset.
@@ -136,7 +151,7 @@ func (w lanes) longestRun(limit int, agrees func(first, lane int) bool) int {
 // flatRun returns the longest run in which the lanes are equal.
 func (w lanes) flatRun(s shape) int {
 	switch {
-	case s.isGuarded:
+	case s.isGuarded():
 		return 1
 	case s.offsets == nil:
 		return s.run
@@ -146,7 +161,7 @@ func (w lanes) flatRun(s shape) int {
 
 // carryFreeRun returns the longest run in which the lanes differ only in their n low bits, which are known.
 func (w lanes) carryFreeRun(s shape, n int) int {
-	if s.isGuarded {
+	if s.isGuarded() {
 		return 1
 	}
 	n = min(n, 62)
@@ -171,6 +186,8 @@ func (w lanes) meet(a, b shape) shape {
 		known = min(known, bits.TrailingZeros64(a.lowBits(lane)^b.lowBits(lane)))
 	}
 	s := w.withLow(w.withOffsets(run, 64, a.offset), known, a.lowBits)
-	s.isGuarded = run > 1 && (a.isGuarded || b.isGuarded)
+	if run > 1 {
+		s.risk = max(a.risk, b.risk)
+	}
 	return s
 }

@@ -136,7 +136,7 @@ func (w *widener) stridedAddress(v *ir.Value) (base *ir.Value, offset int64, ok 
 	if base = v.Args[0]; base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {
 		base, offset = base.Args[0], base.Args[1].Signed()*w.m.SizeOf(base.Elem)
 	}
-	return base, offset, w.lanes > 1 && w.of(base).offsets != nil
+	return base, offset, w.lanes > 1 && (w.of(base).offsets != nil || w.of(base).isGuarded())
 }
 
 // admits reports whether v is another field of the records that g accesses.

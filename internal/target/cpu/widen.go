@@ -147,9 +147,16 @@ func (w *widener) compute(v *ir.Value) *wide {
 			continue
 		}
 		for i, arg := range v.Args {
-			args[i] = w.scalar(arg, run*s.run)
+			if w.isVarying(arg) { // the condition of a select that is a bet
+				args[i], _ = w.steady(arg, run*s.run)
+			} else {
+				args[i] = w.scalar(arg, run*s.run)
+			}
 		}
 		x.firsts = append(x.firsts, w.folded(v, v.Type, args))
+	}
+	if s.isGuarded() {
+		x.holds = w.shapeHolds(v)
 	}
 	switch {
 	case w.isUniform(s):
@@ -159,11 +166,11 @@ func (w *widener) compute(v *ir.Value) *wide {
 			lanes[lane] = int64(s.lowBits(lane))
 		}
 		x.vector = b.Ints(v.Type, lanes)
+	case s.isGuarded() && isDivision(v) && v.Args[1].Op != ir.OpConst:
+		x.vector = b.If(likely(b, x.holds), func() []*ir.Value { return []*ir.Value{w.fromFirsts(s, x.firsts)} },
+			func() []*ir.Value { return []*ir.Value{w.computeVector(v)} })[0]
 	default:
 		x.vector = w.computeVector(v)
-	}
-	if s.isGuarded {
-		x.holds = w.noWrap(v)
 	}
 	return x
 }
@@ -189,7 +196,7 @@ func (w *widener) computeVector(v *ir.Value) *ir.Value {
 	if v.Op == ir.OpGEP && !args[0].Type.IsVector() {
 		args[1] = b.Splat(args[1], t)
 	}
-	if v.Op >= ir.OpUDiv && v.Op <= ir.OpSRem && v.Type.Bits <= 32 && args[1].Op != ir.OpConst && !args[1].IsConstant() {
+	if isDivision(v) && v.Type.Bits <= 32 && !args[1].IsConstant() {
 		return divideByFloats(b, v.Op, args[0], args[1])
 	}
 	return w.folded(v, t, args)
@@ -213,12 +220,15 @@ func divideByFloats(b *ir.Builder, code ir.Op, x, y *ir.Value) *ir.Value {
 	return quotient
 }
 
-// noWrap returns whether the offsets of v's guarded shape are right this time.
-func (w *widener) noWrap(v *ir.Value) *ir.Value {
+// shapeHolds returns whether the offsets of v's guarded shape are right this time.
+func (w *widener) shapeHolds(v *ir.Value) *ir.Value {
 	b := w.b
 	holds := b.Bool(true)
 	for _, arg := range v.Args {
 		holds = b.And(holds, w.holds(arg))
+	}
+	for lane := 0; w.isBet[v.ID] && lane < w.width(); lane += w.of(v).run {
+		holds = b.And(holds, w.betWon(v, lane))
 	}
 	if v.Op != ir.OpZExt && v.Op != ir.OpSExt || !w.mayWrap(v) {
 		return holds
