@@ -101,16 +101,18 @@ func (a *analysis) opaque(v *ir.Value) shape {
 }
 
 func (a *analysis) phi(v *ir.Value) shape {
-	if a.blends(v) {
-		return varying
-	}
 	s := a.shapes[v.ID]
 	for _, arg := range v.Args {
 		if arg.Op != ir.OpUndef {
 			s = a.meet(s, a.of(arg))
 		}
 	}
-	if s.run == 0 {
+	switch {
+	case a.blends(v) && (s.offsets == nil || s.run == 1):
+		return varying
+	case a.blends(v): // a bet that all lanes come by one edge
+		s.risk = max(s.risk, atEdges)
+	case s.run == 0:
 		return a.uniform()
 	}
 	return s

@@ -46,7 +46,8 @@ func (k *kernel) splitAtBarriers() {
 	k.isOrdered = pass.Contains(k.f.Blocks, isBarrier)
 	s := &splitter{kernel: k, variables: map[*ir.Value]*ir.Value{}, carriers: map[*ir.Value]*ir.Value{}, slots: map[*ir.Value]int64{}, recipes: map[*ir.Value]recipe{}}
 	k.isResumable = k.isOrdered && (k.options.Yield || !s.findShared())
-	s.hoistInvariants()
+	s.prologue = hoistInvariants(k.f)
+	s.cuts = []*cut{{after: s.prologue.Succs[0]}}
 	s.cutAtBarriers()
 	regions := s.regions()
 	total := 0
@@ -95,31 +96,6 @@ func (s *splitter) findShared() bool {
 		s.isShared[id] = !different
 	}
 	return !slices.ContainsFunc(fl.order, func(b *ir.Block) bool { return !fl.isTogether(b) && slices.ContainsFunc(b.Values, isBarrier) })
-}
-
-// hoistInvariants moves the scalars that depend on the workgroup alone to a new first block.
-func (s *splitter) hoistInvariants() {
-	f := s.f
-	f.SortBlocks()
-	blocks := f.Blocks
-	s.prologue = f.NewBlock("prologue")
-	isInvariant := func(v *ir.Value) bool {
-		return v.IsConstant() || v.Block == s.prologue || v.Op == ir.OpParam && v.Imm != subgroupParam
-	}
-	for _, b := range blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			harmless := v.Effects() == 0 || v.Op == ir.OpLoad && v.Flags&(ir.Invariant|flagSafe) == ir.Invariant|flagSafe && v.Effects() == ir.Traps
-			if !harmless || v.Op == ir.OpPhi || v.Op == ir.OpBuiltin || v.Type.IsVector() ||
-				slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isInvariant(arg) }) {
-				return false
-			}
-			s.prologue.Append(v)
-			return true
-		})
-	}
-	pass.At(s.prologue).Br(blocks[0])
-	f.Blocks = append([]*ir.Block{s.prologue}, blocks...)
-	s.cuts = []*cut{{after: blocks[0]}}
 }
 
 func (s *splitter) cutAtBarriers() {

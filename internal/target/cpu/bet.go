@@ -12,7 +12,7 @@ import (
 
 // bet returns a guarded shape for a value that would be varying, or varying.
 func (a *analysis) bet(v *ir.Value) shape {
-	if v.Type.Kind != ir.KindInt || v.Effects() != 0 || len(v.Args) == 0 {
+	if v.Type.Kind != ir.KindInt || v.Effects() != 0 && !isDivision(v) || len(v.Args) == 0 {
 		return varying
 	}
 	if v.Op == ir.OpSelect {

@@ -171,7 +171,13 @@ func (w *widener) leave(block *ir.Block, d due) {
 			b.Store(w.maskVariable(child), b.Zero(w.maskType()), 0)
 		}
 		for _, phi := range child.Phis() {
-			w.phiVariable(phi).each(func(variable *ir.Value) *ir.Value { return b.Store(variable, b.Undef(variable.Elem), 0) })
+			variables := w.phiVariable(phi)
+			variables.each(func(variable *ir.Value) *ir.Value {
+				if w.blends(phi) && variable != variables.vector { // a bet is lost until an edge wins it
+					return b.Store(variable, b.Zero(variable.Elem), 0)
+				}
+				return b.Store(variable, b.Undef(variable.Elem), 0)
+			})
 		}
 	}
 	switch {
@@ -236,10 +242,15 @@ func (w *widener) assign(phi, x, mask *ir.Value) {
 	} else if variable != nil {
 		b.Store(variable, w.vector(x), 0)
 	}
+	set := func(variable, x *ir.Value) { b.Store(variable, x, 0) }
+	if w.blends(phi) && variables.holds != nil {
+		isWhole := b.Not(w.any(b.And(w.masks[w.node(phi.Block).parent.ID], b.Not(mask))))
+		set = func(variable, x *ir.Value) { b.Store(variable, b.Select(isWhole, x, b.Load(x.Type, variable, 0)), 0) }
+	}
 	for i, variable := range variables.firsts {
-		b.Store(variable, w.scalar(x, i*w.of(phi).run), 0)
+		set(variable, w.scalar(x, i*w.of(phi).run))
 	}
 	if variables.holds != nil {
-		b.Store(variables.holds, w.holds(x), 0)
+		set(variables.holds, w.holds(x))
 	}
 }

@@ -81,6 +81,9 @@ func (m Machine) hasMasks() bool { return m.IsX86 && m.VectorBits >= 512 }
 
 func (m Machine) hasGathers() bool { return m.IsX86 && m.VectorBits >= 256 }
 
+// gathersSlowly reports whether a load for each lane beats the machine's gather, if it has one.
+func (m Machine) gathersSlowly() bool { return !m.hasMasks() }
+
 // hasMaskedAccess reports whether an instruction loads or stores elements of a size under a mask.
 func (m Machine) hasMaskedAccess(bytes int64) bool {
 	return m.hasMasks() || m.hasGathers() && bytes >= 4

@@ -27,20 +27,57 @@ func (w *widener) access(v *ir.Value) {
 		if stored == nil {
 			stored = value.firsts[0]
 		} else { // the last lane wins, as in a scatter
-			last := b.Xor(b.Intrinsic(ir.Ctlz, b.Resize(w.bits(w.mask), ir.I64, false)), b.Int(ir.I64, 63))
-			stored = b.Emit(ir.OpExtractElement, v.Args[1].Type, stored, last)
+			stored = b.Emit(ir.OpExtractElement, v.Args[1].Type, stored, w.lastLane(w.mask))
 		}
 		b.Like(v, ir.Void, b.Select(w.scalar(guard, 0), w.scalar(pointer, 0), w.nowhere()), stored)
 	case v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0:
 		w.values[v.ID] = w.atomic(v)
 	case group == nil:
-		if result := w.scattered(v, b.And(w.mask, w.vector(guard))); v.Op == ir.OpLoad {
-			w.values[v.ID] = &wide{vector: result}
-		}
-		w.k.remark(v.Pos, scatterRemark(v, w.isVarying(pointer)))
+		base, offset := w.splitAddress(v)
+		w.grouped(&accessGroup{base: base, members: []*ir.Value{v}, offsets: []int64{offset}})
 	case v == group.trigger():
-		w.strided(group)
+		w.grouped(group)
 	}
+}
+
+func (w *widener) grouped(g *accessGroup) {
+	masks := make([]*ir.Value, len(g.members))
+	for i, v := range g.members {
+		w.get(v.Args[0])
+		masks[i] = w.b.And(w.mask, w.vector(guardOf(w.b, v)))
+	}
+	access := w.strided
+	if g.chunk == 0 {
+		access = w.records
+		w.k.remark(g.members[0].Pos, scatterRemark(g.members[0], w.isVarying(g.base)))
+	}
+	for i, result := range access(g, masks) {
+		w.values[g.members[i].ID] = &wide{vector: result}
+	}
+}
+
+// separately does each member of a group as a gather or a scatter.
+func (w *widener) separately(g *accessGroup, masks []*ir.Value) (loaded []*ir.Value) {
+	for i, v := range g.members {
+		if result := w.scattered(v, masks[i]); result != nil {
+			loaded = append(loaded, result)
+		}
+	}
+	return loaded
+}
+
+// groupInBounds returns a scalar that is true only if every member's guard holds in
+// every lane, or nil if that would take a vector.
+func (w *widener) groupInBounds(g *accessGroup) *ir.Value {
+	all := w.b.Bool(true)
+	for _, v := range g.members {
+		test := w.inAllLanes(guardOf(w.b, v))
+		if test == nil {
+			return nil
+		}
+		all = w.b.And(all, test)
+	}
+	return all
 }
 
 func scatterRemark(v *ir.Value, isVarying bool) string {

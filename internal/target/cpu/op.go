@@ -16,8 +16,6 @@ type op struct {
 	combiner simt.Combiner
 	span     simt.Span
 	cluster  int // how many lanes combine, or 0 for all
-	// Of opAll: it may give false when it need not.
-	isHint bool
 }
 
 type opKind uint8
@@ -32,13 +30,17 @@ const (
 	// Once widened, it takes the subgroup's number.
 	opSubgroupMemory
 	opSubgroupBytes // gives its size
-	// opStart(i1) turns off the lanes that hold no invocation.
+	// opStart(i1) says which lanes are on from here: those that hold an invocation,
+	// or after opFull, all.
 	opStart
 	opBarrier
 	// opBallot(i1) gives an i64 with a bit for each active lane where it holds.
 	opBallot
 	// opAll(i1) tells whether it holds in every active lane.
 	opAll
+	// opFull(i1) tells whether every lane is active and it holds there. It may give
+	// false when it need not.
+	opFull
 	// opShuffle(x, i32 lane) gives that lane's x.
 	opShuffle
 	// opCombine(x) reduces or scans the active lanes.
@@ -74,7 +76,7 @@ const (
 
 func (o op) SymbolName() string {
 	return "cpu." + [...]string{
-		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "ballot", "all", "shuffle", "combine",
+		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "ballot", "all", "full", "shuffle", "combine",
 	}[o.kind]
 }
 

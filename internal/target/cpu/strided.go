@@ -6,24 +6,6 @@ import (
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-// accessGroup is loads, or stores, of one type at constant distances from an
-// address whose lanes have constant offsets: a lone contiguous access, or the
-// fields of neighbouring records. It becomes wide accesses and shuffles.
-type accessGroup struct {
-	base    *ir.Value
-	members []*ir.Value
-	offsets []int64 // of each member from base, in bytes
-	chunk   int     // the lanes that one wide access serves
-}
-
-// trigger is the member at which all are done: loads move up, and stores down.
-func (g *accessGroup) trigger() *ir.Value {
-	if g.members[0].Op == ir.OpLoad {
-		return g.members[0]
-	}
-	return g.members[len(g.members)-1]
-}
-
 // window is the run of elements that a chunk of lanes touches.
 type window struct {
 	start     int64 // in bytes from the base of the chunk's first lane
@@ -87,100 +69,16 @@ func (w *widener) fit(g *accessGroup) bool {
 	return false
 }
 
-// groupAccesses finds the groups of a block. Loads do not move past a write, nor
-// stores past any other access.
-func (w *widener) groupAccesses(block *ir.Block) map[*ir.Value]*accessGroup {
-	var all, open []*accessGroup
-	for _, v := range block.Values {
-		if v.Effects()&(ir.Reads|ir.Writes) == 0 && v.Op != ir.OpLoad {
-			continue
-		}
-		base, offset, ok := w.stridedAddress(v)
-		joined := slices.IndexFunc(open, func(g *accessGroup) bool { return ok && w.admits(g, v, base, offset) })
-		switch {
-		case joined >= 0 && v.Op == ir.OpStore:
-			open, joined = open[joined:joined+1], 0
-		case v.Op != ir.OpLoad:
-			open = nil
-		case len(open) > 0 && open[0].members[0].Op == ir.OpStore:
-			open = nil
-		}
-		if joined < 0 && ok {
-			g := &accessGroup{base: base}
-			all, open = append(all, g), append(open[max(0, len(open)-maxMembers):], g)
-			joined = len(open) - 1
-		}
-		if ok {
-			g := open[joined]
-			g.members, g.offsets = append(g.members, v), append(g.offsets, offset)
-		}
-	}
-	groups := map[*ir.Value]*accessGroup{}
-	for _, g := range all {
-		fits := w.fit(g)
-		for i, v := range g.members {
-			if alone := (&accessGroup{base: g.base, members: g.members[i : i+1], offsets: g.offsets[i : i+1]}); fits {
-				groups[v] = g
-			} else if len(g.members) > 1 && w.fit(alone) {
-				groups[v] = alone
-			}
-		}
-	}
-	return groups
-}
-
-func (w *widener) stridedAddress(v *ir.Value) (base *ir.Value, offset int64, ok bool) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 {
-		return nil, 0, false
-	}
-	if base = v.Args[0]; base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {
-		base, offset = base.Args[0], base.Args[1].Signed()*w.m.SizeOf(base.Elem)
-	}
-	return base, offset, w.lanes > 1 && (w.of(base).offsets != nil || w.of(base).isGuarded())
-}
-
-// admits reports whether v is another field of the records that g accesses.
-func (w *widener) admits(g *accessGroup, v, base *ir.Value, offset int64) bool {
-	first, stride := g.members[0], w.of(base).offset(1)
-	if g.base != base || first.Op != v.Op || first.AccessType() != v.AccessType() || first.Flags != v.Flags ||
-		len(g.members) == maxMembers || slices.Contains(g.offsets, offset) {
-		return false
-	}
-	return max(slices.Max(g.offsets), offset)-min(slices.Min(g.offsets), offset) < max(stride, -stride) &&
-		(v.Op == ir.OpStore || w.isReady(guardOf(w.b, v), first, 6))
-}
-
-// isReady reports whether v can be computed as early as an instruction of its block.
-func (w *widener) isReady(v, at *ir.Value, depth int) bool {
-	if v.Block != at.Block || v.Op == ir.OpPhi || slices.Index(at.Block.Values, v) < slices.Index(at.Block.Values, at) {
-		return true
-	}
-	return depth > 0 && v.Effects() == 0 && v.Op != ir.OpBuiltin &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !w.isReady(arg, at, depth-1) })
-}
-
 // strided does a group's accesses: with no mask if a scalar test allows, else
 // masked, and lane by lane if an index turns out to have wrapped.
-func (w *widener) strided(g *accessGroup) {
+func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	b, first := w.b, g.members[0]
-	holds, inBounds := w.holds(g.base), b.Bool(true)
-	masks := make([]*ir.Value, len(g.members))
-	for i, v := range g.members {
-		w.get(v.Args[0])
-		masks[i] = b.And(w.mask, w.vector(guardOf(b, v)))
-		if test := w.inAllLanes(guardOf(b, v)); test != nil && inBounds != nil {
-			inBounds = b.And(inBounds, test)
-		} else {
-			inBounds = nil
+	holds, inBounds := w.holds(g.base), w.groupInBounds(g)
+	laneByLane := func() []*ir.Value {
+		if w.of(g.base).risk == atSmallSteps {
+			return w.records(g, masks)
 		}
-	}
-	laneByLane := func() (results []*ir.Value) {
-		for i, v := range g.members {
-			if result := w.scattered(v, masks[i]); result != nil {
-				results = append(results, result)
-			}
-		}
-		return results
+		return w.separately(g, masks)
 	}
 	masked := func() []*ir.Value {
 		if !w.canMask(g) {
@@ -188,18 +86,25 @@ func (w *widener) strided(g *accessGroup) {
 		}
 		return b.If(likely(b, holds), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
 	}
-	var results []*ir.Value
-	if inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&flagSafe == 0) ||
-		!inBounds.Is(1) && !w.mask.Is(-1) && w.k.options.Machine.hasMasks() && w.canMask(g) {
-		results = masked()
-	} else if holds.Is(1) {
-		results = b.If(likely(b, inBounds), func() []*ir.Value { return w.chunks(g, nil) }, masked)
-	} else {
-		results = b.If(likely(b, b.And(holds, inBounds)), func() []*ir.Value { return w.chunks(g, nil) }, laneByLane)
+	unmasked := func() []*ir.Value { return w.chunks(g, nil) }
+	switch {
+	case first.Op == ir.OpStore && first.Flags&(flagThread|flagSafe) == flagThread|flagSafe && inBounds != nil && !w.mask.Is(-1) &&
+		!w.k.options.Machine.hasMasks() && w.canMask(g):
+		g.blends = true
+		return b.If(likely(b, b.And(holds, inBounds)), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
+	case inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&flagSafe == 0) ||
+		!inBounds.Is(1) && !w.mask.Is(-1) && w.k.options.Machine.hasMasks() && w.canMask(g):
+		// Without mask registers a masked store is slow enough to test for.
+		if w.canMask(g) && (first.Op == ir.OpLoad || w.k.options.Machine.hasMasks()) {
+			return masked()
+		}
+		return b.If(b.And(holds, w.all(w.intersection(masks))), unmasked, masked)
+	case holds.Is(1):
+		return b.If(likely(b, inBounds), unmasked, masked)
+	case w.of(g.base).risk == atSmallSteps:
+		return b.If(b.And(holds, inBounds), unmasked, laneByLane)
 	}
-	for i, result := range results {
-		w.values[g.members[i].ID] = &wide{vector: result}
-	}
+	return b.If(likely(b, b.And(holds, inBounds)), unmasked, laneByLane)
 }
 
 // canMask reports whether the lanes' masks can be turned into masks of the elements.
@@ -238,7 +143,7 @@ func (w *widener) chunks(g *accessGroup, masks []*ir.Value) (loaded []*ir.Value)
 			mask = joined(masks)
 		}
 		if v.Op == ir.OpStore {
-			w.storeWindow(v, win, pointer, joined(stored), mask)
+			w.storeWindow(g, win, pointer, joined(stored), mask)
 			continue
 		}
 		for i, result := range w.loadWindow(g, win, pointer, mask) {
@@ -291,8 +196,8 @@ func (w *widener) loadWindow(g *accessGroup, win window, pointer, mask *ir.Value
 	return results
 }
 
-func (w *widener) storeWindow(v *ir.Value, win window, pointer, lanes, mask *ir.Value) {
-	b := w.b
+func (w *widener) storeWindow(g *accessGroup, win window, pointer, lanes, mask *ir.Value) {
+	b, v := w.b, g.members[0]
 	elements := spread(b, win, lanes, b.Undef(lanes.Type))
 	if mask == nil && win.length == lanes.Type.Len {
 		b.Like(v, ir.Void, pointer, slice(b, elements, 0, win.length))
@@ -300,6 +205,11 @@ func (w *widener) storeWindow(v *ir.Value, win window, pointer, lanes, mask *ir.
 	}
 	if mask == nil {
 		mask = b.Int(lanes.Type.WithScalar(ir.I1), -1)
+	}
+	if g.blends {
+		old := b.Load(ir.Vector(lanes.Type.Elem, win.length), pointer, int64(v.Align))
+		b.Like(v, ir.Void, pointer, b.Select(slice(b, spread(b, win, mask, b.Zero(mask.Type)), 0, win.length), slice(b, elements, 0, win.length), old))
+		return
 	}
 	b.IntrinsicOf(ir.Void, ir.MaskedStore, elements, pointer, spread(b, win, mask, b.Zero(mask.Type))).Align = v.Align
 }

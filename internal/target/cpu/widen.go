@@ -39,6 +39,8 @@ type widener struct {
 	uses   []int32
 	groups map[*ir.Value]*accessGroup // of the block being widened
 	temps  map[temporary]*ir.Value
+	// laneLoads counts the loads that have been built for single lanes.
+	laneLoads int
 }
 
 func (k *kernel) widen() {
@@ -255,6 +257,16 @@ func (w *widener) any(mask *ir.Value) *ir.Value {
 	return w.b.Compare(ir.NE, bits, w.b.Zero(bits.Type))
 }
 
+func (w *widener) all(mask *ir.Value) *ir.Value { return w.b.Not(w.any(w.b.Not(mask))) }
+
+func (w *widener) intersection(masks []*ir.Value) *ir.Value {
+	common := masks[0]
+	for _, mask := range masks[1:] {
+		common = w.b.And(common, mask)
+	}
+	return common
+}
+
 func (w *widener) subgroupOp(v *ir.Value) *wide {
 	b := w.b
 	if builtin.Of(v).Is(builtin.Anchor) {
@@ -278,10 +290,12 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 	case opBallot:
 		return uniformly(b.Resize(w.bits(b.And(w.mask, w.vector(v.Args[0]))), ir.I64, false))
 	case opAll:
-		if test := w.inAllLanes(v.Args[0]); test != nil && w.mask.Is(-1) && o.isHint {
-			return uniformly(test)
-		}
 		return uniformly(b.Not(w.any(b.And(w.mask, b.Not(w.vector(v.Args[0]))))))
+	case opFull:
+		if test := w.inAllLanes(v.Args[0]); test != nil {
+			return uniformly(b.And(test, w.all(w.mask)))
+		}
+		return uniformly(w.all(b.And(w.mask, w.vector(v.Args[0]))))
 	case opShuffle:
 		return w.shuffle(v.Args[0], v.Args[1])
 	case opCombine:

@@ -16,12 +16,21 @@ func (k *kernel) chooseWidth() {
 		pass.Copy(trial.f, k.f)
 		a := trial.specialise()
 		if k.grid.lanes = k.fitting(trial.bestWidth(a)); k.grid.lanes == trial.grid.lanes || trial.err != nil {
-			trial.unmask(a)
+			trial.addFastPaths(a)
 			*k = trial
 			return
 		}
 	}
-	k.unmask(k.specialise())
+	k.addFastPaths(k.specialise())
+}
+
+func (k *kernel) addFastPaths(a *analysis) {
+	if k.grid.lanes > 1 && k.addFastLoops(a) {
+		pass.Simplify(k.f)
+		shareAddresses(k.f)
+		a = analyse(k.f, k.grid.lanes)
+	}
+	k.unmask(a)
 }
 
 func (k *kernel) specialise() *analysis {
@@ -29,6 +38,7 @@ func (k *kernel) specialise() *analysis {
 	k.grid.placeInvocations(k.f)
 	pass.Simplify(k.f)
 	k.flatten()
+	hoistInvariants(k.f)
 	pass.Simplify(k.f)
 	a := analyse(k.f, k.grid.lanes)
 	newRanges(a, k.fixedSubgroups()).foldComparisons(k.f)
@@ -64,9 +74,10 @@ const loopWeight = 16
 // profile is a guess at where a kernel spends its time.
 type profile struct {
 	size int
-	// work counts instructions, and scattered those accesses among them that go
-	// lane by lane in a loop that lanes leave one by one.
+	// work counts instructions, and scattered those loads among them with which each
+	// lane walks along its own row, in a loop that lanes leave one by one.
 	work, scattered float64
+	risk            risk // of the addresses
 	// pressure is the most vectors that the hottest loop keeps at once.
 	pressure int
 }
@@ -76,13 +87,14 @@ type profile struct {
 func (k *kernel) bestWidth(a *analysis) int {
 	const (
 		maxWidenedSize    = 6000
-		scatteredFraction = 0.1
+		scatteredFraction = 0.08
 	)
 	p, machine := measure(a), k.options.Machine
 	if p.scattered > scatteredFraction*p.work {
 		return 1
 	}
-	factor := 4
+	// The longer a run, the more often a bet on it is lost.
+	factor := [...]int{noRisk: 4, atEdges: 4, atRowEnds: 2, atSmallSteps: 1}[p.risk]
 	for factor > 1 && (factor*p.pressure > machine.registers() || factor*p.size > maxWidenedSize) {
 		factor /= 2
 	}
@@ -105,8 +117,11 @@ func measure(a *analysis) profile {
 				continue
 			}
 			p.size++
-			if v.Op == ir.OpLoad && a.isVarying(v.Args[0]) && a.divergent[loop] {
+			if v.Op == ir.OpLoad && a.isVarying(v.Args[0]) && a.divergent[loop] && walksOn(a, loop, v.Args[0]) {
 				p.scattered += weight
+			}
+			if v.Op.IsAccess() {
+				p.risk = max(p.risk, a.of(v.Args[0]).risk)
 			}
 			if v.Type.IsFloat() || v.Op.IsAccess() || a.isVarying(v) && v.Op != ir.OpGEP && v.Flags&flagExact == 0 && v.Type != ir.I1 {
 				p.work += weight
@@ -115,6 +130,12 @@ func measure(a *analysis) profile {
 	}
 	p.pressure = pressure(a, hottest)
 	return p
+}
+
+// walksOn reports whether an address moves by a constant in each iteration.
+func walksOn(a *analysis, loop *pass.Loop, pointer *ir.Value) bool {
+	step, known := newCountedLoop(a, loop).advance(pointer, rangeDepth)
+	return known && step != 0
 }
 
 // pressure counts the vectors that are live at once in a loop, taking its blocks in a row.
@@ -141,55 +162,4 @@ func pressure(a *analysis, loop *pass.Loop) int {
 		}
 	}
 	return most + len(through)
-}
-
-// maxUnmasked is the most instructions that are copied to run without masks.
-const maxUnmasked = 400
-
-// unmask gives the larger arm of a branch like `if (id < n)` a copy that runs when
-// every lane takes it, and so needs no mask.
-func (k *kernel) unmask(a *analysis) {
-	budget := maxUnmasked
-	if k.options.Machine.hasMasks() {
-		budget /= 8
-	}
-	var arms []*ir.Block
-	for _, b := range a.order {
-		if !a.node(b).isDivergent || !a.isTogether(b) || a.Of(b) != nil || !a.testsIDs(b.Terminator().Args[0], 3) {
-			continue
-		}
-		arm := b.Succs[0]
-		if other := b.Succs[1]; len(arm.Preds) > 1 || len(other.Preds) == 1 && pass.Size(a.dominated(other)) > pass.Size(a.dominated(arm)) {
-			arm = other
-		}
-		blocks := a.dominated(arm)
-		if size := pass.Size(blocks); len(arm.Preds) == 1 && size <= budget && !pass.Contains(blocks, isBarrier) &&
-			pass.Contains(blocks, func(v *ir.Value) bool { return v.Op.IsAccess() && !a.isUniform(a.of(v.Args[0])) }) {
-			budget, arms = budget-size, append(arms, arm)
-		}
-	}
-	for _, arm := range arms {
-		test := arm.Preds[0]
-		cloner := pass.NewCloner(k.f)
-		cloner.Clone(a.dominated(arm))
-		masked := test.SplitAt(len(test.Values)-1, "masked")
-		b, cond := pass.At(test), masked.Terminator().Args[0]
-		if b.Pos = cond.Pos; masked.Succs[0] != arm {
-			cond = b.Not(cond)
-		}
-		b.CondBr(b.Builtin(op{kind: opAll, isHint: true}, ir.I1, cond), cloner.Block(arm), masked)
-	}
-	pass.Simplify(k.f)
-}
-
-// testsIDs reports whether a condition orders values that have strides, and so
-// comes out the same in all the lanes of most subgroups.
-func (a *analysis) testsIDs(cond *ir.Value, depth int) bool {
-	switch {
-	case cond.Op == ir.OpICmp:
-		return cond.Predicate() > ir.NE && !a.isVarying(cond.Args[0]) && !a.isVarying(cond.Args[1])
-	case depth > 0 && (cond.Op == ir.OpAnd || cond.Op == ir.OpOr):
-		return a.testsIDs(cond.Args[0], depth-1) && a.testsIDs(cond.Args[1], depth-1)
-	}
-	return !a.isVarying(cond)
 }
