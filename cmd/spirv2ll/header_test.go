@@ -2,8 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -13,32 +11,6 @@ const (
 	crossCC    = "clang-22 --target=aarch64-linux-gnu"
 	crossFlags = "-static -fuse-ld=lld"
 )
-
-// shell runs a script with spirv2ll on PATH and a copy of examples at hand, and
-// returns its standard output.
-func (s *sandbox) shell(script string) string {
-	s.Helper()
-	bin := s.TempDir()
-	self, err := os.Executable()
-	if err == nil {
-		err = os.Symlink(self, filepath.Join(bin, "spirv2ll"))
-	}
-	if _, absent := os.Stat(filepath.Join(s.dir, "examples")); err == nil && absent != nil {
-		err = os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS("../../examples"))
-	}
-	if err != nil {
-		s.Fatal(err)
-	}
-	var messages strings.Builder
-	cmd := exec.CommandContext(s.Context(), "bash", "-euo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Stderr = s.dir, &messages
-	cmd.Env = append(append(os.Environ(), s.env...), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	output, err := cmd.Output()
-	if err != nil {
-		s.Fatalf("%s\ngave %v:\n%s%s", script, err, output, &messages)
-	}
-	return string(output)
-}
 
 func TestHeaderAndObjectFromC(t *testing.T) {
 	const want = "0: 2 567 1226.5 20 9\n0: 2 567 1226.25 20 9\ntoo few parts: 1\nanother size: 1\n0: 0 wrong\n1913 calls\n"

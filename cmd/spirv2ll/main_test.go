@@ -69,6 +69,32 @@ func (s *sandbox) prints(line, want string) {
 	}
 }
 
+// shell runs a script with spirv2ll on PATH and a copy of examples at hand, and
+// returns its standard output.
+func (s *sandbox) shell(script string) string {
+	s.Helper()
+	bin := s.TempDir()
+	self, err := os.Executable()
+	if err == nil {
+		err = os.Symlink(self, filepath.Join(bin, "spirv2ll"))
+	}
+	if _, absent := os.Stat(filepath.Join(s.dir, "examples")); err == nil && absent != nil {
+		err = os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS("../../examples"))
+	}
+	if err != nil {
+		s.Fatal(err)
+	}
+	var messages strings.Builder
+	cmd := exec.CommandContext(s.Context(), "bash", "-euxc", script)
+	cmd.Dir, cmd.Stderr = s.dir, &messages
+	cmd.Env = append(append(os.Environ(), s.env...), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	output, err := cmd.Output()
+	if err != nil {
+		s.Fatalf("%v:\n%s", err, &messages)
+	}
+	return string(output)
+}
+
 func (s *sandbox) write(name string, data []byte) {
 	s.Helper()
 	if err := os.WriteFile(filepath.Join(s.dir, name), data, 0o600); err != nil {
