@@ -54,7 +54,8 @@ func (k Kind) String() string {
 type Param struct {
 	Kind Kind
 	// Name is that of the variable or argument, and Block that of a buffer's
-	// block type. Either may be empty.
+	// block type. Either may be empty. A block with one member and no name for
+	// its variable has that member's Name.
 	Name, Block string
 	// Arg is the position of an OpenCL kernel's argument, or -1.
 	Arg int

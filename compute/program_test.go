@@ -91,3 +91,28 @@ func BenchmarkCompile(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkDispatchShader runs one workgroup of a real shader.
+func BenchmarkDispatchShader(b *testing.B) {
+	module, err := os.ReadFile("../examples/saxpy.spvasm")
+	if err != nil {
+		b.Fatal(err)
+	}
+	program := compute.NewProgram(module, compute.Options{NoCache: true})
+	defer program.Close()
+	kernel, err := program.Compile(b.Context(), compute.Entry{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	values := compute.Buffer(make([]float32, 64))
+	call, err := kernel.Bind(compute.Named("x", values), compute.Named("y", values), compute.Push(compute.Value(float32(2))))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := call.Dispatch(b.Context(), compute.Launch{Groups: []uint32{1}}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

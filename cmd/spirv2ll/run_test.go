@@ -59,8 +59,8 @@ func TestRunTurnsAPictureIntoAPicture(t *testing.T) {
 func TestRunNamesWhatIsWrong(t *testing.T) {
 	s := newSandbox(t)
 	const add = "run kernels.cl --entry add --groups 1 --local 1 --arg zero:4 "
-	s.expect(runScale, statusFailed, "binding 0:0 (Values): nothing is bound")
-	s.expect(runScale+"--bind Valeus=zero:16", statusFailed, `did you mean "Values"?`)
+	s.expect(runScale, statusFailed, "binding 0:0 (values): nothing is bound")
+	s.expect(runScale+"--bind valeus=zero:16", statusFailed, `did you mean "values"?`)
 	s.expect(runScale+"--bind 0:0=f23:1", statusUsage, "none of zero")
 	s.expect(runScale+"--bind 0:0=zero:16 --save 0:0=out.png", statusUsage, "give the buffer a shape")
 	s.expect(runScale+"--bind 0:0=zero:16 --print sumnary", statusUsage, `did you mean "summary"?`)

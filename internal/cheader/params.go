@@ -113,7 +113,7 @@ func (w *paramWriter) buffer(slot string, p *abi.Param, fallback, place string) 
 			typ, head, stride, suffix = w.convert(block).name, last.Offset, last.Type.Stride, "_count"
 			counted = "of its last member"
 		default:
-			name, stride, suffix = cmp.Or(p.Name, last.Name, p.Block), last.Type.Stride, "_count"
+			stride, suffix = last.Type.Stride, "_count"
 			if element := w.padded(last.Type.Element, stride); element.size == stride {
 				typ = element.name
 			}

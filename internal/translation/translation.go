@@ -80,6 +80,7 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
 	if err == nil && o.Target == driver.CPU {
+		nameAfterMembers(result.Kernels, m, &o)
 		addInfo(result, &o)
 	}
 	if err == nil && o.EmbedProperties {
