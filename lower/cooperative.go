@@ -117,14 +117,14 @@ func (l *lowerer) storeMatrix(t *typ, x *llvmgen.Value, address addressOf) (last
 }
 
 // scratchMatrix puts a matrix where the whole subgroup can read it, offset
-// bytes into the scratch space. Subgroups take turns, so they share that space.
+// bytes into the scratch space.
 func (l *lowerer) scratchMatrix(t *typ, x *llvmgen.Value, offset int64) (address addressOf, end int64) {
 	b, elem := l.b, x.Type.Elem
 	end = offset + int64(t.count*l.options.SubgroupSize)*l.Module.SizeOf(elem)
 	if l.matrixSpace == nil {
 		l.matrixSpace = l.Module.NewGlobal("matrix.scratch", l.padding(0), l.options.AddressSpace(spirv.StorageClassWorkgroup))
 		l.matrixSpace.Linkage, l.matrixSpace.Align = llvmgen.Internal, 64
-		l.Variables = append(l.Variables, &Variable{Global: l.matrixSpace, Class: spirv.StorageClassWorkgroup})
+		l.Variables = append(l.Variables, &Variable{Global: l.matrixSpace, Class: spirv.StorageClassWorkgroup, PerSubgroup: true})
 	}
 	if g := l.matrixSpace; end > l.Module.SizeOf(g.Type) {
 		g.Type = l.padding(end)
@@ -136,6 +136,12 @@ func (l *lowerer) scratchMatrix(t *typ, x *llvmgen.Value, offset int64) (address
 	}
 	l.storeMatrix(t, x, address)
 	return address, end
+}
+
+func (l *lowerer) subgroupBarrier() {
+	scope := l.b.Int(llvmgen.I32, int64(spirv.ScopeSubgroup))
+	semantics := l.b.Int(llvmgen.I32, int64(spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsWorkgroupMemory))
+	l.callCore(spirv.OpControlBarrier, llvmgen.Void, scope, scope, semantics)
 }
 
 func (l *lowerer) multiplyAdd() *llvmgen.Value {
@@ -159,8 +165,10 @@ func (l *lowerer) multiplyAdd() *llvmgen.Value {
 		}
 		return b.Resize(x, x.Type.WithScalar(wide), options&(spirv.CooperativeMatrixOperandsMatrixASignedComponentsKHR<<i) != 0)
 	}
+	l.subgroupBarrier()
 	left, end := l.scratchMatrix(l.argType(0), widened(0), 0)
 	right, _ := l.scratchMatrix(l.argType(1), widened(1), end)
+	l.subgroupBarrier()
 	initial := append(b.Members(widened(2)), b.Zero(llvmgen.I32))
 	sums := b.Loop(initial, func(state []*llvmgen.Value) ([]*llvmgen.Value, *llvmgen.Value) {
 		k := state[t.count]

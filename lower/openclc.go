@@ -40,8 +40,11 @@ func demangle(symbol string) (name, params string) {
 // libraryCall lowers a call of such a function. It returns nil for any other.
 func (l *lowerer) libraryCall() *llvmgen.Value {
 	symbol, _, imported := l.linkage(spirv.ID(l.in.Operands[0]))
-	if !imported || !l.options.Concrete || l.Shader || len(l.in.Operands) < 2 {
+	if !imported || !l.options.Concrete || l.Shader {
 		return nil
+	}
+	if v := l.hipCall(symbol); v != nil || len(l.in.Operands) < 2 {
+		return v
 	}
 	name, params := demangle(symbol)
 	args, t := l.values(l.in.Operands[1:]), l.resultType().value

@@ -99,6 +99,8 @@ type Variable struct {
 	IsBlock bool
 	// IsBufferBlock marks a storage buffer of the old kind, in the Uniform class.
 	IsBufferBlock bool
+	// PerSubgroup marks workgroup memory that each subgroup needs a copy of, if they run side by side.
+	PerSubgroup bool
 	// IsInitialised says that the module gives it a first value.
 	IsInitialised bool
 	// IsArray marks an array of descriptors; Count is 0 if its length is open.

@@ -1,11 +1,16 @@
 package spirv
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // GPUKernel is how to launch an entry point that was translated for nvptx or amdgpu. Both have the same parameters.
 type GPUKernel struct {
 	Symbol     string         `json:"symbol"`
 	Parameters []GPUParameter `json:"parameters,omitempty"`
+	// DynamicShared says that the kernel uses workgroup memory that the launch sizes.
+	DynamicShared bool `json:"dynamic_shared,omitempty"`
 }
 
 // GPUParameterKind says what a [GPUParameter] holds.
@@ -37,11 +42,11 @@ type GPUParameter struct {
 }
 
 // gpuKernel lays out e's parameters. It returns nil if e is not a compute entry point, or needs a handle.
-func gpuKernel(e *EntryPoint) *GPUKernel {
+func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
 	if e.Model != ExecutionModelGLCompute.String() && e.Model != ExecutionModelKernel.String() {
 		return nil
 	}
-	k := &GPUKernel{Symbol: gpuSymbol(e.Name)}
+	k := &GPUKernel{Symbol: gpuSymbol(e.Name), DynamicShared: sharesDynamic}
 	for _, a := range e.Arguments {
 		switch t := a.Type; {
 		case t.Kind == DataImage || t.Kind == DataOpaque:
@@ -49,6 +54,7 @@ func gpuKernel(e *EntryPoint) *GPUKernel {
 		case t.Kind != DataPointer:
 			k.add(GPUParameter{Kind: GPUValue, Name: a.Name, Size: t.Size, Alignment: max(t.alignment, 1)})
 		case t.StorageClass == StorageClassWorkgroup.String():
+			k.DynamicShared = true
 			k.add(GPUParameter{Kind: GPUWorkgroupOffset, Name: a.Name, Size: 4, Alignment: 4})
 		default:
 			k.add(GPUParameter{Kind: GPUAddress, Name: a.Name, Size: 8, Alignment: 8})
@@ -62,7 +68,7 @@ func gpuKernel(e *EntryPoint) *GPUKernel {
 			continue
 		}
 		kinds := [...]GPUParameterKind{GPUAddress, GPUBufferBytes}
-		if b.Count != 1 {
+		if slices.ContainsFunc(e.Bindings, func(alias Binding) bool { return alias.Set == b.Set && alias.Binding == b.Binding && alias.Count != 1 }) {
 			kinds = [...]GPUParameterKind{GPUDescriptors, GPUDescriptorCount}
 		}
 		for _, kind := range kinds {
@@ -77,6 +83,13 @@ func gpuKernel(e *EntryPoint) *GPUKernel {
 		k.add(block)
 	}
 	return k
+}
+
+// isSizedAtLaunch reports whether a variable is an extern __shared__ array, whatever length its type has.
+func (r *reflector) isSizedAtLaunch(variable *Instruction) bool {
+	return StorageClass(variable.Operands[0]) == StorageClassWorkgroup && slices.ContainsFunc(r.notes.of(variable.Result), func(words []uint32) bool {
+		return Decoration(words[0]) == DecorationLinkageAttributes && LinkageType(words[len(words)-1]) == LinkageTypeImport
+	})
 }
 
 func (k *GPUKernel) add(p GPUParameter) {

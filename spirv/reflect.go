@@ -199,7 +199,7 @@ func (r *reflector) entryPoint(in *Instruction) EntryPoint {
 			e.Arguments = append(e.Arguments, r.argument(&parameter))
 		}
 	}
-	e.GPU = gpuKernel(&e)
+	e.GPU = gpuKernel(&e, slices.ContainsFunc(globals, r.isSizedAtLaunch))
 	return e
 }
 
@@ -244,7 +244,7 @@ func (r *reflector) variable(in *Instruction) Variable {
 func (r *reflector) workgroupBytes(globals []*Instruction) uint64 {
 	var end, largestBlock uint64
 	for _, variable := range globals {
-		if StorageClass(variable.Operands[0]) != StorageClassWorkgroup {
+		if StorageClass(variable.Operands[0]) != StorageClassWorkgroup || r.isSizedAtLaunch(variable) {
 			continue
 		}
 		t := r.layout(r.m.dataType(variable), placement{})

@@ -11,11 +11,12 @@ const (
 
 // Where the implicit arguments of code object version 5 are.
 const (
-	ImplicitGroups     = 0  // three i32
-	ImplicitGroupSize  = 12 // three i16
-	ImplicitRemainder  = 18 // three i16, the size of a last group that is not full
-	ImplicitOffset     = 40 // three i64
-	ImplicitDimensions = 64 // an i16
+	ImplicitGroups       = 0  // three i32
+	ImplicitGroupSize    = 12 // three i16
+	ImplicitRemainder    = 18 // three i16, the size of a last group that is not full
+	ImplicitOffset       = 40 // three i64
+	ImplicitDimensions   = 64 // an i16
+	ImplicitPrintfBuffer = 72
 )
 
 // Where the fields of an HSA dispatch packet are.

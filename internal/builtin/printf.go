@@ -13,7 +13,7 @@ import (
 )
 
 func openCLPrintf(u *use) (value, error) {
-	format, ok := constantString(u.b.Module, u.args[0].V)
+	format, ok := ConstantString(u.b.Module, u.args[0].V)
 	if !ok {
 		return value{}, errors.New("the format is not a constant string")
 	}
@@ -31,8 +31,8 @@ func debugPrintf(u *use) (value, error) {
 	return (&printer{separator: ", ", args: u.args, debug: true}).print(u.b, u.Format)
 }
 
-// constantString returns the C string that p points to, if a constant holds it.
-func constantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
+// ConstantString returns the C string that p points to, if a constant holds it.
+func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
 	var offset int64
 	for p = p.Resolved(); p.Op != llvmgen.OpAddress; p = p.Args[0].Resolved() {
 		switch p.Op {

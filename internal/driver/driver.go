@@ -3,6 +3,7 @@ package driver
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	friendly "github.com/spirv2ll/spirv2ll/internal/target/spirv"
@@ -18,9 +19,16 @@ type Result struct {
 	Passes  string       // the pipeline for LLVM's optimiser that suits the module
 }
 
+// StandIn, if set, takes the place of the CPU target. The GPU emulator sets it,
+// so that all that runs kernels can check a GPU target's IR. The product never does.
+var StandIn func(m *spirv.Module, options Options) (*Result, error)
+
 // Compile translates m.
 func Compile(m *spirv.Module, options Options) (*Result, error) {
-	m, err := prepare(m, options)
+	if StandIn != nil && options.Target == CPU {
+		return StandIn(m, options)
+	}
+	m, err := prepare(m, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +36,15 @@ func Compile(m *spirv.Module, options Options) (*Result, error) {
 	case SPIRV:
 		return compileFriendly(m, options)
 	case CPU:
+		if options.Lanes == 0 && usesWaves(m) {
+			options.Lanes = waveLanes
+		}
 		return compileCPU(m, options)
 	}
 	return compileGPU(m, options)
 }
 
-func prepare(m *spirv.Module, options Options) (*spirv.Module, error) {
+func prepare(m *spirv.Module, options *Options) (*spirv.Module, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
@@ -41,7 +52,13 @@ func prepare(m *spirv.Module, options Options) (*spirv.Module, error) {
 	if err != nil || options.Entry == "" {
 		return m, err
 	}
-	return m.Extract(options.Entry)
+	one, err := m.Extract(options.Entry)
+	if err != nil || options.Target != CPU || !sharesVariables(m) {
+		return one, err
+	}
+	// Kernels that are compiled one by one must agree on the block of variables.
+	options.only = one
+	return m, nil
 }
 
 // lowerChecked lowers m. Ill-typed IR at this stage means that the module was ill-typed.
@@ -56,6 +73,9 @@ func lowerChecked(m *spirv.Module, choices lower.Options, options Options) (*low
 	if err != nil {
 		return nil, err
 	}
+	if options.only != nil {
+		p.Entries = slices.DeleteFunc(p.Entries, func(e *lower.Entry) bool { return !hasEntry(options.only, e) })
+	}
 	if err := p.Module.Verify(); err != nil {
 		var fault *llvmgen.VerifyError
 		if errors.As(err, &fault) {
@@ -65,6 +85,16 @@ func lowerChecked(m *spirv.Module, choices lower.Options, options Options) (*low
 	}
 	options.after("lower", p.Module)
 	return p, nil
+}
+
+func hasEntry(m *spirv.Module, e *lower.Entry) bool {
+	return slices.ContainsFunc(m.Instructions, func(in spirv.Instruction) bool {
+		if in.Op != spirv.OpEntryPoint {
+			return false
+		}
+		name, _ := spirv.DecodeString(in.Operands[2:])
+		return name == e.Name && spirv.ExecutionModel(in.Operands[0]) == e.Model
+	})
 }
 
 // showsVariables reports whether a debugger is to see the variables of a CPU kernel, which slows it down.

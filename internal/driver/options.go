@@ -71,4 +71,7 @@ type Options struct {
 	Verify    bool
 	Remarks   func(Remark)
 	AfterPass func(pass string, m *llvmgen.Module)
+
+	// only, if set, has the entry points that are wanted of a larger module.
+	only *spirv.Module
 }

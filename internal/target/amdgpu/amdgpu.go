@@ -4,7 +4,6 @@ package amdgpu
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -28,11 +27,12 @@ const modernSince = 19
 type vendor struct {
 	cpu, triple string
 	llvm, lanes int
+	formats     int64 // of printf, so far
 }
 
 // New returns the vendor for a processor. Empty names are the defaults.
 func New(cpu, triple string, llvmVersion int) (gpu.Vendor, error) {
-	v := &vendor{cmp.Or(cpu, processor.AMDGPU.Baseline), cmp.Or(triple, "amdgcn-amd-amdhsa"), llvmVersion, 64}
+	v := &vendor{cpu: cmp.Or(cpu, processor.AMDGPU.Baseline), triple: cmp.Or(triple, "amdgcn-amd-amdhsa"), llvm: llvmVersion, lanes: 64}
 	if _, err := processor.AMDGPU.Since(v.cpu); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func New(cpu, triple string, llvmVersion int) (gpu.Vendor, error) {
 
 func (a *vendor) Machine() gpu.Machine {
 	m := gpu.Machine{
-		Target: "amdgpu", Triple: a.triple, Lanes: a.lanes, PrivateSpace: privateSpace, MaxWorkgroupBytes: 64 << 10,
+		Target: "amdgpu", HasLaunchRecords: a.llvm >= modernSince, Triple: a.triple, Lanes: a.lanes, PrivateSpace: privateSpace, MaxWorkgroupBytes: 64 << 10,
 		ScopeNames: []string{"", "agent", "workgroup", "wavefront", "singlethread"},
 	}
 	if a.cpu == "gfx950" {
@@ -147,7 +147,7 @@ func (a *vendor) Expand(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	case call.Is(builtin.Anchor):
 		return a.anchor(b), nil
 	case call.Is(builtin.Print):
-		return v, errors.New("printf, which needs the vendor's library,")
+		return a.printf(b, v)
 	case call.IsQuery(builtin.DispatchPacket):
 		return record(dispatchPacket), nil
 	case call.IsQuery(builtin.ImplicitArguments) && a.llvm >= modernSince:

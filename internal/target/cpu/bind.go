@@ -3,6 +3,7 @@ package cpu
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -65,7 +66,7 @@ func (k *kernel) bind() {
 	simt.LocalisePrivates(k.Program, k.f)
 	pass.Promote(k.f)
 	pass.DeadCode(k.f)
-	binder := &binder{kernel: k, slots: map[*ir.Global]int{}, offsets: map[*ir.Global]int64{}}
+	binder := &binder{kernel: k, slots: map[*ir.Global]int{}, offsets: maps.Clone(k.pinned.offsets)}
 	k.taken = pass.AddressTaken(k.f)
 	binder.place(pass.Reachable(k.f))
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -91,7 +92,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 	var resources, blocks []*lower.Variable
 	for _, v := range r.Variables {
 		switch g := v.Global; {
-		case !used[g]:
+		case !used[g], r.offsets[g] != 0, v.Class == spirv.StorageClassWorkgroup && g.Init == nil:
 		case v.Class == spirv.StorageClassWorkgroup && v.IsBlock:
 			blocks = append(blocks, v)
 		case v.Class == spirv.StorageClassWorkgroup:
@@ -171,6 +172,9 @@ func (r *binder) addParam(param abi.Param) int {
 }
 
 func (r *binder) addressOf(b *ir.Builder, g *ir.Global) *ir.Value {
+	if v := r.variables[g]; v != nil && v.Class == spirv.StorageClassWorkgroup && g.Init == nil {
+		return r.dynamicMemory(b)
+	}
 	bytes := b.Int(ir.I32, b.SizeOf(g.Type))
 	if offset, ok := r.offsets[g]; ok {
 		return object(b, threadSpace, b.Offset(r.f.Params[arenaParam], offset), bytes)

@@ -184,7 +184,7 @@ func (k *kernel) newFunc(name string, result *ir.Type) *ir.Func {
 func (k *kernel) inline() {
 	k.f = k.newFunc(k.entry.Name+".subgroup", ir.Void)
 	k.abi = abi.Kernel{Entry: k.entry.Name, Shader: k.entry.Model == spirv.ExecutionModelGLCompute}
-	k.arena = newArena()
+	k.arena = k.pinned.arena
 	k.readLocalSize()
 	b := pass.At(k.f.NewBlock("entry"))
 	b.Pos = k.f.Pos

@@ -11,10 +11,16 @@ import (
 
 // expand replaces SPIR-V's builtins by plain instructions and this target's own ops.
 func (k *kernel) expand() {
+	if v := simt.ReadBeyondGrid(k.f); v != nil {
+		k.refuse(spirv.Unsupported, v.Pos, "%s on the cpu target", simt.BeyondGrid)
+	}
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		call := builtin.Of(v)
 		switch {
 		case v.Op == ir.OpFence && v.Scope >= ir.ScopeWorkgroup: // one thread runs the workgroup
+			return nil
+		case v.IsIntrinsic(ir.Trap): // a call is made only for lanes that are on
+			b.Call(b.Declare("abort", ir.Reads|ir.Writes, ir.Void))
 			return nil
 		case v.IsIntrinsic(ir.MemCopy):
 			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])

@@ -12,11 +12,12 @@ import (
 
 // A function that is recursive, or whose address is taken, cannot be inlined.
 // It stays scalar and is called for each active lane. All such functions have
-// one signature: the kernel's own parameters, the local id, and a frame in the
-// caller's memory that holds the arguments and then the result.
+// one signature: the kernel's own parameters, the local id, a frame in the caller's
+// memory that holds the arguments and then the result, and dynamicMemory.
 const (
 	localIDParam = subgroupParam + 1
 	frameParam   = localIDParam + 3
+	dynamicParam = frameParam + 1
 )
 
 func frameType(m *ir.Module, params []*ir.Type, result *ir.Type) *ir.Type {
@@ -42,7 +43,10 @@ func (k *kernel) callOutlined(b *ir.Builder, v *ir.Value) *ir.Value {
 		b.Store(field(i), arg, 0)
 	}
 	context := slices.Clone(k.f.Params[:localIDParam])
-	context = append(context, k.grid.localID(b, 0), k.grid.localID(b, 1), k.grid.localID(b, 2), frame)
+	context = append(context, k.grid.localID(b, 0), k.grid.localID(b, 1), k.grid.localID(b, 2), frame, b.Zero(ir.Ptr))
+	if k.pinned.isDynamic {
+		context[dynamicParam] = k.dynamicMemory(b)
+	}
 	if callee != nil {
 		b.Call(k.outlined(callee), context...)
 	} else {
@@ -58,7 +62,7 @@ func (k *kernel) callOutlined(b *ir.Builder, v *ir.Value) *ir.Value {
 func (k *kernel) outlined(f *ir.Func) *ir.Func {
 	if k.scalarForms[f] == nil {
 		form := k.newFunc(f.Name+".scalar", ir.Void)
-		for _, t := range [...]*ir.Type{ir.I32, ir.I32, ir.I32, ir.Ptr} {
+		for _, t := range [...]*ir.Type{ir.I32, ir.I32, ir.I32, ir.Ptr, ir.Ptr} {
 			form.AddParam(t)
 		}
 		k.scalarForms[f], k.unbuilt = form, append(k.unbuilt, f)
@@ -68,7 +72,7 @@ func (k *kernel) outlined(f *ir.Func) *ir.Func {
 
 // compileOutlined builds the scalar forms that the kernel calls or takes the address of.
 func (k *kernel) compileOutlined() {
-	for taken := k.taken; k.err == nil; {
+	for taken := append(k.instanceFunctions(), k.taken...); k.err == nil; {
 		for _, callee := range taken {
 			if callee.IsDeclaration() && !k.isScalarForm(callee) {
 				k.refuseImport(callee.Pos, callee)
@@ -124,8 +128,8 @@ func (k *kernel) buildScalarForm(original *ir.Func) {
 }
 
 func (k *kernel) finishScalarForm() {
-	if k.arena.workgroupBytes > 0 || k.grid.isObserved {
-		k.refuse(spirv.Unsupported, k.entry.Func.Pos, "a recursive or address-taken function that names workgroup memory or its subgroup")
+	if k.grid.isObserved {
+		k.refuse(spirv.Unsupported, k.entry.Func.Pos, "a recursive or address-taken function that uses its subgroup")
 	}
 	pass.FuseMultiplyAdds(k.f)
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -137,6 +141,8 @@ func (k *kernel) finishScalarForm() {
 			return b.Add(b.Mul(b.Add(b.Mul(ids[2], k.grid.size(b, 1)), ids[1]), k.grid.size(b, 0)), ids[0])
 		case o.kind == opLocalID:
 			return ids[o.dimension]
+		case o.kind == opSubgroupMemory || o.kind == opSubgroupBytes:
+			k.refuse(spirv.Unsupported, v.Pos, "a test of where a pointer points, in a recursive or address-taken function")
 		case v.Op == ir.OpBuiltin:
 			k.refuse(spirv.Unsupported, v.Pos, "a barrier or a group operation in a recursive or address-taken function")
 		case v.Guard() != nil:

@@ -23,6 +23,7 @@ type program struct {
 	scalarForms      map[*ir.Func]*ir.Func
 	unbuilt          []*ir.Func
 	scalarFormsPrint bool
+	pinned           pinned
 	symbols          map[string]bool // of the kernels so far
 	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
 	zeros *ir.Global
@@ -46,6 +47,7 @@ func newProgram(p *lower.Program, options Options) *program {
 			}
 		}
 	}
+	shared.pinWorkgroupMemory()
 	return shared
 }
 

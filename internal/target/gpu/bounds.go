@@ -5,6 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -97,18 +98,11 @@ func offsetIn(b *ir.Builder, base, pointer *ir.Value) *ir.Value {
 	return offset
 }
 
-func rootOf(pointer *ir.Value) *ir.Value {
-	for pointer.Op == ir.OpGEP {
-		pointer = pointer.Args[0]
-	}
-	return pointer
-}
-
 // firstChoice returns the first operand that a phi or a select may give, or -1 for any other value.
 func firstChoice(v *ir.Value) int { return slices.Index([]ir.Op{ir.OpPhi, ir.OpSelect}, v.Op) }
 
 func (e *extents) isBounded(pointer *ir.Value, seen map[*ir.Value]bool) bool {
-	root := rootOf(pointer)
+	root := simt.RootOf(pointer)
 	if first := firstChoice(root); first >= 0 && !seen[root] {
 		seen[root] = true
 		return !slices.ContainsFunc(root.Args[first:], func(arg *ir.Value) bool { return !e.isBounded(arg, seen) })
@@ -118,7 +112,7 @@ func (e *extents) isBounded(pointer *ir.Value, seen map[*ir.Value]bool) bool {
 
 // of returns the extent of a bounded pointer. Null is an empty object.
 func (e *extents) of(pointer *ir.Value) extent {
-	root, m := rootOf(pointer), e.m
+	root, m := simt.RootOf(pointer), e.m
 	switch {
 	case root.Op == ir.OpAlloca:
 		return extent{root, m.Int(ir.I64, m.SizeOf(root.Elem))}

@@ -10,6 +10,9 @@ import (
 
 // expand replaces SPIR-V's builtins by plain instructions and the vendor's intrinsics.
 func (k *function) expand() {
+	if v := simt.ReadBeyondGrid(k.f); v != nil && !k.machine.HasLaunchRecords {
+		k.unsupported(v.Pos, simt.BeyondGrid)
+	}
 	// A shared body may leave a builtin of our own, which the second round takes.
 	for range 2 {
 		k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -102,7 +105,7 @@ func (k *function) legalise() {
 		return v
 	})
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op.IsAccess() && v.Order != ir.NotAtomic && rootOf(v.Args[0]).Op == ir.OpAlloca {
+		if v.Op.IsAccess() && v.Order != ir.NotAtomic && simt.RootOf(v.Args[0]).Op == ir.OpAlloca {
 			return privateAtomic(b, v)
 		}
 		legal, err := k.Vendor.Legalise(b, v)

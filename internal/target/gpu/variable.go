@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -83,6 +84,9 @@ func (k *function) bindWorkgroupMemory() {
 		}
 		if g.Init == nil { // extern __shared__
 			places[g] = k.dynamicMemory()
+		} else if v.PerSubgroup {
+			subgroups := (int64(cmp.Or(k.bounds.MaxInvocations, maxInvocations))-1)/int64(k.Lanes()) + 1
+			places[g] = k.newWorkgroupMemory(g.Name, subgroups*k.m.SizeOf(g.Type), g.Align)
 		} else if v.IsBlock {
 			blocks, bytes, align = append(blocks, g), max(bytes, k.m.SizeOf(g.Type)), max(align, g.Align)
 		}
@@ -97,11 +101,15 @@ func (k *function) bindWorkgroupMemory() {
 			places[g] = all
 		}
 	}
-	addressOf := func(_ *ir.Builder, g *ir.Global) *ir.Value {
-		if place := places[g]; place != nil {
+	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
+		switch place := places[g]; {
+		case place == nil:
+			return g.Address
+		case k.variables[g].PerSubgroup:
+			return b.GEP(g.Type, place.Address, k.SubgroupID(b))
+		default:
 			return place.Address
 		}
-		return g.Address
 	}
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		pass.SubstituteArgs(b, v, addressOf)

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"slices"
+
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -21,6 +23,8 @@ type Machine struct {
 	PrivateSpace int
 	// MaxWorkgroupBytes bounds workgroup variables of a fixed size.
 	MaxWorkgroupBytes int64
+	// HasLaunchRecords says that HIP code gets AMD's own implicit arguments, not a copy.
+	HasLaunchRecords bool
 	// ScopeNames spells each ir.Scope.
 	ScopeNames []string
 }
@@ -94,6 +98,15 @@ func Call(b *ir.Builder, name string, effects ir.Effects, result *ir.Type, args 
 		types[i] = arg.Type
 	}
 	return b.Call(b.Declare(name, effects, result, types...), args...)
+}
+
+// AddMetadata appends a tuple to one of a module's lists.
+func AddMetadata(m *ir.Module, list string, items ...ir.Node) {
+	i := slices.IndexFunc(m.Metadata, func(named ir.NamedNode) bool { return named.Name == list })
+	if i < 0 {
+		i, m.Metadata = len(m.Metadata), append(m.Metadata, ir.NamedNode{Name: list})
+	}
+	m.Metadata[i].Node.Items = append(m.Metadata[i].Node.Items, ir.Tuple(items...))
 }
 
 // Together is the effects of an intrinsic that lanes or a workgroup run together.

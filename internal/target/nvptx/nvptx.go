@@ -72,20 +72,11 @@ func (n *vendor) MakeKernel(f *ir.Func, bounds gpu.Bounds) {
 	var texts []string
 	for d, size := range sizes {
 		if texts = append(texts, strconv.Itoa(int(size))); n.llvm < attributesSince {
-			annotate(f, key+axis(d), size)
+			gpu.AddMetadata(f.Module, "nvvm.annotations",
+				ir.Node{Value: f.Address}, ir.StringNode(key+axis(d)), ir.Node{Value: f.Module.Int(ir.I32, int64(size))})
 		}
 	}
 	f.Attrs = append(f.Attrs, ir.StringAttr("nvvm."+key, strings.Join(texts, ",")))
-}
-
-func annotate(f *ir.Func, key string, value uint32) {
-	const list = "nvvm.annotations"
-	m := f.Module
-	if len(m.Metadata) == 0 || m.Metadata[len(m.Metadata)-1].Name != list {
-		m.Metadata = append(m.Metadata, ir.NamedNode{Name: list})
-	}
-	all := &m.Metadata[len(m.Metadata)-1].Node
-	all.Items = append(all.Items, ir.Tuple(ir.Node{Value: f.Address}, ir.StringNode(key), ir.Node{Value: m.Int(ir.I32, int64(value))}))
 }
 
 func (*vendor) AddBlockParam(f *ir.Func, bytes, align int64) *ir.Value {

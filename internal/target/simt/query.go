@@ -8,6 +8,9 @@ import (
 // query computes a built-in variable, or a component of one. It returns nil
 // for one that compute does not have.
 func (k *expander) query(b *ir.Builder, which spirv.BuiltIn, v *ir.Value) *ir.Value {
+	if _, isRecord := recordBytes[which]; isRecord && v.Type == ir.Ptr {
+		return k.launchRecord(b, which)
+	}
 	if v.Type.IsVector() || which >= spirv.BuiltInSubgroupEqMask && which <= spirv.BuiltInSubgroupLtMask {
 		return k.queryLaneMask(b, which, v.Type)
 	}
