@@ -18,6 +18,7 @@ const (
 	RoundEven
 	FMA
 	FMulAdd
+	ArithmeticFence
 	CopySign
 	MinNum
 	MaxNum
@@ -77,7 +78,8 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 	FAbs: {name: "fabs", arity: 1}, Sqrt: {name: "sqrt", arity: 1}, Floor: {name: "floor", arity: 1},
 	Ceil: {name: "ceil", arity: 1}, FTrunc: {name: "trunc", arity: 1}, Round: {name: "round", arity: 1},
 	RoundEven: {name: "roundeven", arity: 1}, FMA: {name: "fma", arity: 3}, FMulAdd: {name: "fmuladd", arity: 3},
-	CopySign: {name: "copysign", arity: 2}, MinNum: {name: "minnum", arity: 2}, MaxNum: {name: "maxnum", arity: 2},
+	ArithmeticFence: {name: "arithmetic.fence", arity: 1},
+	CopySign:        {name: "copysign", arity: 2}, MinNum: {name: "minnum", arity: 2}, MaxNum: {name: "maxnum", arity: 2},
 	SMin: {name: "smin", arity: 2}, SMax: {name: "smax", arity: 2},
 	UMin: {name: "umin", arity: 2}, UMax: {name: "umax", arity: 2},
 	Abs: {name: "abs", arity: 1, falseFlag: "is_int_min_poison"}, Ctpop: {name: "ctpop", arity: 1},

@@ -65,7 +65,14 @@ func (l *lowerer) arithmetic() *llvmgen.Value {
 	case spirv.OpSelect:
 		return b.Select(l.arg(0), l.escaping(l.in.Operands[1]), l.escaping(l.in.Operands[2]))
 	case spirv.OpArithmeticFenceEXT:
-		return b.Freeze(l.arg(0)) // LLVM reassociates nothing across it
+		if x := l.arg(0); !l.options.Concrete || x.Type.Scalar().Bits > 16 {
+			return b.IntrinsicOf(x.Type, llvmgen.ArithmeticFence, x)
+		}
+		return b.Freeze(l.arg(0)) // not every code generator fences a half
+	case spirv.OpFreezeKHR:
+		return b.Freeze(l.arg(0))
+	case spirv.OpUndef, spirv.OpPoisonKHR:
+		return b.Zero(l.resultType().value)
 	}
 	return nil
 }

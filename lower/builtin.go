@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/family"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -19,10 +20,8 @@ type argument struct {
 // generic lowers l.in to a builtin, going by the grammar alone.
 func (l *lowerer) generic() *llvmgen.Value {
 	op := l.in.Op
-	switch op {
-	case spirv.OpVariableLengthArrayINTEL, spirv.OpSaveMemoryINTEL, spirv.OpRestoreMemoryINTEL, spirv.OpAsmCallINTEL,
-		spirv.OpLabel, spirv.OpFunctionParameter:
-		l.fail(spirv.Unsupported, "%v cannot be a builtin", op)
+	if family.Of(op) == family.Refused || family.Of(op) == family.Declaration {
+		l.fail(spirv.Unsupported, "%v has no form in LLVM IR here", op)
 	}
 	return l.callWithOperands(builtin.NewCore(op), strings.TrimPrefix(op.String(), "Op"), l.Source.Operands(l.in))
 }
@@ -61,10 +60,7 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 	}
 	l.describeCall(call, args)
 	v := l.call(call, name, result, args)
-	// Of a kernel's builtins, llvm-spirv leaves all as calls but these.
-	op := call.Op()
-	isInline := l.Shader || op == spirv.OpBitReverse || op == spirv.OpExpectKHR || op == spirv.OpAssumeTrueKHR
-	if isInline && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
+	if (l.Shader || call.IsInlineInKernels()) && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
 		return l.expand(v)
 	}
 	return v

@@ -17,7 +17,7 @@ func (l *lowerer) constant(in *spirv.Instruction) {
 		info.value = l.literal()
 	case spirv.OpSpecConstant, spirv.OpSpecConstantTrue, spirv.OpSpecConstantFalse:
 		l.specConstant(info)
-	case spirv.OpConstantNull, spirv.OpUndef:
+	case spirv.OpConstantNull, spirv.OpUndef, spirv.OpPoisonKHR:
 		// Zero is one of the values that OpUndef may have, and no branch on it is undefined.
 		if t := l.resultType().value; t != llvmgen.Void {
 			info.value = l.b.Zero(t)
@@ -29,6 +29,8 @@ func (l *lowerer) constant(in *spirv.Instruction) {
 		if !info.isRecomputed {
 			info.value = l.construct()
 		}
+	case spirv.OpConstantDataKHR, spirv.OpSpecConstantDataKHR:
+		info.value = l.data()
 	case spirv.OpConstantSizeOfEXT:
 		if l.options.Concrete {
 			l.fail(spirv.Unsupported, "descriptor heaps")
@@ -52,6 +54,24 @@ func (l *lowerer) literal() *llvmgen.Value {
 		bits |= uint64(word) << (32 * i)
 	}
 	return l.b.Const(t, bits)
+}
+
+// data returns an array of integers whose bits are the current instruction's words, end to end.
+func (l *lowerer) data() *llvmgen.Value {
+	t, words := l.resultType(), l.in.Operands
+	if t.op != spirv.OpTypeArray || t.elem.op != spirv.OpTypeInt || 64%t.elem.value.Bits != 0 || (t.count*t.elem.value.Bits+31)/32 != len(words) {
+		l.fail(spirv.Malformed, "%d words are not the data of a %v", len(words), t.value)
+	}
+	elements := make([]*llvmgen.Value, t.count)
+	for i := range elements {
+		at := i * t.elem.value.Bits
+		bits := uint64(words[at/32] >> (at % 32))
+		if t.elem.value.Bits > 32 {
+			bits |= uint64(words[at/32+1]) << 32
+		}
+		elements[i] = l.b.Const(t.elem.value, bits)
+	}
+	return l.b.Aggregate(t.value, elements)
 }
 
 // specConstant gives an open spec constant a global that holds its default.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/internal/family"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -147,11 +148,34 @@ func (l *lowerer) instruction() *llvmgen.Value {
 	if l.in.Type != 0 {
 		l.b.FloatFlags = l.fastMath()
 	}
-	switch l.in.Op {
-	case spirv.OpNop, spirv.OpLine, spirv.OpNoLine, spirv.OpSelectionMerge, spirv.OpLoopMerge:
+	v := l.cooperativeOp()
+	if v != nil {
+		return v
+	}
+	switch family.Of(l.in.Op) {
+	case family.Hint:
 		return nil
-	case spirv.OpUndef:
-		return l.b.Zero(l.resultType().value)
+	case family.Call:
+		return l.callOp()
+	case family.Memory:
+		return l.memoryOp()
+	case family.Arithmetic:
+		v = l.arithmetic()
+	case family.Composite:
+		v = l.compositeOp()
+	case family.Conversion:
+		v = l.conversion()
+	case family.Matrix:
+		v = l.matrixOp()
+	}
+	if v == nil {
+		return l.generic()
+	}
+	return v
+}
+
+func (l *lowerer) callOp() *llvmgen.Value {
+	switch l.in.Op {
 	case spirv.OpFunctionCall:
 		if v := l.libraryCall(); v != nil {
 			return v
@@ -159,18 +183,8 @@ func (l *lowerer) instruction() *llvmgen.Value {
 		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)
 	case spirv.OpFunctionPointerCallINTEL:
 		return l.b.Emit(llvmgen.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)
-	case spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR:
-		return l.extendedInstruction()
 	}
-	if v, handled := l.memoryOp(); handled {
-		return v
-	}
-	for _, family := range [...]func() *llvmgen.Value{l.cooperativeOp, l.arithmetic, l.compositeOp, l.conversion, l.matrixOp} {
-		if v := family(); v != nil {
-			return v
-		}
-	}
-	return l.generic()
+	return l.extendedInstruction()
 }
 
 func (l *lowerer) callArgs() []*llvmgen.Value {

@@ -8,6 +8,8 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
+//go:generate go run ../tools/coverage ../grammar ../docs/coverage.md
+
 // Lower translates a module that has passed Check. Its error is a *spirv.Error.
 func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 	if options.AddressSpace == nil {

@@ -18,17 +18,18 @@ type access struct {
 	flags llvmgen.Flags
 }
 
-func (l *lowerer) memoryOp() (result *llvmgen.Value, handled bool) {
+// memoryOp lowers variables, pointers and accesses. It returns nil if there is no result.
+func (l *lowerer) memoryOp() *llvmgen.Value {
 	in := l.in
 	switch in.Op {
 	case spirv.OpVariable, spirv.OpUntypedVariableKHR:
-		return l.localVariable(), true
+		return l.localVariable()
 	case spirv.OpLoad:
 		if v := l.ids[in.Operands[0]].variable; v != nil && v.Global == nil {
-			return l.queryBuiltIn(v, l.resultType()), true
+			return l.queryBuiltIn(v, l.resultType())
 		}
 		how, _ := l.access(in.Operands[0], in.Operands[1:])
-		return l.convert(l.load(l.accessed(0, l.resultType()), l.arg(0), how), l.resultType().value), true
+		return l.convert(l.load(l.accessed(0, l.resultType()), l.arg(0), how), l.resultType().value)
 	case spirv.OpStore:
 		how, _ := l.access(in.Operands[0], in.Operands[2:])
 		l.store(l.accessed(0, l.argType(1)), l.arg(0), l.arg(1), how)
@@ -37,23 +38,23 @@ func (l *lowerer) memoryOp() (result *llvmgen.Value, handled bool) {
 	case spirv.OpCopyMemorySized:
 		l.b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, l.arg(0), l.arg(1), l.arg(2))
 	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
-		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, false), true
+		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, false)
 	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
-		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, true), true
+		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, true)
 	case spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR:
-		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], false), true
+		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], false)
 	case spirv.OpUntypedPtrAccessChainKHR, spirv.OpUntypedInBoundsPtrAccessChainKHR:
-		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], true), true
+		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], true)
 	case spirv.OpArrayLength:
-		return l.arrayLength(l.pointee(in.Operands[0]), in.Operands), true
+		return l.arrayLength(l.pointee(in.Operands[0]), in.Operands)
 	case spirv.OpUntypedArrayLengthKHR:
-		return l.arrayLength(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:]), true
+		return l.arrayLength(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:])
 	case spirv.OpPtrEqual:
-		return l.b.Compare(llvmgen.EQ, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type)), true
+		return l.b.Compare(llvmgen.EQ, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
 	case spirv.OpPtrNotEqual:
-		return l.b.Compare(llvmgen.NE, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type)), true
+		return l.b.Compare(llvmgen.NE, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
 	case spirv.OpPtrDiff:
-		return l.pointerDifference(), true
+		return l.pointerDifference()
 	case spirv.OpSizeOf:
 		t := l.ids[in.Operands[0]].typ // some producers name the pointer's type
 		if t != nil && t.pointee != 0 {
@@ -61,17 +62,14 @@ func (l *lowerer) memoryOp() (result *llvmgen.Value, handled bool) {
 		} else {
 			t = l.pointee(in.Operands[0])
 		}
-		return l.b.Int(l.resultType().value, l.Module.SizeOf(t.stored)), true
+		return l.b.Int(l.resultType().value, l.Module.SizeOf(t.stored))
 	case spirv.OpMemoryBarrier:
 		if !l.Shader && !l.options.Concrete {
-			return nil, false
+			return l.generic()
 		}
 		builtin.Fence(l.b, l.arg(0), l.arg(1))
-	case spirv.OpLifetimeStart, spirv.OpLifetimeStop: // hints
-	default:
-		return nil, false
 	}
-	return nil, true
+	return nil
 }
 
 // pointee returns what a typed pointer points to.
@@ -103,12 +101,8 @@ func (l *lowerer) accessed(i int, t *typ) *typ {
 
 // access reads one set of memory operands and returns the words after it.
 func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uint32) {
-	if v := l.root(pointer).variable; v != nil && (v.Class == spirv.StorageClassStorageBuffer || v.Class == spirv.StorageClassUniform) {
-		for _, d := range v.Decorations {
-			if d.Kind == spirv.DecorationVolatile {
-				how.flags = llvmgen.Volatile
-			}
-		}
+	if v := l.root(pointer).variable; v != nil && l.isVolatile(v) {
+		how.flags = llvmgen.Volatile
 	}
 	if len(words) > 0 {
 		mask := spirv.MemoryAccess(words[0])
@@ -122,6 +116,15 @@ func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uin
 		rest = words[1+bits.OnesCount32(uint32(mask&^plain)):]
 	}
 	return how, rest
+}
+
+// isVolatile reports whether LLVM must keep each access to a variable. That holds
+// for an aliased one that stays a global, since LLVM takes two globals to be apart.
+func (l *lowerer) isVolatile(v *Variable) bool {
+	isBuffer := v.Class == spirv.StorageClassStorageBuffer || v.Class == spirv.StorageClassUniform
+	return slices.ContainsFunc(v.Decorations, func(d Decoration) bool {
+		return d.Kind == spirv.DecorationVolatile && isBuffer || d.Kind == spirv.DecorationAliased && v.IsBlock && !l.options.Concrete
+	})
 }
 
 // root follows access chains back from a pointer.

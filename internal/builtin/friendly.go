@@ -23,8 +23,15 @@ func (c *Call) HasByteBools() bool {
 // EndsInvocation reports whether the builtin never returns.
 func (c *Call) EndsInvocation() bool {
 	switch c.Op() {
-	case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpIgnoreIntersectionKHR, spirv.OpTerminateRayKHR, spirv.OpEmitMeshTasksEXT:
+	case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpIgnoreIntersectionKHR, spirv.OpTerminateRayKHR,
+		spirv.OpEmitMeshTasksEXT, spirv.OpAbortKHR:
 		return true
 	}
 	return false
+}
+
+// IsInlineInKernels reports whether a plain builtin is instructions in a kernel too.
+func (c *Call) IsInlineInKernels() bool {
+	op := c.Op()
+	return op == spirv.OpBitReverse || op == spirv.OpExpectKHR || op == spirv.OpAssumeTrueKHR
 }
