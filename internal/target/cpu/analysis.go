@@ -108,7 +108,7 @@ func (a *analysis) phi(v *ir.Value) shape {
 		}
 	}
 	switch {
-	case a.blends(v) && (s.offsets == nil || s.run == 1):
+	case a.blends(v) && !s.isWorthABet():
 		return varying
 	case a.blends(v): // a bet that all lanes come by one edge
 		s.risk = max(s.risk, atEdges)

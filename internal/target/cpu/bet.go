@@ -120,7 +120,7 @@ func (a *analysis) betOnSelect(v *ir.Value) shape {
 	if x.offsets == nil {
 		x, y = y, x
 	}
-	if run == 1 || x.offsets == nil || y.offsets != nil && a.meet(x, y).run < run {
+	if run == 1 || !x.isWorthABet() && !y.isWorthABet() || y.offsets != nil && a.meet(x, y).run < run {
 		return varying
 	}
 	s := a.withOffsets(run, 64, x.offset)
@@ -195,11 +195,8 @@ func (w *widener) betWon(v *ir.Value, lane int) *ir.Value {
 	b, t := w.b, v.Type
 	if v.Op == ir.OpSelect {
 		value, holds := w.steady(v.Args[0], lane)
-		switch {
-		case w.of(v.Args[1]).offsets == nil:
-			return b.And(holds, b.Not(value))
-		case w.of(v.Args[2]).offsets == nil:
-			return b.And(holds, value)
+		if first, second := w.of(v.Args[1]).offsets != nil, w.of(v.Args[2]).offsets != nil; first != second {
+			return b.And(holds, b.Xor(value, b.Bool(second)))
 		}
 		return holds
 	}

@@ -176,7 +176,11 @@ func (w *widener) eachLane(v, mask *ir.Value, operate func(args []*ir.Value) *ir
 	if w.uses[v.ID] > 0 {
 		results = w.spill(b.Zero(w.vectorType(v.Type)), -1)
 	}
-	w.forLanes(mask, func(lane *ir.Value) {
+	forLanes := w.forLanes
+	if v.Op == ir.OpAtomicRMW && v.Flags&flagThread != 0 { // one instruction, less than the loop round it
+		forLanes = w.forLanesUnrolled
+	}
+	forLanes(mask, func(lane *ir.Value) {
 		if result := visit(lane); results != nil {
 			b.Store(b.GEP(v.Type, results, lane), result, 0)
 		}
@@ -214,6 +218,20 @@ func (w *widener) forLanes(mask *ir.Value, visit func(lane *ir.Value)) {
 			rest := b.And(left[0], b.Sub(left[0], b.Int(ir.I64, 1)))
 			return []*ir.Value{rest}, b.Compare(ir.NE, rest, zero)
 		})
+	})
+}
+
+// forLanesUnrolled is forLanes with several lanes to an iteration, if all are known to be on.
+func (w *widener) forLanesUnrolled(mask *ir.Value, visit func(lane *ir.Value)) {
+	b, step := w.b, int64(min(w.width(), 8))
+	if !mask.Is(-1) {
+		w.forLanes(mask, visit)
+		return
+	}
+	b.For(b.Int(ir.I64, int64(w.lanes)/step), func(round *ir.Value) {
+		for i := range step {
+			visit(b.Add(b.Mul(round, b.Int(ir.I64, step)), b.Int(ir.I64, i)))
+		}
 	})
 }
 

@@ -12,8 +12,11 @@ import (
 // no masks. Where each lane walks along a row of its own, the copy does several
 // iterations at once, so that their loads become one for each lane.
 
-// maxFastLoops is the most instructions in such copies.
-const maxFastLoops = 600
+const (
+	// maxFastLoops is the most instructions in such copies.
+	maxFastLoops     = 600
+	prefetchDistance = 3 // in iterations
+)
 
 // countedLoop is an innermost loop with one way out, whose test is at its top or its
 // bottom and depends only on its counters.
@@ -22,11 +25,13 @@ type countedLoop struct {
 	loops       *pass.Loops
 	test, exit  *ir.Block
 	testsAtEnd  bool
+	copies      int
+	prefetched  []*ir.Value
 	state, next []*ir.Value // the header's phis, and what the latch gives them
 }
 
 func (k *kernel) addFastLoops(a *analysis) (changed bool) {
-	copies, budget := map[*countedLoop]int{}, maxFastLoops
+	budget := maxFastLoops
 	var chosen []*countedLoop
 	for _, loop := range slices.Backward(a.All) {
 		c := counted(a, loop)
@@ -38,11 +43,12 @@ func (k *kernel) addFastLoops(a *analysis) (changed bool) {
 			n = quadWords
 		}
 		if n*size <= budget && (n > 1 || a.divergent[loop] && a.testsIDs(c.condition(), 3)) {
-			budget, copies[c], chosen = budget-n*size, n, append(chosen, c)
+			budget, chosen = budget-n*size, append(chosen, c)
+			c.copies, c.prefetched = n, c.leaps(a)
 		}
 	}
 	for _, c := range chosen {
-		c.addCopy(copies[c])
+		c.addCopy(c.copies)
 	}
 	k.f.Resolve()
 	return len(chosen) > 0
@@ -141,23 +147,41 @@ func (c *countedLoop) advance(v *ir.Value, depth int) (step int64, known bool) {
 	return 0, !slices.ContainsFunc(steps, func(step int64) bool { return step != 0 })
 }
 
-// staysAfter builds the loop's test for the iteration that is some way on from a state.
-func (c *countedLoop) staysAfter(b *ir.Builder, state []*ir.Value, iterations int) *ir.Value {
-	var build func(v *ir.Value) *ir.Value
-	build = func(v *ir.Value) *ir.Value {
-		if i := slices.Index(c.state, v); i >= 0 {
-			return b.Add(state[i], b.Mul(c.step(i), b.Int(v.Type, int64(iterations))))
-		}
-		if c.isInvariant(v) {
-			return v
-		}
-		args := make([]*ir.Value, len(v.Args))
-		for i, arg := range v.Args {
-			args[i] = build(arg)
-		}
-		return b.Like(v, v.Type, args...)
+// later builds a counted value as it is some iterations on from a state.
+func (c *countedLoop) later(b *ir.Builder, v *ir.Value, state []*ir.Value, iterations int) *ir.Value {
+	if i := slices.Index(c.state, v); i >= 0 {
+		return b.Add(state[i], b.Mul(c.step(i), b.Int(v.Type, int64(iterations))))
 	}
-	return b.Xor(build(c.condition()), b.Bool(c.test.Succs[0] == c.exit))
+	if c.isInvariant(v) {
+		return v
+	}
+	args := make([]*ir.Value, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = c.later(b, arg, state, iterations)
+	}
+	return b.Like(v, v.Type, args...)
+}
+
+// leaps returns the addresses that a loop over the whole grid reads from. It moves on
+// by more than a page at a time, which no processor's own prefetcher follows.
+func (c *countedLoop) leaps(a *analysis) (pointers []*ir.Value) {
+	const most, widest = 4, 8 * cacheLine
+	for _, block := range c.Blocks {
+		for _, v := range block.Values {
+			if v.Op != ir.OpLoad || v.Flags&flagThread != 0 || !c.isCounted(v.Args[0], countedDepth) {
+				continue
+			}
+			base := v.Args[0]
+			if base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {
+				base = base.Args[0]
+			}
+			least, greatest := a.of(base).extent()
+			if _, isConstant := c.advance(base, rangeDepth); !isConstant && greatest > least && greatest-least < widest && !slices.Contains(pointers, base) {
+				pointers = append(pointers, base)
+			}
+		}
+	}
+	return pointers[:min(len(pointers), most)]
 }
 
 // addCopy puts before the loop another that does n iterations at a time, with every lane on.
@@ -182,7 +206,7 @@ func (c *countedLoop) addCopy(n int) {
 	stays := b.Bool(true)
 	for i := range n {
 		if i < n-1 || !c.testsAtEnd {
-			stays = b.And(stays, c.staysAfter(b, state, i))
+			stays = b.And(stays, b.Xor(c.later(b, c.condition(), state, i), b.Bool(stayEdge == 1)))
 		}
 	}
 	body := f.NewBlock("")
@@ -192,6 +216,9 @@ func (c *countedLoop) addCopy(n int) {
 	}
 	b.Block = body
 	emit(b, opStart, ir.Void, b.Bool(true))
+	for _, pointer := range c.prefetched {
+		emit(b, opPrefetch, ir.Void, c.later(b, pointer, state, prefetchDistance))
+	}
 	var cloner *pass.Cloner
 	for range n {
 		cloner = pass.NewCloner(f)

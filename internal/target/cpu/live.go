@@ -159,7 +159,9 @@ func (s *splitter) carrier(b *ir.Builder, v *ir.Value) *ir.Value {
 
 // slot returns where the current subgroup keeps a value, and as which type.
 func (s *splitter) slot(b *ir.Builder, v *ir.Value) (pointer *ir.Value, stored *ir.Type, align int64) {
-	if stored = v.Type; stored.Scalar() == ir.I1 {
+	if stored = v.Type; isMask(v) && !s.options.Machine.hasMasks() {
+		stored = stored.WithScalar(ir.I32)
+	} else if stored.Scalar() == ir.I1 {
 		stored = ir.Int(max(8, stored.Count()))
 	}
 	align = min(b.AlignOf(stored), cacheLine)
@@ -200,7 +202,9 @@ func (s *splitter) restore(b *ir.Builder, c *cut, carried map[*ir.Value]*ir.Valu
 		if x == nil || s.recipes[v].steps == nil && !s.isCarried(v) {
 			pointer, stored, align := s.slot(b, v)
 			x = b.Load(stored, pointer, align)
-			if x.Flags = flagSaved; stored != v.Type {
+			if x.Flags = flagSaved; stored != v.Type && stored.IsVector() {
+				x = signs(b, x)
+			} else if stored != v.Type {
 				x = b.Bitcast(b.Resize(x, ir.Int(v.Type.Count()), false), v.Type)
 			}
 		}
@@ -216,7 +220,9 @@ func (s *splitter) save(b *ir.Builder, c *cut) {
 			b.Store(s.carrier(b, v), x, 0)
 		default:
 			pointer, stored, align := s.slot(b, v)
-			if stored != v.Type {
+			if stored.IsVector() {
+				x = b.Cast(ir.OpSExt, x, stored)
+			} else if stored != v.Type {
 				x = b.Resize(b.Bitcast(x, ir.Int(v.Type.Count())), stored, false)
 			}
 			b.Store(pointer, x, align).Flags = flagSaved

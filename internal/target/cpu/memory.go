@@ -111,11 +111,14 @@ func (w *widener) loadRuns(v *ir.Value) *wide {
 	return x
 }
 
-// loadIf is a scalar load like v that gives zero, without a branch, if it is not wanted.
+// loadIf is a scalar load like v that gives zero if it is not wanted.
 func (w *widener) loadIf(v, wanted, pointer *ir.Value) *ir.Value {
 	b := w.b
 	if wanted.Is(1) {
 		return b.Like(v, v.Type, pointer)
+	}
+	if w.lanes == 1 && v.Flags&ir.Invariant == 0 { // scalar code has no time to spare for selects
+		return orZero(b, likely(b, wanted), v.Type, func() *ir.Value { return b.Like(v, v.Type, pointer) })
 	}
 	if w.k.zeros == nil {
 		w.k.zeros = b.NewGlobal("zeros", ir.I64, 0)
@@ -233,4 +236,16 @@ func (w *widener) gatherWithinWords(v, base, index *ir.Value, scale int64, mask 
 	gathered.Align = 4
 	shifts := b.Resize(b.Binary(ir.OpShl, b.And(offsets, constant(3)), constant(3)), words, false)
 	return b.Bitcast(b.Cast(ir.OpTrunc, b.Binary(ir.OpLShr, gathered, shifts), t.AsInt()), t)
+}
+
+func (w *widener) prefetch(pointer *ir.Value) {
+	const read, keep, data = 0, 3, 1
+	b, s := w.b, w.of(pointer)
+	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
+	least, greatest := s.extent()
+	for _, first := range w.get(pointer).firsts {
+		for offset := least; offset <= greatest; offset += cacheLine {
+			b.Call(intrinsic, b.Offset(first, offset), i32(b, read), i32(b, keep), i32(b, data))
+		}
+	}
 }

@@ -34,6 +34,8 @@ const (
 	// or after opFull, all.
 	opStart
 	opBarrier
+	// opPrefetch(pointer) says that a load from there will come.
+	opPrefetch
 	// opBallot(i1) gives an i64 with a bit for each active lane where it holds.
 	opBallot
 	// opAll(i1) tells whether it holds in every active lane.
@@ -76,15 +78,15 @@ const (
 
 func (o op) SymbolName() string {
 	return "cpu." + [...]string{
-		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "ballot", "all", "full", "shuffle", "combine",
+		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "prefetch", "ballot", "all", "full", "shuffle", "combine",
 	}[o.kind]
 }
 
 func (o op) Effects() ir.Effects {
 	switch {
-	case o.kind == opStart || o.kind == opBarrier:
+	case o.kind >= opStart && o.kind <= opPrefetch:
 		return ir.Reads | ir.Writes | ir.Convergent
-	case o.kind > opBarrier:
+	case o.kind > opPrefetch:
 		return ir.Convergent
 	}
 	return 0

@@ -96,17 +96,18 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		return b.If(likely(b, w.all(b.Or(inside, b.Not(w.mask)))), func() []*ir.Value { w.storeRecords(g); return nil }, separately)
 	}
 	pieces := w.pieces(g)
-	base, index, scale := w.indexed(g.base)
-	if len(pieces) == 0 || base == nil || w.lanes < quadWords || w.laneLoads+len(pieces)*w.width() > maxLaneLoads {
+	if len(pieces) == 0 || !w.hasLanePointers(g.base) || w.lanes < quadWords || w.laneLoads+len(pieces)*w.width() > maxLaneLoads {
 		return separately()
 	}
 	w.laneLoads += len(pieces) * w.width()
 	isSound := w.all(inside)
-	if !w.mask.Is(-1) {
+	if inBounds := w.groupInBounds(g); inBounds != nil && !w.of(g.base).isGuarded() && w.mask.Is(-1) {
+		isSound = inBounds
+	} else if !w.mask.Is(-1) {
 		isSound = b.And(w.any(w.mask), b.Not(w.any(b.And(w.mask, b.Not(inside)))))
 	}
 	return b.If(likely(b, isSound), func() []*ir.Value {
-		loaded, pointers := make([]*ir.Value, len(g.members)), w.lanePointers(base, w.filled(index, w.mask), scale)
+		loaded, pointers := make([]*ir.Value, len(g.members)), w.lanePointers(g.base, w.mask)
 		for _, p := range pieces {
 			words := w.loadPiece(p, g.members[p.members[0]], pointers)
 			for _, i := range p.members {
@@ -142,23 +143,35 @@ func (w *widener) lastLane(mask *ir.Value) *ir.Value {
 func (w *widener) storeEveryLane(v, mask *ir.Value) bool {
 	const mostMasked = 16
 	b := w.b
-	base, index, scale := w.indexed(v.Args[0])
-	if w.k.options.Machine.hasMasks() || base == nil || w.lanes > mostMasked && !mask.Is(-1) || w.laneLoads+w.width() > maxLaneLoads {
+	if w.k.options.Machine.hasMasks() || !w.hasLanePointers(v.Args[0]) || w.lanes > mostMasked && !mask.Is(-1) || w.laneLoads+w.width() > maxLaneLoads {
 		return false
 	}
 	w.laneLoads += w.width()
 	b.When(w.any(mask), func() {
 		t, values := v.AccessType(), w.spill(w.filled(w.vector(v.Args[1]), mask), 1)
-		for lane, pointer := range w.lanePointers(base, w.filled(index, mask), scale) {
+		for lane, pointer := range w.lanePointers(v.Args[0], mask) {
 			b.Like(v, ir.Void, pointer, b.Load(t, b.GEP(t, values, i32(b, lane)), 0))
 		}
 	})
 	return true
 }
 
-func (w *widener) lanePointers(base, index *ir.Value, scale int64) []*ir.Value {
-	b, t := w.b, index.Type.Elem
-	indices, pointers := w.spill(index, 0), make([]*ir.Value, w.lanes)
+func (w *widener) hasLanePointers(pointer *ir.Value) bool {
+	base, _, _ := w.indexed(pointer)
+	return base != nil
+}
+
+// lanePointers returns each lane's address. A lane that is off gets that of one that is on.
+func (w *widener) lanePointers(pointer, mask *ir.Value) []*ir.Value {
+	b, pointers := w.b, make([]*ir.Value, w.lanes)
+	if s := w.of(pointer); s.run > 1 && !s.isGuarded() && mask.Is(-1) {
+		for lane := range pointers {
+			pointers[lane] = w.scalar(pointer, lane)
+		}
+		return pointers
+	}
+	base, index, scale := w.indexed(pointer)
+	t, indices := index.Type.Elem, w.spill(w.filled(index, mask), 0)
 	for lane := range pointers {
 		pointers[lane] = b.GEP(b.Array(ir.I8, int(scale)), base, b.Load(t, b.GEP(t, indices, i32(b, lane)), 0))
 	}

@@ -36,6 +36,9 @@ const (
 	atSmallSteps
 )
 
+// isWorthABet reports whether a value looks like an index, or like a coordinate taken from one.
+func (s shape) isWorthABet() bool { return s.run > 1 && (s.offsets != nil || s.risk >= atRowEnds) }
+
 func (s shape) isGuarded() bool { return s.risk != noRisk }
 
 // maxRuns bounds the scalar copies of one instruction.

@@ -208,6 +208,7 @@ func (w *widener) storeWindow(g *accessGroup, win window, pointer, lanes, mask *
 	}
 	if g.blends {
 		old := b.Load(ir.Vector(lanes.Type.Elem, win.length), pointer, int64(v.Align))
+		old.Flags = ir.Volatile // or LLVM makes a masked store of this again
 		b.Like(v, ir.Void, pointer, b.Select(slice(b, spread(b, win, mask, b.Zero(mask.Type)), 0, win.length), slice(b, elements, 0, win.length), old))
 		return
 	}

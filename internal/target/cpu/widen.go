@@ -287,6 +287,8 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 		} else {
 			b.When(w.any(w.mask), func() { b.Like(v, ir.Void) })
 		}
+	case opPrefetch:
+		w.prefetch(v.Args[0])
 	case opBallot:
 		return uniformly(b.Resize(w.bits(b.And(w.mask, w.vector(v.Args[0]))), ir.I64, false))
 	case opAll:

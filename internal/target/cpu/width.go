@@ -87,15 +87,19 @@ type profile struct {
 func (k *kernel) bestWidth(a *analysis) int {
 	const (
 		maxWidenedSize    = 6000
+		widestBet         = 16
 		scatteredFraction = 0.08
 	)
 	p, machine := measure(a), k.options.Machine
 	if p.scattered > scatteredFraction*p.work {
 		return 1
 	}
-	// The longer a run, the more often a bet on it is lost.
-	factor := [...]int{noRisk: 4, atEdges: 4, atRowEnds: 2, atSmallSteps: 1}[p.risk]
-	for factor > 1 && (factor*p.pressure > machine.registers() || factor*p.size > maxWidenedSize) {
+	factor := 4
+	if p.risk >= atRowEnds { // the longer a run, the more often a bet on it is lost
+		factor = max(1, widestBet/machine.lanes())
+	}
+	// A second register's worth pays for some spills: most loops wait on latency.
+	for factor > 1 && (factor*p.size > maxWidenedSize || factor*p.pressure > machine.registers() && (factor > 2 || p.pressure > 2*machine.registers())) {
 		factor /= 2
 	}
 	return min(factor*machine.lanes(), maxLanes)
