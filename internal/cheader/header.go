@@ -31,7 +31,7 @@ type header struct {
 // properties describes.
 func Write(kernels []abi.Kernel, properties *spirv.Properties) []byte {
 	h := &header{globals: namespace{}}
-	for _, name := range strings.Fields("status launch slot dispatch info kernel format image filter address_mode sampler make_image") {
+	for name := range strings.FieldsSeq("status launch slot dispatch info kernel format image filter address_mode sampler make_image") {
 		h.globals["spirv2ll_"+name] = true
 	}
 	hasHandles := false

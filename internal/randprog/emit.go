@@ -46,10 +46,8 @@ func (e *emitter) header() string {
 		capabilities += " GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot GroupNonUniformShuffle"
 		extension, mode = "OpExtension \"SPV_KHR_maximal_reconvergence\"\n", mode+"OpExecutionMode %main MaximallyReconvergesKHR\n"
 	}
-	text := "; SPIR-V\n; Version: " + version + "\n"
-	for c := range strings.FieldsSeq(capabilities + " Int8 Int16 Int64 Int64Atomics Float64") {
-		text += "OpCapability " + c + "\n"
-	}
+	capabilities = strings.ReplaceAll(" "+capabilities+" Int8 Int16 Int64 Int64Atomics Float64", " ", "\nOpCapability ")
+	text := "; SPIR-V\n; Version: " + version + capabilities + "\n"
 	return fmt.Sprintf("%s%s%%std = OpExtInstImport %q\nOpMemoryModel %s\nOpEntryPoint %s %%main \"main\" %s\n%s",
 		text, extension, instructions, memoryModel, model, strings.Join(e.interfaces, " "), mode)
 }

@@ -14,10 +14,14 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
 
 // defaultSubgroupSize is the documented width of a shader that can observe it.
 const defaultSubgroupSize = 16
+
+// widestCPU has AVX-512. Without that, its IR is compiled for the machine at hand.
+const widestCPU = "x86-64-v4"
 
 // Config is one way to compile a program.
 type Config struct {
@@ -36,8 +40,8 @@ func (p *Program) Configs() (configs []Config) {
 	for i, lanes := range append([]int{0, 0}, Widths...) {
 		turn := i + p.variables
 		c := Config{Lanes: lanes, BoundsOff: p.inBounds && turn%3 == 0}
-		if turn%2 == 0 && cpu.X86.HasAVX2 {
-			c.CPU = "x86-64-v3"
+		if cpu.X86.HasAVX2 {
+			c.CPU = [...]string{widestCPU, "x86-64-v3", widestCPU, "x86-64-v3", "x86-64-v2"}[turn%5]
 		}
 		if configs = append(configs, c); hasBarrier {
 			c.Yield = true
@@ -82,6 +86,9 @@ func (p *Program) Trial(c Config) *Trial {
 // Run compiles and runs the trial in this process, and checks the results.
 func (t *Trial) Run(ctx context.Context) error {
 	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, NoCache: true}
+	if t.CPU == widestCPU && !cpu.X86.HasAVX512VL {
+		ctx, options.CPU = translation.WithVectorBits(ctx, 512), ""
+	}
 	if t.Yield {
 		options.Barrier = spirv2ll.BarrierYield
 	}

@@ -26,7 +26,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	}
 	options = append([]string{
 		"-x", "cl", "-cl-std=CL1.2", "-O0", "-c", "-fno-crash-diagnostics",
-		"-fno-discard-value-names", // so that arguments can be bound by name
+		"-fno-discard-value-names",              // so that arguments can be bound by name
 		"-Wno-error=incompatible-pointer-types", // an error since clang 22, and only a warning to OpenCL drivers
 	}, options...)
 	if source.Debug {

@@ -59,6 +59,15 @@ type Options struct {
 	AfterPass       func(pass string, m *llvmgen.Module)
 }
 
+type vectorBitsKey struct{}
+
+// WithVectorBits has CPU code shaped for registers of a width, whatever the
+// processor, so that tests reach the paths for machines that they lack. The
+// cache of kernels does not know of it.
+func WithVectorBits(ctx context.Context, bits int) context.Context {
+	return context.WithValue(ctx, vectorBitsKey{}, bits)
+}
+
 // Compile checks the options and runs the driver.
 func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Result, err error) {
 	if err := o.Check(); err != nil {
@@ -73,8 +82,9 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 			result, err = nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	vectorBits, _ := ctx.Value(vectorBitsKey{}).(int)
 	result, err = driver.Compile(m, driver.Options{
-		Target: o.Target, CPU: o.CPU, Triple: o.Triple, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
+		Target: o.Target, CPU: o.CPU, Triple: o.Triple, VectorBits: vectorBits, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
 		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
 		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
 		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
