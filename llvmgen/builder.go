@@ -78,9 +78,6 @@ func (b *Builder) Not(x *Value) *Value {
 // FAdd appends x + y.
 func (b *Builder) FAdd(x, y *Value) *Value { return b.Binary(OpFAdd, x, y) }
 
-// FSub appends x - y.
-func (b *Builder) FSub(x, y *Value) *Value { return b.Binary(OpFSub, x, y) }
-
 // FMul appends x * y.
 func (b *Builder) FMul(x, y *Value) *Value { return b.Binary(OpFMul, x, y) }
 

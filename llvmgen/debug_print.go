@@ -1,6 +1,7 @@
 package llvmgen
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,7 @@ func (w *debugWriter) list(items ...string) string {
 }
 
 func (w *debugWriter) file(name string) string {
+	name = cmp.Or(name, "<unknown>") // LLVM drops everything over an empty name
 	return w.define(w.pick("!DIFile(filename: "+quote(name)+`, directory: "")`, "#llvm.di_file<"+quote(name)+` in "">`))
 }
 

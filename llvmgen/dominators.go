@@ -40,8 +40,8 @@ func (f *Func) SortBlocks() {
 			reached[b.ID] = true
 		}
 		for _, b := range order {
-			for i := len(b.Preds) - 1; i >= 0; i-- {
-				if !reached[b.Preds[i].ID] {
+			for i, p := range slices.Backward(b.Preds) {
+				if !reached[p.ID] {
 					b.RemovePred(i)
 				}
 			}

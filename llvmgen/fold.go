@@ -223,7 +223,7 @@ func (m *Module) Fold(v *Value) *Value {
 		return foldSelect(v.Args[0], v.Args[1], v.Args[2])
 	case v.Op == OpFreeze && v.Args[0].Op == OpConst:
 		return v.Args[0]
-	case v.Op == OpIntrinsic && Intrinsic(v.Imm) < FPToSISat:
+	case v.Op == OpIntrinsic && Intrinsic(v.Imm).IsElementwise():
 		return m.foldIntrinsic(Intrinsic(v.Imm), v.Args)
 	}
 	return nil

@@ -115,8 +115,8 @@ func (f *Func) Resolve() {
 // Terminator returns the last instruction of a finished block.
 func (b *Block) Terminator() *Value { return b.Values[len(b.Values)-1] }
 
-// IsTerminated reports whether b has its terminator.
-func (b *Block) IsTerminated() bool { return len(b.Values) > 0 && b.Terminator().Op.IsTerminator() }
+// isTerminated reports whether b has its terminator.
+func (b *Block) isTerminated() bool { return len(b.Values) > 0 && b.Terminator().Op.IsTerminator() }
 
 // Phis returns the phis at the start of b.
 func (b *Block) Phis() []*Value {

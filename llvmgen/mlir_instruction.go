@@ -276,7 +276,7 @@ func (p *mlirPrinter) signature(result *Type, args []*Value, attrs [][]Attr) {
 // intrinsic uses MLIR's generic form, which is the same for every operation.
 func (p *mlirPrinter) intrinsic(v *Value) {
 	i, row := Intrinsic(v.Imm), &intrinsicTable[v.Imm]
-	if i == FPToSISat || i == FPToUISat || i == ArithmeticFence {
+	if i == ArithmeticFence {
 		p.put(`llvm.call_intrinsic "`)
 		p.out = appendIntrinsicName(p.out, v)
 	} else {

@@ -1,5 +1,10 @@
 // Package llvmgen is a small typed SSA form of LLVM IR, with a builder, a
 // verifier and printers. It knows neither SPIR-V nor any target.
+//
+// A [Builder] adds instructions to the functions of a [Module]. [Module.Verify]
+// checks them, and [Module.AppendLL] and [Module.AppendMLIR] print them. The
+// printers expect a module that verifies. The numbers behind the enumerations
+// may change from one release to the next: use their names.
 package llvmgen
 
 import (

@@ -1,10 +1,12 @@
 package llvmgen
 
+import "slices"
+
 func (p *printer) instruction(v *Value) {
-	switch {
-	case v.Op == OpCmpXchg:
+	switch v.Op {
+	case OpCmpXchg:
 		p.compareExchange(v)
-	case v.Op == OpDebugDeclare, v.Op == OpDebugValue:
+	case OpDebugDeclare, OpDebugValue:
 		p.describe(v)
 	default:
 		if p.put("  "); v.Type != Void {
@@ -223,8 +225,7 @@ func (m *Module) intrinsicOperands(v *Value) []*Value {
 	case row.falseFlag != "":
 		return append(v.Args[:len(v.Args):len(v.Args)], m.Bool(false))
 	case row.alignAt > 0:
-		before := append(v.Args[:row.alignAt:row.alignAt], m.Int(I32, int64(max(1, v.Align))))
-		return append(before, v.Args[row.alignAt:]...)
+		return slices.Insert(slices.Clone(v.Args), row.alignAt, m.Int(I32, int64(max(1, v.Align))))
 	}
 	return v.Args
 }

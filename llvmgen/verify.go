@@ -76,7 +76,7 @@ func argTypes(v *Value) []*Type {
 }
 
 func verifyBlock(b *Block, listed []bool) error {
-	if !b.IsTerminated() {
+	if !b.isTerminated() {
 		return errors.New("no terminator")
 	}
 	if b == b.Func.Blocks[0] && len(b.Preds) > 0 {

@@ -188,10 +188,6 @@ func validIntrinsic(v *Value) bool {
 		return t.IsFloat() && allOfType(v.Args, t)
 	case i <= USubSat:
 		return t.IsInt() && allOfType(v.Args, t)
-	case i <= FPToUISat:
-		return validCast(OpFPToSI, v.Args[0].Type, t)
-	case i <= ReduceUMax:
-		return v.Args[0].Type.IsVector() && v.Args[0].Type.Elem == t
 	case i <= Gather:
 		return t.IsVector() && takes(v, v.Args[0].Type, t.WithScalar(I1), t) && v.Args[0].Type.IsVector() == (i == Gather)
 	case i <= Scatter:

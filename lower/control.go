@@ -16,8 +16,8 @@ type block struct {
 }
 
 func (b *block) terminator() *spirv.Instruction {
-	for i := len(b.code) - 1; i >= 0; i-- {
-		if op := b.code[i].Op; op != spirv.OpLine && op != spirv.OpNoLine && op != spirv.OpExtInst {
+	for i, in := range slices.Backward(b.code) {
+		if op := in.Op; op != spirv.OpLine && op != spirv.OpNoLine && op != spirv.OpExtInst {
 			return &b.code[i]
 		}
 	}

@@ -63,7 +63,11 @@ func (l *lowerer) debugLocal(id spirv.ID, t *typ) *llvmgen.DebugVariable {
 	if r := l.debugRecord(l.ids[id].def); !known && r.name == "DebugLocalVariable" && l.debugScope(r.id(5)) != nil {
 		if variable = l.debugVariable(r, t); variable != nil {
 			variable.Scope = l.debugScope(r.id(5))
-			if param := (debugParam{variable.Scope.Function(), r.number(7)}); !l.debug.params[param] && param.number < 1<<16 {
+			param := debugParam{variable.Scope.Function(), r.number(7)}
+			if param.number == 0 && len(r.words) > 7 && l.ids[r.id(7)].value == nil { // llvm-spirv 19 writes a literal in either set
+				param.number = r.words[7]
+			}
+			if !l.debug.params[param] && param.number < 1<<16 {
 				variable.Param, l.debug.params[param] = param.number, true
 			}
 		}

@@ -10,7 +10,9 @@ import (
 
 //go:generate go run ../tools/coverage ../grammar ../docs/coverage.md
 
-// Lower translates a module that has passed Check. Its error is a *spirv.Error.
+// Lower translates a module that has passed [spirv.Module.Check]. A specialization
+// constant that [spirv.Module.Specialize] has not folded is read from a global.
+// The error is a [*spirv.Error].
 func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 	if options.AddressSpace == nil {
 		options.AddressSpace = friendlyAddressSpace

@@ -156,14 +156,14 @@ func (l *lowerer) openCLName(t *typ, unsigned bool) string {
 	case t.isArray():
 		return "array"
 	case t.isPointer():
-		stars := ""
-		for ; t.pointee != 0 && len(stars) < maxChainDepth; stars += "*" {
+		depth := 0
+		for ; t.pointee != 0 && depth < maxChainDepth; depth++ {
 			t = l.typeOf(t.pointee)
 		}
 		if t.isPointer() {
-			return "void*" + stars
+			return "void" + strings.Repeat("*", depth+1)
 		}
-		return l.openCLName(t, unsigned) + stars
+		return l.openCLName(t, unsigned) + strings.Repeat("*", depth)
 	case t.op == spirv.OpTypeImage:
 		return imageTypeName(t.image)
 	case t.op == spirv.OpTypeSampler:

@@ -17,7 +17,8 @@ type Options struct {
 	// SubgroupSize, if not zero, spreads each cooperative matrix over that many
 	// invocations, which run in step.
 	SubgroupSize int
-	Debug        DebugLevel
+	// Debug gives instructions their [llvmgen.Location].
+	Debug DebugLevel
 }
 
 // DebugLevel says how much of a module's debug information to keep.

@@ -74,15 +74,9 @@ func adaptCalls(f *llvmgen.Func) {
 	f.Blocks[0].Values = slices.Insert(f.Blocks[0].Values, 0, allocas...)
 }
 
-// callByPointer passes the result and each array through memory.
+// callByPointer passes the result through memory.
 func callByPointer(b *llvmgen.Builder, v *llvmgen.Value, temporary func(*llvmgen.Type) *llvmgen.Value) *llvmgen.Value {
-	args := []*llvmgen.Value{temporary(v.Type)}
-	for _, arg := range v.Args {
-		if arg.Type.IsAggregate() {
-			arg = b.Store(temporary(arg.Type), arg, 0).Args[0]
-		}
-		args = append(args, arg)
-	}
+	args := append([]*llvmgen.Value{temporary(v.Type)}, v.Args...)
 	callee := declare(b.Module, builtin.Of(v), llvmgen.Reads|llvmgen.Writes, llvmgen.Void, args)
 	callee.ParamAttrs[0] = []llvmgen.Attr{{Key: "sret", Type: v.Type}}
 	b.Call(callee, args...)

@@ -102,8 +102,12 @@ func literalForm(mode spirv.ExecutionMode) spirv.ExecutionMode {
 }
 
 var (
-	usedExtensions = map[spirv.Capability]string{spirv.CapabilityFloat16: "cl_khr_fp16"}
-	usedFeatures   = map[spirv.Capability]string{spirv.CapabilityFloat64: "cl_doubles", spirv.CapabilityImageBasic: "cl_images"}
+	usedExtensions = map[spirv.Capability]string{
+		spirv.CapabilityFloat16: "cl_khr_fp16", spirv.CapabilityGroups: "cl_khr_subgroups",
+		spirv.CapabilityInt64Atomics: "cl_khr_int64_extended_atomics", spirv.CapabilityImageMipmap: "cl_khr_mipmap_image_writes",
+		spirv.CapabilityBitInstructions: "cl_khr_extended_bit_ops",
+	}
+	usedFeatures = map[spirv.Capability]string{spirv.CapabilityFloat64: "cl_doubles", spirv.CapabilityImageBasic: "cl_images"}
 )
 
 // used returns the names that the module's capabilities stand for, sorted in with others.

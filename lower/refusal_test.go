@@ -1,0 +1,53 @@
+package lower_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/irtest"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+func TestRefusalsNameTheCause(t *testing.T) {
+	const done = "\nOpReturnValue %x"
+	importing := func(set, code string) string {
+		return strings.Replace(function("", "", code+done), "OpMemoryModel", "%set = OpExtInstImport \""+set+"\"\nOpMemoryModel", 1)
+	}
+	for _, test := range []struct {
+		kind       spirv.ErrorKind
+		want, text string
+	}{
+		{spirv.Unsupported, "OpSaveMemoryINTEL", function("", "%p = OpTypePointer Function %char", "%s = OpSaveMemoryINTEL %p"+done)},
+		{spirv.Unsupported, "an integer of 128 bits", function("", "%wide = OpTypeInt 128 0", done)},
+		{spirv.Malformed, "are not the data of", function("", "%a = OpTypeArray %int %five\n%d = OpConstantDataKHR %a 1 2", done)},
+		{spirv.Unsupported, "points into a matrix", function(`
+			OpMemberDecorate %block 0 Offset 0
+			OpMemberDecorate %block 0 RowMajor
+			OpMemberDecorate %block 0 MatrixStride 16`, `
+			%float2 = OpTypeVector %float 2
+			%matrix = OpTypeMatrix %float2 2
+			%block = OpTypeStruct %matrix
+			%pointer = OpTypePointer StorageBuffer %block
+			%column = OpTypePointer StorageBuffer %float2
+			%buffer = OpVariable %pointer StorageBuffer`, `
+			%p = OpAccessChain %column %buffer %zero %x
+			%c = OpIEqual %bool %x %y
+			%q = OpSelect %column %c %p %p`+done)},
+	} {
+		_, err := driver.Compile(irtest.Parse(t, []byte(test.text)), driver.Options{})
+		if refusal, ok := errors.AsType[*spirv.Error](err); !ok || refusal.Kind != test.kind || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %v: %s", err, test.kind, test.want)
+		}
+	}
+
+	// A vendor's instruction is a builtin, which only a target that runs it refuses.
+	m := irtest.Parse(t, []byte(importing("SPV_AMD_shader_trinary_minmax", "%r = OpExtInst %int %set SMid3AMD %x %y %one")))
+	if text := translate(t, m, driver.Options{}).String(); !strings.Contains(text, "@_Z16__spirv_SMid3AMDiii(") {
+		t.Errorf("no builtin in\n%s", text)
+	}
+	if _, err := driver.Compile(m, driver.Options{Target: driver.CPU}); err == nil || !strings.Contains(err.Error(), "SMid3AMD") {
+		t.Errorf("on the CPU: %v", err)
+	}
+}
