@@ -92,7 +92,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 	var resources, blocks []*lower.Variable
 	for _, v := range r.Variables {
 		switch g := v.Global; {
-		case !used[g], r.offsets[g] != 0, v.Class == spirv.StorageClassWorkgroup && g.Init == nil:
+		case !used[g], r.offsets[g] != 0, isDynamic(v):
 		case v.Class == spirv.StorageClassWorkgroup && v.IsBlock:
 			blocks = append(blocks, v)
 		case v.Class == spirv.StorageClassWorkgroup:
@@ -172,7 +172,7 @@ func (r *binder) addParam(param abi.Param) int {
 }
 
 func (r *binder) addressOf(b *ir.Builder, g *ir.Global) *ir.Value {
-	if v := r.variables[g]; v != nil && v.Class == spirv.StorageClassWorkgroup && g.Init == nil {
+	if isDynamic(r.variables[g]) {
 		return r.dynamicMemory(b)
 	}
 	bytes := b.Int(ir.I32, b.SizeOf(g.Type))

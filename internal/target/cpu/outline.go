@@ -44,7 +44,7 @@ func (k *kernel) callOutlined(b *ir.Builder, v *ir.Value) *ir.Value {
 	}
 	context := slices.Clone(k.f.Params[:localIDParam])
 	context = append(context, k.grid.localID(b, 0), k.grid.localID(b, 1), k.grid.localID(b, 2), frame, b.Zero(ir.Ptr))
-	if k.pinned.isDynamic {
+	if k.pinned.viaPointer || callee != nil && k.namesDynamicMemory(callee) {
 		context[dynamicParam] = k.dynamicMemory(b)
 	}
 	if callee != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -14,8 +15,8 @@ import (
 type pinned struct {
 	arena   arena
 	offsets map[*ir.Global]int64
-	// isDynamic says that they name the memory that the dispatch sizes.
-	isDynamic bool
+	// viaPointer says that a function whose address is taken names the memory that the dispatch sizes.
+	viaPointer bool
 }
 
 func (p *program) pinWorkgroupMemory() {
@@ -26,13 +27,10 @@ func (p *program) pinWorkgroupMemory() {
 			continue
 		}
 		if named == nil {
-			named = pass.Reachable(p.stayingFunctions()...)
+			recursive, taken := p.stayingFunctions()
+			named, p.pinned.viaPointer = pass.Reachable(append(recursive, taken...)...), p.namesDynamicMemory(taken...)
 		}
-		switch g := v.Global; {
-		case !named[g]:
-		case g.Init == nil:
-			p.pinned.isDynamic = true
-		default:
+		if g := v.Global; named[g] && g.Init != nil {
 			p.pinned.offsets[g] = p.pinned.arena.forWorkgroup(p.Module.SizeOf(g.Type), g.Align)
 			if v.IsInitialised {
 				p.pinned.arena.cleared = append(p.pinned.arena.cleared, extent{p.pinned.offsets[g], p.Module.SizeOf(g.Type)})
@@ -42,14 +40,14 @@ func (p *program) pinWorkgroupMemory() {
 	p.pinned.arena.cleared = slices.Clip(p.pinned.arena.cleared)
 }
 
-// stayingFunctions returns those whose address is taken, and one on each cycle of calls.
-func (p *program) stayingFunctions() []*ir.Func {
-	staying, isOpen := p.instanceFunctions(), map[*ir.Func]bool{}
+// stayingFunctions returns one function on each cycle of calls, and those whose address is taken.
+func (p *program) stayingFunctions() (recursive, taken []*ir.Func) {
+	taken, isOpen := p.instanceFunctions(), map[*ir.Func]bool{}
 	var visit func(f *ir.Func)
 	visit = func(f *ir.Func) {
 		if open, seen := isOpen[f]; seen {
 			if open {
-				staying = append(staying, f)
+				recursive = append(recursive, f)
 			}
 			return
 		}
@@ -67,10 +65,10 @@ func (p *program) stayingFunctions() []*ir.Func {
 	for _, f := range p.Module.Funcs {
 		if _, seen := isOpen[f]; !seen {
 			visit(f)
-			staying = append(staying, pass.AddressTaken(f)...)
+			taken = append(taken, pass.AddressTaken(f)...)
 		}
 	}
-	return staying
+	return recursive, taken
 }
 
 // instanceFunctions returns the functions that the instance block starts with the addresses of.
@@ -94,6 +92,16 @@ func (p *program) instanceFunctions() (functions []*ir.Func) {
 		}
 	}
 	return functions
+}
+
+func (p *program) namesDynamicMemory(functions ...*ir.Func) bool {
+	named := pass.Reachable(functions...)
+	return slices.ContainsFunc(p.Variables, func(v *lower.Variable) bool { return named[v.Global] && isDynamic(v) })
+}
+
+// isDynamic recognises an extern __shared__ array.
+func isDynamic(v *lower.Variable) bool {
+	return v != nil && v.Class == spirv.StorageClassWorkgroup && v.Global.Init == nil
 }
 
 // dynamicMemory gives the workgroup memory that all extern __shared__ arrays start at.

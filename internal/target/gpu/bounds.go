@@ -77,10 +77,10 @@ func (k *function) guard() {
 	})
 }
 
-// storedBytes leaves out the padding of a vector of three.
+// storedBytes leaves out the padding after the last scalar.
 func storedBytes(m *ir.Module, t *ir.Type) int64 {
-	if t.IsVector() {
-		return int64(t.Len) * m.SizeOf(t.Elem)
+	if last := t.Count() - 1; (t.IsVector() || t.IsAggregate()) && last >= 0 {
+		return m.OffsetOf(t, last) + storedBytes(m, t.Member(last))
 	}
 	return m.SizeOf(t)
 }

@@ -110,6 +110,9 @@ func Compile(p *lower.Program, reflected []spirv.EntryPoint, options Options) er
 	if err := shared.placeGlobals(); err != nil {
 		return err
 	}
+	for _, k := range functions {
+		narrowPointers(k.f)
+	}
 	if err := m.Verify(); err != nil {
 		return fmt.Errorf("internal error: %w", err)
 	}

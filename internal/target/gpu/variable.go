@@ -61,9 +61,18 @@ func (k *function) bind() {
 	}
 	pass.ShareConstants(k.f, FlatSpace)
 	pass.MakeReducible(k.f)
+	// Bounds follow a pointer only through values, so an array of pointers must come apart.
+	splits := k.Robust && k.Shader && pass.Contains(k.f.Blocks, func(v *ir.Value) bool {
+		return v.Op == ir.OpStore && v.Args[0].Op == ir.OpGEP && v.Args[1].Type == ir.Ptr
+	})
+	if splits {
+		pass.Scalarise(k.f)
+	}
 	// A variable that held a pointer may have hidden another.
 	for before := -1; before != len(pass.Allocas(k.f)); {
-		before = len(pass.Allocas(k.f))
+		if before = len(pass.Allocas(k.f)); splits {
+			pass.SplitAllocas(k.f)
+		}
 		pass.Promote(k.f)
 		pass.DeadCode(k.f)
 	}
@@ -79,7 +88,7 @@ func (k *function) bindWorkgroupMemory() {
 	var bytes, align int64
 	for _, v := range k.Variables {
 		g := v.Global
-		if !used[g] || v.Class != spirv.StorageClassWorkgroup {
+		if !used[g] && (!v.IsBlock || !slices.Contains(k.entry.Interface, v)) || v.Class != spirv.StorageClassWorkgroup {
 			continue
 		}
 		if g.Init == nil { // extern __shared__
@@ -94,13 +103,16 @@ func (k *function) bindWorkgroupMemory() {
 			cleared = append(cleared, g)
 		}
 	}
-	k.clear(cleared)
 	if len(blocks) > 0 {
 		all := k.newWorkgroupMemory("blocks", max(bytes, 1), align)
 		for _, g := range blocks {
 			places[g] = all
 		}
+		if i := slices.IndexFunc(cleared, func(g *ir.Global) bool { return places[g] == all }); i >= 0 {
+			cleared[i] = all
+		}
 	}
+	k.clear(cleared)
 	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
 		switch place := places[g]; {
 		case place == nil:

@@ -7,7 +7,7 @@ import (
 )
 
 // The address spaces that both vendors number alike. The lowering uses flat
-// pointers only, as clang does for CUDA and HIP, and LLVM infers the others.
+// pointers only, as clang does for CUDA and HIP, and the others are inferred.
 const (
 	FlatSpace      = 0
 	GlobalSpace    = 1

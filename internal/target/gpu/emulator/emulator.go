@@ -73,12 +73,13 @@ func compile(m *spirv.Module, options driver.Options) (*driver.Result, error) {
 	if described.Local == [3]uint32{} {
 		described.Local = options.Local
 	}
-	return &driver.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "default<O2>"}, nil
+	return &driver.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "function(sroa,instcombine,simplifycfg)"}, nil
 }
 
 // describe gives each argument or binding a slot, in the order of the parameters.
 func (k *kernel) describe(e *spirv.EntryPoint) abi.Kernel {
 	described := abi.Kernel{Entry: e.Name, Symbol: launchSymbol, Shader: e.Model == "GLCompute", Local: e.WorkgroupSize, Lanes: k.lanes}
+	described.Prints = true
 	takesOffsets := false
 	for i, p := range k.Parameters {
 		param := abi.Param{Name: p.Name, Arg: i}

@@ -10,8 +10,7 @@ import (
 type operation uintptr
 
 const (
-	opStart operation = iota
-	opLocalID
+	opLocalID operation = iota
 	opLocalSize
 	opGroupID
 	opGroups
@@ -24,6 +23,7 @@ const (
 	opDispatchPacket
 	opClock
 	opVprintf
+	opExit
 	// The rest wait for other threads.
 	opBarrier
 	opWarpVote
@@ -53,15 +53,10 @@ var operations = map[string]operation{
 	"llvm.amdgcn.ballot.i32": opWaveBallot, "llvm.amdgcn.ballot.i64": opWaveBallot, "llvm.amdgcn.ds.bpermute": opWavePermute,
 }
 
-// stackBytes is how far below its start a thread's private memory may lie.
-const stackBytes = 1 << 20
-
 // answer does an operation that concerns one thread alone.
 func (l *launch) answer(t *thread, r request) uintptr {
 	x, below := r.args[0], uint64(1)<<t.lane-1
 	switch r.op {
-	case opStart:
-		t.stack = x
 	case opLocalID:
 		return uintptr(t.id[x])
 	case opLocalSize:
@@ -79,7 +74,7 @@ func (l *launch) answer(t *thread, r request) uintptr {
 	case opIsShared:
 		return truth(x-l.memory < workgroupBytes)
 	case opIsPrivate:
-		return truth(t.stack-x < stackBytes)
+		return truth(x-hostmem.Address(t.memory) < uintptr(len(t.memory)))
 	case opImplicitArguments:
 		return hostmem.Address(l.implicit)
 	case opDispatchPacket:

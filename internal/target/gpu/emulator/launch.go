@@ -17,7 +17,6 @@ import (
 var (
 	device  sync.Mutex
 	kernels []*kernel
-	current *launch
 )
 
 func register(k *kernel) int64 {
@@ -35,10 +34,8 @@ type launch struct {
 	// What the kernel is given the addresses of.
 	params, implicit, packet, printed []byte
 
-	group   [3]uint32
-	running *thread
-	stopped chan struct{}
-	clock   uintptr
+	group [3]uint32
+	clock uintptr
 }
 
 var launchCallback = sync.OnceValue(func() uintptr {
@@ -46,7 +43,6 @@ var launchCallback = sync.OnceValue(func() uintptr {
 		device.Lock()
 		defer device.Unlock()
 		l := &launch{kernel: kernels[number], Dispatch: read[abi.Dispatch](dispatch), function: cfunc.Func(function), memory: memory}
-		current, l.stopped = l, make(chan struct{})
 		l.packParams(slots)
 		l.packRecords()
 		for n := first; n < first+count; n++ {

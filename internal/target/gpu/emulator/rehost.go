@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -35,6 +37,13 @@ func (k *kernel) rehost(m *ir.Module) (err error) {
 			if at, meets := places[v]; meets && v.Op.IsTerminator() {
 				ask(b, opReconverge, at)
 			}
+			if v.Op == ir.OpFPTrunc && v.Type.Scalar() == ir.F16 { // this machine may need a run-time library for it
+				halves := b.Members(v.Args[0])
+				for i, x := range halves {
+					halves[i] = b.Bitcast(builtin.TruncateToSmallFloat(b, x, ir.F16), ir.F16)
+				}
+				return b.Compose(v.Type, halves...)
+			}
 			if callee := v.Callee(); callee != nil && callee.IsDeclaration() {
 				result, known := emulate(b, v, places[v])
 				if !known {
@@ -48,7 +57,7 @@ func (k *kernel) rehost(m *ir.Module) (err error) {
 	launch := m.NewFunc(launchSymbol, ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
 	b := pass.At(launch.NewBlock("entry"))
 	args := append([]*ir.Value{b.Int(ir.I64, register(k)), k.buildThread(entry).Address, memory}, launch.Params...)
-	callBack(b, launchCallback(), slices.Delete(args, 5, 6)...) // all but the arena
+	callAt(b, launchCallback(), slices.Delete(args, 5, 6)...) // all but the arena
 	b.Ret()
 	pass.DeadSymbols(m, launch)
 	return err
@@ -95,7 +104,6 @@ func (k *kernel) numberPlaces(f *ir.Func, next *int) map[*ir.Value]int {
 func (k *kernel) buildThread(entry *ir.Func) *ir.Func {
 	f := entry.Module.NewFunc("emulator.thread", ir.Void, ir.Ptr)
 	b := pass.At(f.NewBlock("entry"))
-	ask(b, opStart, 0, b.Alloca(ir.I8))
 	args := make([]*ir.Value, len(k.Parameters))
 	for i, p := range k.Parameters {
 		t, field := entry.Params[i].Type, b.Offset(f.Params[0], int64(p.Offset))
@@ -105,29 +113,35 @@ func (k *kernel) buildThread(entry *ir.Func) *ir.Func {
 			args[i] = b.Load(t, field, 0)
 		}
 	}
-	// Inlined, its private memory might lie above the mark that opStart was given.
-	entry.Attrs = []ir.Attr{ir.Keyword("noinline")}
 	b.Call(entry, args...)
+	ask(b, opExit, 0)
 	b.Ret()
 	return f
 }
 
-// callBack calls Go. The arguments and the result are words.
-func callBack(b *ir.Builder, function uintptr, args ...*ir.Value) *ir.Value {
-	words := []*ir.Value{b.Cast(ir.OpIntToPtr, b.Const(ir.I64, uint64(function)), ir.Ptr)}
+func constantAddress(b *ir.Builder, address uintptr) *ir.Value {
+	return b.Cast(ir.OpIntToPtr, b.Const(ir.I64, uint64(address)), ir.Ptr)
+}
+
+// callAt calls a function of this process that takes words.
+func callAt(b *ir.Builder, function uintptr, args ...*ir.Value) {
+	words := []*ir.Value{constantAddress(b, function)}
 	for _, arg := range args {
 		words = append(words, pass.Reinterpret(b, arg, ir.I64))
 	}
-	return b.Emit(ir.OpCallIndirect, ir.I64, words...)
+	b.Emit(ir.OpCallIndirect, ir.Void, words...)
 }
 
-// ask has Go do an operation of the running thread, at a place.
+// ask has the scheduler do an operation of the running thread, at a place.
 func ask(b *ir.Builder, op operation, place int, args ...*ir.Value) *ir.Value {
-	words := append([]*ir.Value{b.Int(ir.I64, int64(op)), b.Int(ir.I64, int64(place))}, args...)
-	for len(words) < 2+len(request{}.args) {
-		words = append(words, b.Zero(ir.I64))
+	field := func(word *uintptr) *ir.Value { return constantAddress(b, uintptr(unsafe.Pointer(word))) }
+	b.Store(field((*uintptr)(&mailbox.op)), b.Int(ir.I64, int64(op)), 0)
+	b.Store(field(&mailbox.place), b.Int(ir.I64, int64(place)), 0)
+	for i, arg := range args {
+		b.Store(field(&mailbox.args[i]), pass.Reinterpret(b, arg, ir.I64), 0)
 	}
-	return callBack(b, threadCallback(), words...)
+	callAt(b, uintptr(libc().swap), b.Load(ir.I64, field(&mailbox.own), 0), b.Load(ir.I64, field(&mailbox.scheduler), 0))
+	return b.Load(ir.I64, field(&mailbox.result), 0)
 }
 
 // emulate replaces a call of a declaration.

@@ -3,67 +3,16 @@ package emulator
 import (
 	"fmt"
 	"slices"
-	"sync"
-
-	"github.com/ebitengine/purego"
-
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
 )
 
 // Threads run one at a time, each as far as it can. The last goes first, so that
 // a missing barrier shows, and nothing but an intrinsic brings lanes together.
 
-type request struct {
-	op    operation
-	place uintptr
-	args  [4]uintptr
-}
-
-type thread struct {
-	id          [3]uint32
-	lane, lanes int
-	stack       uintptr
-	resume      chan struct{} // nil until it starts
-	waiting     *request
-	result      uintptr
-	hasExited   bool
-}
-
-// threadCallback is called by the running thread, with a request.
-var threadCallback = sync.OnceValue(func() uintptr {
-	return purego.NewCallback(func(op, place, a, b, c, d uintptr) uintptr {
-		l, r := current, request{operation(op), place, [...]uintptr{a, b, c, d}}
-		t := l.running
-		if r.op < opBarrier {
-			return l.answer(t, r)
-		}
-		t.waiting = &r
-		l.stopped <- struct{}{}
-		<-t.resume
-		return t.result
-	})
-})
-
-// step runs a thread until it waits or exits.
-func (l *launch) step(t *thread) {
-	if l.running = t; t.resume != nil {
-		t.resume <- struct{}{}
-	} else {
-		t.resume = make(chan struct{})
-		go func() {
-			l.function.Call(hostmem.Address(l.params))
-			t.hasExited = true
-			l.stopped <- struct{}{}
-		}()
-	}
-	<-l.stopped
-}
-
 func (l *launch) runWorkgroup() {
 	var subgroups [][]*thread
 	for i := range l.Local[0] * l.Local[1] * l.Local[2] {
 		t := &thread{id: [...]uint32{i % l.Local[0], i / l.Local[0] % l.Local[1], i / l.Local[0] / l.Local[1]}, lane: int(i) % l.lanes, lanes: l.lanes}
-		if t.lane == 0 {
+		if l.start(t, int(i)); t.lane == 0 {
 			subgroups = slices.Insert(subgroups, 0, nil)
 		}
 		subgroups[0] = slices.Insert(subgroups[0], 0, t)
