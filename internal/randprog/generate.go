@@ -26,12 +26,15 @@ type generator struct {
 	results, tallies *memory
 	// Each program leaves out some features, so that the rest meet more often.
 	hasBarriers, hasAtomics, hasJumps, hasVectors, hasOddWidths bool
-	budget                                                      int // statements left
+	// stressesIndices spends most of the program on loads whose indices are about to wrap or be cut.
+	stressesIndices bool
+	budget          int // statements left
 }
 
 // Generate returns the same program for the same seed.
 func Generate(seed uint64) *Program {
 	g := &generator{Program: &Program{}, Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.stressesIndices = seed%4 == 3
 	g.isKernel = g.chance(25)
 	g.inBounds, g.usesSubgroups = g.isKernel || g.chance(40), !g.isKernel && g.chance(35)
 	g.hasBarriers, g.hasAtomics, g.hasJumps = g.chance(50), g.chance(40), g.chance(65)

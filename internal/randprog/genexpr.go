@@ -122,6 +122,32 @@ func (g *generator) index(sc *scope, depth int) *expr {
 	return apply(pick(g, add, sub, or), x, g.index(sc, depth-1))
 }
 
+// riskyIndex moves an id to where it wraps or changes sign in the middle of a
+// subgroup, and then brings it back to where a buffer has values.
+func (g *generator) riskyIndex(sc *scope) *expr {
+	x := g.index(sc, g.IntN(2))
+	shift := pick(g, uniform(edgeUniform), number(int(g.edge())), apply(negate, uniform(mediumUniform)), uniform(mediumUniform), number(-1))
+	moved := pick(g, apply(add, x, shift), apply(add, x, shift), apply(sub, apply(not, shift), x))
+	switch g.IntN(8) {
+	case 0:
+		return apply(pick(g, umod, umod, smod, srem), moved, g.divisor())
+	case 1:
+		return apply(add, apply(pick(g, udiv, sdiv), moved, g.divisor()), pick(g, number(0), uniform(mediumUniform)))
+	case 2:
+		return apply(and, apply(pick(g, lshr, ashr), moved, number(pick(g, 0, 0, 1, 2, 4, 28))), number(pick(g, 15, 31, 63, 255)))
+	case 3:
+		return apply(pick(g, umin, umax, smin, smax), moved, uniform(g.IntN(edgeUniform)))
+	case 4:
+		return apply(clamp, moved, number(0), uniform(pick(g, widthUniform, countUniform)))
+	case 5:
+		narrow := resize(uconvert, moved, pick(g, 8, 16))
+		return apply(add, resize(pick(g, uconvert, sconvert), narrow, 32), pick(g, number(0), number(128), uniform(mediumUniform)))
+	case 6:
+		return apply(choose, compare(pick(g, comparisons...), moved, g.uniformExpr(sc)), moved.clone(), x.clone())
+	}
+	return apply(mul, moved, number(pick(g, 1, 1, 2, 4, 16)))
+}
+
 func (g *generator) placeAt(sc *scope, m *memory, index *expr) *place {
 	if m.space == privateArray && g.chance(70) {
 		index = apply(umod, pick(g, index, g.uniformExpr(sc)), number(m.length))

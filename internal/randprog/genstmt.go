@@ -38,6 +38,9 @@ func (g *generator) statements(sc *scope, most int) (list []*stmt) {
 
 // statement returns nil if its first choice does not suit the place.
 func (g *generator) statement(sc *scope) []*stmt {
+	if g.stressesIndices && g.chance(70) {
+		return []*stmt{sc.observe(load(g.placeAt(sc, pick(g, g.memoriesIn(inputBuffer)...), g.riskyIndex(sc))))}
+	}
 	canNest := sc.depth < maxNesting && g.budget > 0
 	switch n := g.IntN(30); {
 	case n < 2:
