@@ -120,6 +120,7 @@ func TestWrongUsage(t *testing.T) {
 		"x.spv --target nvptz":       `did you mean "nvptx"?`,
 		"x.spv --lanes 8":            "for target cpu",
 		"x.spv -o x.o":               "use target cpu",
+		"x.comp -o x.spv":            "as or dis",
 		"x.spv y.spv":                "-o DIR",
 		"a/x.spv b/x.spv -o out":     "both be written",
 		"scale.comp -o scale.comp":   "would replace the input",

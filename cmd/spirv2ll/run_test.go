@@ -61,6 +61,7 @@ func TestRunNamesWhatIsWrong(t *testing.T) {
 	const add = "run kernels.cl --entry add --groups 1 --local 1 --arg zero:4 "
 	s.expect(runScale, statusFailed, "binding 0:0 (values): nothing is bound")
 	s.expect(runScale+"--bind valeus=zero:16", statusFailed, `did you mean "values"?`)
+	s.expect(runScale+"--bind values=1,2.5", statusUsage, "as in f32:1,2.5")
 	s.expect(runScale+"--bind 0:0=f23:1", statusUsage, "none of zero")
 	s.expect(runScale+"--bind 0:0=zero:16 --save 0:0=out.png", statusUsage, "give the buffer a shape")
 	s.expect(runScale+"--bind 0:0=zero:16 --print sumnary", statusUsage, `did you mean "summary"?`)

@@ -105,6 +105,9 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 	intoFolder := len(inputs) > 1 || j.perEntry || statErr == nil && info.IsDir() ||
 		j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
 	if !given("emit") && !intoFolder {
+		if slices.Contains([]string{".spv", ".spvasm"}, filepath.Ext(j.output)) {
+			return nil, usagef("translating writes LLVM IR; for SPIR-V in %s, use the command as or dis", j.output)
+		}
 		j.emit = formatOf(j.output)
 	}
 	if j.emit == emitHeader && !given("target") {

@@ -95,3 +95,12 @@ func TestPerEntryFilesAgreeWithEmbeddedProperties(t *testing.T) {
 		}
 	}
 }
+
+func TestLinkErrorsNameTheFiles(t *testing.T) {
+	s := newSandbox(t)
+	s.write("a.cl", []byte("int f(int); kernel void k(global int *p) { *p = f(1); }"))
+	s.write("b.cl", []byte("float f(float x) { return x; }"))
+	for _, line := range []string{"a.cl --link b.cl", "run a.cl --link b.cl --groups 1", "link a.cl b.cl -o c.spv"} {
+		s.expect(line, statusFailed, "in a.cl, but fn(f32) f32 in b.cl")
+	}
+}

@@ -147,6 +147,9 @@ func (s *Set) loadPiece(piece string) (a datafile.Array, err error) {
 			kinds := append([]string{"zero", "local", "image", "sampler", "address"}, datafile.TypeNames...)
 			return a, syntax("%q is no file, and %q is none of %s%s", piece, kind, strings.Join(kinds, " "), suggest.Hint(kind, kinds))
 		}
+		if errors.Is(err, os.ErrNotExist) && strings.Trim(piece, "0123456789.,-e ") == "" {
+			return a, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", piece)
+		}
 		return a, err
 	}
 	switch strings.ToLower(filepath.Ext(piece)) {

@@ -37,7 +37,7 @@ func Describe(name, triple string, vectorBits int) Machine {
 	if triple == "" {
 		m.Triple, m.IsX86 = hostTriple(), runtime.GOARCH == "amd64"
 	}
-	isHost := (name == "" || name == "native") && triple == ""
+	isHost := (name == "" || name == "native") && m.IsX86 == (runtime.GOARCH == "amd64")
 	switch {
 	case vectorBits != 0:
 	case !m.IsX86:
