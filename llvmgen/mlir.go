@@ -13,7 +13,7 @@ import (
 // on a global, which mlir-translate keeps. Metadata that the dialect has no place
 // for goes in the dictionary attribute spirv2ll.metadata, which it drops.
 func (m *Module) AppendMLIR(dst []byte) []byte {
-	p := &mlirPrinter{m: m, text: m.textAfter(dst, mlirBytesPerValue), types: map[*Type]string{}, constants: map[*Value]int{}}
+	p := &mlirPrinter{m: m, text: m.textAfter(dst, mlirBytesPerValue), types: map[*Type]string{}, constants: map[*Value]int{}, edges: map[[2]*Block]int{}}
 	p.debug = newDebugWriter(m, true, newNumbering())
 	if p.module(); p.debug == nil {
 		return p.out
@@ -29,8 +29,9 @@ type mlirPrinter struct {
 	text
 	m     *Module
 	types map[*Type]string
-	debug *debugWriter // nil without debug information
-	scope *DebugScope  // of the function being printed
+	edges map[[2]*Block]int // into the blocks that have many
+	debug *debugWriter      // nil without debug information
+	scope *DebugScope       // of the function being printed
 
 	// The dialect has no constant operands. The operations that make those of the
 	// region being printed gather in preamble, and go at its start.

@@ -1,6 +1,9 @@
 package llvmgen
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 func (p *mlirPrinter) instruction(v *Value) {
 	if v.Variable() != nil && p.scope == nil {
@@ -188,7 +191,7 @@ func (p *mlirPrinter) successor(b *Block, i int) {
 	to := b.Succs[i]
 	p.local('^', to.Name, to.ID)
 	if phis := to.Phis(); len(phis) > 0 {
-		pred := b.PredIndex(i)
+		pred := p.predIndex(b, to)
 		args := make([]*Value, len(phis))
 		for j, phi := range phis {
 			args[j] = phi.Args[pred]
@@ -197,6 +200,19 @@ func (p *mlirPrinter) successor(b *Block, i int) {
 		p.typed(args...)
 		p.put(")")
 	}
+}
+
+// predIndex returns a position of from in to's Preds, which may be very many.
+func (p *mlirPrinter) predIndex(from, to *Block) int {
+	if len(to.Preds) < pageSize {
+		return slices.Index(to.Preds, from)
+	}
+	if _, known := p.edges[[2]*Block{from, to}]; !known {
+		for i, pred := range to.Preds {
+			p.edges[[2]*Block{pred, to}] = i
+		}
+	}
+	return p.edges[[2]*Block{from, to}]
 }
 
 func (p *mlirPrinter) terminator(v *Value) {

@@ -8,6 +8,7 @@
 package llvmgen
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -159,9 +160,9 @@ func (m *Module) Declare(name string, effects Effects, result *Type, params ...*
 	return f
 }
 
-// Rename gives f exactly this name. Any other symbol that has it gets another.
+// Rename gives f this name, if LLVM allows it. Any other symbol that has it gets another.
 func (m *Module) Rename(f *Func, name string) {
-	if f.Name != name {
+	if name = allowedSymbol(name); f.Name != name {
 		m.evict(name)
 		m.symbols[name] = 0
 		f.Name = name
@@ -197,12 +198,14 @@ func (m *Module) Retain(keep func(Symbol) bool) {
 	m.Globals = slices.DeleteFunc(m.Globals, func(g *Global) bool { return !keep(g) })
 }
 
-// claimSymbol keeps names from a module out of LLVM's own namespace.
-func (m *Module) claimSymbol(name string) string {
+func (m *Module) claimSymbol(name string) string { return m.symbols.claim(allowedSymbol(name)) }
+
+// allowedSymbol keeps a name from a module out of LLVM's own namespace.
+func allowedSymbol(name string) string {
 	if strings.HasPrefix(name, "llvm.") || strings.HasPrefix(name, "\x01") {
-		name = "_" + name
+		return "_" + name
 	}
-	return m.symbols.claim(name)
+	return cmp.Or(name, "anon")
 }
 
 // nameSet maps each name in use to the last suffix that was tried for it.

@@ -49,6 +49,9 @@ func (f *Func) Verify() error {
 			return &VerifyError{f.Name, f.Pos, fmt.Sprintf("block %s.%d: %v", b.Name, b.ID, err)}
 		}
 	}
+	if err := matchEdges(f); err != nil {
+		return &VerifyError{f.Name, f.Pos, err.Error()}
+	}
 	var dom *Dominators // one block needs none
 	if len(f.Blocks) > 1 {
 		dom = f.Dominators()
@@ -108,28 +111,47 @@ func verifyBlock(b *Block, listed []bool) error {
 	return verifyEdges(b, listed)
 }
 
+// verifyEdges checks that b's neighbours are in the function, and that its phis agree on an edge that comes twice.
 func verifyEdges(b *Block, listed []bool) error {
-	var first map[*Block]int
-	if len(b.Phis()) > 0 {
-		first = map[*Block]int{}
+	isStray := func(other *Block) bool { return other.Func != b.Func || !listed[other.ID] }
+	if slices.ContainsFunc(b.Preds, isStray) || slices.ContainsFunc(b.Succs, isStray) {
+		return errors.New("a neighbour is not in the function")
 	}
+	phis := b.Phis()
+	if len(phis) == 0 {
+		return nil
+	}
+	first := map[*Block]int{}
 	for i, p := range b.Preds {
-		if !listed[p.ID] || p.Func != b.Func || !slices.Contains(p.Succs, b) {
-			return errors.New("a predecessor does not lead here")
-		}
-		if first == nil {
-			continue
-		}
 		j, repeated := first[p]
 		if !repeated {
 			first[p] = i
-		} else if slices.ContainsFunc(b.Phis(), func(phi *Value) bool { return phi.Args[i] != phi.Args[j] }) {
+		} else if slices.ContainsFunc(phis, func(phi *Value) bool { return phi.Args[i] != phi.Args[j] }) {
 			return errors.New("a phi has two values for one predecessor")
 		}
 	}
-	for i, s := range b.Succs {
-		if !listed[s.ID] || b.PredIndex(i) < 0 {
-			return errors.New("a successor does not list this block")
+	return nil
+}
+
+// matchEdges checks that Succs and Preds list the same edges.
+func matchEdges(f *Func) error {
+	var out, in []uint64
+	for _, b := range f.Blocks {
+		for _, s := range b.Succs {
+			out = append(out, uint64(b.ID)<<32|uint64(s.ID))
+		}
+		for _, p := range b.Preds {
+			in = append(in, uint64(p.ID)<<32|uint64(b.ID))
+		}
+	}
+	slices.Sort(out)
+	slices.Sort(in)
+	for i := range max(len(out), len(in)) {
+		switch {
+		case i == len(in) || i < len(out) && out[i] < in[i]:
+			return fmt.Errorf("block %d: its successor %d does not list this block", out[i]>>32, uint32(out[i]))
+		case i == len(out) || in[i] < out[i]:
+			return fmt.Errorf("block %d: its predecessor %d does not lead here", uint32(in[i]), in[i]>>32)
 		}
 	}
 	return nil

@@ -40,6 +40,7 @@ func TestVerifyNamesEachFault(t *testing.T) {
 		{"does not match the predecessors", func(d diamond) { d.phi.Args = d.phi.Args[:1] }},
 		{"1 successors, not 2", func(d diamond) { d.entry.Succs = d.entry.Succs[:1] }},
 		{"does not list this block", func(d diamond) { d.then.Preds = nil }},
+		{"does not lead here", func(d diamond) { d.then.Preds = append(d.then.Preds, d.join) }},
 		{"two values for one predecessor", func(d diamond) {
 			d.entry.Succs[0], d.join.Preds[1], d.Func.Blocks = d.join, d.entry, []*Block{d.entry, d.join}
 		}},

@@ -38,7 +38,9 @@ func (l *lowerer) entryPoints() {
 		}
 		named[name] = true
 		l.Module.Rename(e.Func, name)
-		e.Func.Linkage = llvmgen.External
+		if e.Func.Linkage = llvmgen.External; len(e.Func.Params) > 0 {
+			dropResultPointer(e.Func, 0)
+		}
 		l.Entries = append(l.Entries, e)
 	}
 	if len(stubs) > 0 {

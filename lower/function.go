@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,7 +64,9 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 			}[which]
 		case !t.isPointer() || !isParameter:
 		case which == spirv.FunctionParameterAttributeByVal:
-			attr = llvmgen.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}
+			if attr = (llvmgen.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}); l.Module.SizeOf(attr.Type) > math.MaxInt32 {
+				l.fail(spirv.OverLimit, "a parameter of more than %d bytes", math.MaxInt32)
+			}
 		case which == spirv.FunctionParameterAttributeSret && t.pointee != 0:
 			attr = llvmgen.Attr{Key: "sret", Type: l.pointee(uint32(id)).stored}
 		case which == spirv.FunctionParameterAttributeNoAlias:
@@ -78,6 +81,11 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 		}
 	}
 	return attrs
+}
+
+// dropResultPointer takes sret off a parameter, where LLVM allows none. It only says how a pointer is passed.
+func dropResultPointer(f *llvmgen.Func, param int) {
+	f.ParamAttrs[param] = slices.DeleteFunc(slices.Clone(f.ParamAttrs[param]), func(a llvmgen.Attr) bool { return a.Key == "sret" })
 }
 
 // function lowers the instructions from an OpFunction up to its OpFunctionEnd.
@@ -95,6 +103,9 @@ func (l *lowerer) function(body []spirv.Instruction) {
 			}
 			f.Params[params].Name, l.ids[in.Result].value = l.ids[in.Result].name, f.Params[params]
 			f.ParamAttrs[params] = l.parameterAttrs(in.Result, l.resultType())
+			if params > 0 || f.Result != llvmgen.Void {
+				dropResultPointer(f, params)
+			}
 			params++
 		case spirv.OpLabel:
 			blocks = append(blocks, &block{label: in.Result, code: body[i+1:]})

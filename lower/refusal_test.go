@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/irtest"
+	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -49,5 +50,29 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 	if _, err := driver.Compile(m, driver.Options{Target: driver.CPU}); err == nil || !strings.Contains(err.Error(), "SMid3AMD") {
 		t.Errorf("on the CPU: %v", err)
+	}
+}
+
+func TestEntryPointsThatLLVMWouldNotTake(t *testing.T) {
+	for _, name := range []string{"", "llvm.trap"} {
+		m := translate(t, irtest.Parse(t, []byte(`
+			OpCapability Kernel
+			OpCapability Addresses
+			OpMemoryModel Physical64 OpenCL
+			OpEntryPoint Kernel %f "`+name+`"
+			OpDecorate %p FuncParamAttr Sret
+			OpDecorate %q FuncParamAttr Sret
+			%void = OpTypeVoid
+			%int = OpTypeInt 32 0
+			%pointer = OpTypePointer CrossWorkgroup %int
+			%signature = OpTypeFunction %void %pointer %pointer
+			%f = OpFunction %void None %signature
+			%p = OpFunctionParameter %pointer
+			%q = OpFunctionParameter %pointer
+			%start = OpLabel
+			OpReturn
+			OpFunctionEnd`)), driver.Options{})
+		llvmtest.Verify(t, m.AppendLL(nil, 0))
+		llvmtest.Verify(t, irtest.FromMLIR(t, m.AppendMLIR(nil)))
 	}
 }
