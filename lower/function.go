@@ -116,6 +116,9 @@ func (l *lowerer) function(body []spirv.Instruction) {
 			}
 		}
 	}
+	if len(blocks) == 0 && l.defineMissingVirtual(f) {
+		return
+	}
 	if len(blocks) == 0 {
 		f.Linkage = llvmgen.External
 		f.Attrs = nil

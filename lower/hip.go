@@ -96,6 +96,19 @@ func (l *lowerer) hipCall(symbol string) *llvmgen.Value {
 	return l.b.Undef(llvmgen.Void)
 }
 
+// defineMissingVirtual gives a body to what C++ puts in a table of virtual
+// functions for one that is pure or deleted. It reports whether f is that.
+func (l *lowerer) defineMissingVirtual(f *llvmgen.Func) bool {
+	if !l.options.Concrete || f.Result != llvmgen.Void || f.Name != "__cxa_pure_virtual" && f.Name != "__cxa_deleted_virtual" {
+		return false
+	}
+	b := llvmgen.NewBuilder(f)
+	b.Block, b.Pos, f.Linkage = f.NewBlock("entry"), f.Pos, llvmgen.Internal
+	b.IntrinsicOf(llvmgen.Void, llvmgen.Trap)
+	b.Ret()
+	return true
+}
+
 func suits(signature string, types []*llvmgen.Type) bool {
 	letters, isOpen := strings.CutSuffix(strings.Replace(signature, ":", "", 1), "*")
 	if len(types) < len(letters) || len(types) > len(letters) && !isOpen {

@@ -80,7 +80,7 @@ func (k *kernel) compileOutlined() {
 				callee.Address.Ref = k.outlined(callee)
 			}
 		}
-		if len(k.unbuilt) == 0 {
+		if len(k.unbuilt) == 0 || k.err != nil {
 			k.abi.Prints = k.abi.Prints || k.scalarFormsPrint
 			return
 		}

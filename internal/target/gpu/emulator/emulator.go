@@ -73,7 +73,7 @@ func compile(m *spirv.Module, options driver.Options) (*driver.Result, error) {
 	if described.Local == [3]uint32{} {
 		described.Local = options.Local
 	}
-	return &driver.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "function(sroa,instcombine,simplifycfg)"}, nil
+	return &driver.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "function(sroa,early-cse,simplifycfg)"}, nil
 }
 
 // describe gives each argument or binding a slot, in the order of the parameters.

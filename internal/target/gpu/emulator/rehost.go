@@ -134,14 +134,32 @@ func callAt(b *ir.Builder, function uintptr, args ...*ir.Value) {
 
 // ask has the scheduler do an operation of the running thread, at a place.
 func ask(b *ir.Builder, op operation, place int, args ...*ir.Value) *ir.Value {
+	words := []*ir.Value{b.Int(ir.I64, int64(op)), b.Int(ir.I64, int64(place))}
+	for _, arg := range args {
+		words = append(words, pass.Reinterpret(b, arg, ir.I64))
+	}
+	for len(words) < 2+len(mailbox.args) {
+		words = append(words, b.Zero(ir.I64))
+	}
+	result := gpu.Call(b, "emulator.ask", gpu.Together, ir.I64, words...)
+	if f := result.Callee(); f.IsDeclaration() {
+		buildAsk(f)
+	}
+	return result
+}
+
+// buildAsk fills the mailbox and switches to the scheduler.
+func buildAsk(f *ir.Func) {
+	f.Linkage = ir.Internal
+	b := pass.At(f.NewBlock("entry"))
 	field := func(word *uintptr) *ir.Value { return constantAddress(b, uintptr(unsafe.Pointer(word))) }
-	b.Store(field((*uintptr)(&mailbox.op)), b.Int(ir.I64, int64(op)), 0)
-	b.Store(field(&mailbox.place), b.Int(ir.I64, int64(place)), 0)
-	for i, arg := range args {
-		b.Store(field(&mailbox.args[i]), pass.Reinterpret(b, arg, ir.I64), 0)
+	b.Store(field((*uintptr)(&mailbox.op)), f.Params[0], 0)
+	b.Store(field(&mailbox.place), f.Params[1], 0)
+	for i, arg := range f.Params[2:] {
+		b.Store(field(&mailbox.args[i]), arg, 0)
 	}
 	callAt(b, uintptr(libc().swap), b.Load(ir.I64, field(&mailbox.own), 0), b.Load(ir.I64, field(&mailbox.scheduler), 0))
-	return b.Load(ir.I64, field(&mailbox.result), 0)
+	b.Ret(b.Load(ir.I64, field(&mailbox.result), 0))
 }
 
 // emulate replaces a call of a declaration.
