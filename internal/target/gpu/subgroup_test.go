@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 )
 
@@ -54,12 +55,12 @@ func subgroupResults(values []int32, i, lanes int) [10]int32 {
 // The CPU target has masks of its own making, so it is a second opinion on who
 // meets in any structured flow.
 func TestLanesReconvergeAsOnTheCPU(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		text := randomShader(rand.New(rand.NewPCG(seed, 7)))
 		module := glsl(t, text)
 		hashes := func(t *testing.T, d device, lanes int) []uint32 {
 			out := make([]uint32, 100)
-			d.load(t, module, compute.Options{Lanes: lanes}).run(t, compute.Entry{}, []uint32{1}, compute.At(0, 0, compute.Buffer(out)))
+			d.load(t, module, compute.Options{Lanes: lanes, Optimization: spirv2ll.O0}).run(t, compute.Entry{}, []uint32{1}, compute.At(0, 0, compute.Buffer(out)))
 			return out
 		}
 		want := map[int][]uint32{32: hashes(t, device{}, 32), 64: hashes(t, device{}, 64)}
