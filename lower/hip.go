@@ -73,7 +73,7 @@ func findHIPRow(symbol string) (hipRow, bool) {
 func isTypeSuffix(word string) bool {
 	const digits = "0123456789"
 	kind := strings.TrimLeft(strings.TrimRight(word, digits), "v"+digits)
-	return !strings.HasSuffix(word, kind) && (len(kind) == 1 && strings.Contains("ifpu", kind) || kind == "bf")
+	return !strings.HasSuffix(word, kind) && (len(kind) == 1 && strings.ContainsAny(kind, "ifpu") || kind == "bf")
 }
 
 // hipCall lowers a call of such a function. It returns nil for any other.

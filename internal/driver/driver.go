@@ -19,7 +19,7 @@ type Result struct {
 	Passes  string       // the pipeline for LLVM's optimiser that suits the module
 }
 
-// StandIn, if set, takes the place of the CPU target. The GPU emulator sets it,
+// StandIn takes the place of the CPU target if it is set. The GPU emulator sets it,
 // so that all that runs kernels can check a GPU target's IR. The product never does.
 var StandIn func(m *spirv.Module, options Options) (*Result, error)
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/llvm/processor"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -27,7 +28,8 @@ const modernSince = 19
 type vendor struct {
 	cpu, triple string
 	llvm, lanes int
-	formats     int64 // of printf, so far
+	formats     int64    // of printf, so far
+	trap        *ir.Func // made on demand
 }
 
 // New returns the vendor for a processor. Empty names are the defaults.
@@ -164,5 +166,22 @@ func (a *vendor) Expand(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	return v, nil
 }
 
-// Legalise has nothing to do: LLVM's memory model for AMDGPU has every scope and ordering.
-func (*vendor) Legalise(_ *ir.Builder, v *ir.Value) (*ir.Value, error) { return v, nil }
+// Legalise has little to do: LLVM's memory model for AMDGPU has every scope and ordering.
+// But on gfx11, LLVM 22 leaves pseudo-instructions unexpanded in all the blocks
+// after a trap, so that gets a function of its own.
+func (a *vendor) Legalise(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
+	if !v.IsIntrinsic(ir.Trap) || !strings.HasPrefix(a.cpu, "gfx11") {
+		return v, nil
+	}
+	var err error
+	if a.trap == nil {
+		a.trap = b.NewFunc("trap", ir.Void)
+		a.trap.Linkage, a.trap.Attrs = ir.Internal, []ir.Attr{ir.Keyword("noinline")}
+		body := pass.At(a.trap.NewBlock("entry"))
+		body.IntrinsicOf(ir.Void, ir.Trap)
+		body.Unreachable()
+		err = a.Describe(a.trap, gpu.Floats{})
+	}
+	b.Call(a.trap)
+	return nil, err
+}

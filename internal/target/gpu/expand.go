@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"strconv"
+
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/simt"
@@ -97,6 +99,8 @@ func (k *function) legalise() {
 		switch {
 		case v.Op == ir.OpFRem: // LLVM's is not exact on GPUs
 			return remainder(b, v)
+		case v.IsIntrinsic(ir.RoundEven) && v.Type.Scalar() != ir.BF16: // old LLVMs select only its twin
+			return rint(b, v.Args[0])
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
 			return nil
 		case guard != nil:
@@ -140,6 +144,14 @@ func remainder(b *ir.Builder, v *ir.Value) *ir.Value {
 		xs[i] = b.FResize(builtin.Remainder(b, b.FResize(x, wide), b.FResize(ys[i], wide)), x.Type)
 	}
 	return b.Compose(v.Type, xs...)
+}
+
+func rint(b *ir.Builder, x *ir.Value) *ir.Value {
+	members := b.Members(x)
+	for i, member := range members {
+		members[i] = Call(b, "llvm.rint.f"+strconv.Itoa(member.Type.Bits), 0, member.Type, member)
+	}
+	return b.Compose(x.Type, members...)
 }
 
 func orZero(b *ir.Builder, cond *ir.Value, t *ir.Type, build func() *ir.Value) *ir.Value {

@@ -53,9 +53,10 @@ func TestHIP(t *testing.T) {
 			code := assemble(t, module, spirv2ll.Options{CPU: "gfx942"})
 			contains(t, code, ".max_flat_workgroup_size: 1024", ".uses_dynamic_stack: true", ".globl\tcounter", "hidden_heap_v1")
 			lacks(t, code, "cmdline", "embedded")
-			_, err := native.Compile(t.Context(), must(spirv.Parse(module))(t), native.Options{
-				Options: spirv2ll.Options{Target: spirv2ll.TargetCPU, Entry: "heap"},
-			})
+			parsed := must(spirv.Parse(module))(t)
+			// It has a trap, which needs care on this processor.
+			must(native.Compile(t.Context(), parsed, native.Options{Options: forGPU(spirv2ll.Options{CPU: "gfx1100", Entry: "intrinsics"})}))(t)
+			_, err := spirv2ll.TranslateModule(t.Context(), parsed, spirv2ll.Options{Target: spirv2ll.TargetCPU, Entry: "heap"})
 			failsWith(t, err, "not about the grid")
 		})
 	}
@@ -125,6 +126,18 @@ func checkHIP(t *testing.T, p program) {
 	got := make([]int32, len(want))
 	p.run(t, compute.Entry{Name: "intrinsics", Local: [3]uint32{1}}, []uint32{1}, compute.Arg(0, compute.Buffer(got)))
 	equal(t, "intrinsics", got, want)
+}
+
+func TestImportInATableIsRefused(t *testing.T) {
+	module := must(spirv.Parse(hip(t, `#define DEVICE __attribute__((device))
+		extern "C" DEVICE int missing();
+		DEVICE int one() { return 1; }
+		DEVICE int (*table[])() = {missing, one};
+		extern "C" __attribute__((global)) void k(int *out) { *out = table[*out](); }`, toolchain.ViaTranslator)))(t)
+	for _, target := range []spirv2ll.Target{spirv2ll.TargetCPU, spirv2ll.TargetAMDGPU} {
+		_, err := spirv2ll.TranslateModule(t.Context(), module, spirv2ll.Options{Target: target})
+		failsWith(t, err, `"missing" is imported`)
+	}
 }
 
 func TestWrongHIPImportsAreRefused(t *testing.T) {

@@ -91,7 +91,7 @@ func TestLaunchBoundsAndAddressSpaces(t *testing.T) {
 }
 
 func TestOnOldestLLVM(t *testing.T) {
-	llvmtest.RerunOnOldest(t, "TestParameters|TestLaunchBounds|TestPTXAtomics")
+	llvmtest.RerunOnOldest(t, "TestParameters|TestLaunchBounds|TestPTXAtomics|TestMathNeeds")
 }
 
 func TestPTXAtomicsKeepScopeAndOrder(t *testing.T) {
@@ -149,6 +149,14 @@ func TestLLVMKeepsWaveOperationsInPlace(t *testing.T) {
 	// The loop's own function has the first of them.
 	extracted := tool(t, bitcode, "opt-22", "-passes=function(loop-simplify),loop-extract -S -o out")
 	contains(t, string(extracted), `define internal [^}]*`+ballot)
+}
+
+func TestMathNeedsNoLibrary(t *testing.T) {
+	module := glsl(t, source(t, "math.comp"))
+	ptx, amd := assemble(t, module, spirv2ll.Options{CPU: "sm_80"}), assemble(t, module, spirv2ll.Options{CPU: "gfx90a"})
+	contains(t, ptx, `ex2\.approx`, `lg2\.approx`, `sin\.approx`, `rsqrt\.approx`)
+	contains(t, amd, "v_exp_f32", "v_log_f32", "v_sin_f32", "v_rsq_f32")
+	lacks(t, ptx+amd, `\.extern`, "s_swappc")
 }
 
 func TestPreciseProductsAreNotFused(t *testing.T) {

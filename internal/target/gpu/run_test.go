@@ -2,6 +2,7 @@ package gpu_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,9 +65,10 @@ func TestHardwareMath(t *testing.T) {
 	module := glsl(t, source(t, "math.comp"))
 	functions := []func(float64) float64{
 		math.Exp, math.Exp2, math.Log, math.Log2, math.Sin, math.Cos, func(x float64) float64 { return 1 / math.Sqrt(x) }, math.Atan,
+		math.RoundToEven,
 	}
 	onEach(t, gpus, func(t *testing.T, d device) {
-		values := []float32{2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5}
+		values := slices.Repeat([]float32{2.5}, len(functions))
 		d.load(t, module, compute.Options{}).run(t, compute.Entry{}, []uint32{1}, compute.At(0, 0, compute.Buffer(values)))
 		for i, f := range functions {
 			if !(math.Abs(float64(values[i])/f(2.5)-1) < 1e-6) {

@@ -180,6 +180,8 @@ func emulate(b *ir.Builder, v *ir.Value, place int) (result *ir.Value, known boo
 		return gpu.Call(b, host, 0, ir.F32, v.Args...), true
 	}
 	switch name {
+	case "llvm.rint.f16", "llvm.rint.f32", "llvm.rint.f64":
+		return b.Intrinsic(ir.RoundEven, v.Args...), true
 	case "llvm.nvvm.rsqrt.approx.f", "llvm.amdgcn.rsq.f32":
 		return b.FDiv(b.Float(ir.F32, 1), b.Intrinsic(ir.Sqrt, v.Args[0])), true
 	case "llvm.nvvm.membar.cta", "llvm.nvvm.membar.gl", "llvm.nvvm.membar.sys": // one thread runs at a time
