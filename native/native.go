@@ -20,7 +20,8 @@ var ErrNoLLVM = llvm.ErrNotFound
 // Format is a kind of output.
 type Format uint8
 
-// The formats. TargetSPIRV has only Bitcode, and TargetNVPTX also Assembly.
+// The formats. TargetSPIRV has only Bitcode, and TargetNVPTX no SharedLibrary.
+// Its Object is a cubin, which needs ptxas.
 const (
 	Object Format = iota
 	Assembly
@@ -45,8 +46,8 @@ func (o *Options) Check() error {
 		return translation.Wrong("the format is out of range")
 	case o.Target == spirv2ll.TargetSPIRV && o.Format != Bitcode:
 		return translation.Wrong("target spirv has no machine code; use target cpu, nvptx or amdgpu")
-	case o.Target == spirv2ll.TargetNVPTX && o.Format != Bitcode && o.Format != Assembly:
-		return translation.Wrong("PTX is text; emit asm, and give that to ptxas")
+	case o.Target == spirv2ll.TargetNVPTX && o.Format == SharedLibrary:
+		return translation.Wrong("target nvptx has no shared libraries; emit asm for PTX, or obj for a cubin")
 	}
 	return (*translation.Options)(&o.Options).Check()
 }
@@ -95,6 +96,13 @@ func Compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error)
 		return module.Bitcode(), nil
 	case Assembly:
 		return module.Assembly(machine)
+	}
+	if opts.Target == spirv2ll.TargetNVPTX {
+		ptx, err := module.Assembly(machine)
+		if err != nil {
+			return nil, err
+		}
+		return toolchain.Cubin(ctx, ptx, machine.CPU)
 	}
 	object, err := module.Object(machine)
 	if err != nil || opts.Format == Object {

@@ -60,6 +60,8 @@ func doctor() error {
 	row("linker", path, err)
 	path, err = toolchain.LLD.Find()
 	row("cross linker", path, err)
+	path, err = toolchain.Ptxas.Find()
+	row("PTX assembler", path, err)
 	if err := table.Flush(); err != nil || noLLVM == nil {
 		return err
 	}

@@ -41,7 +41,7 @@ var formats = [...]struct {
 	emitMLIR:     {name: "mlir", extensions: []string{".mlir"}},
 	emitBitcode:  {"bc", []string{".bc"}, true, true, native.Bitcode},
 	emitAssembly: {"asm", []string{".s", ".ptx", ".asm"}, true, false, native.Assembly},
-	emitObject:   {"obj", []string{".o", ".obj"}, true, true, native.Object},
+	emitObject:   {"obj", []string{".o", ".obj", ".cubin"}, true, true, native.Object},
 	emitShared:   {"so", []string{".so", ".dylib", ".hsaco"}, true, true, native.SharedLibrary},
 	emitHeader:   {name: "header", extensions: []string{".h", ".hpp"}},
 }

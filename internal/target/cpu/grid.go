@@ -66,10 +66,6 @@ func (g *grid) size(b *ir.Builder, dimension int) *ir.Value {
 	return dispatchField(b, ir.I32, localField, dimension)
 }
 
-func (g *grid) total(b *ir.Builder) *ir.Value {
-	return b.Mul(b.Mul(g.size(b, 0), g.size(b, 1)), g.size(b, 2))
-}
-
 func (g *grid) localID(b *ir.Builder, dimension int) *ir.Value {
 	if dimension != linearIndex && g.local[dimension] == 1 {
 		return i32(b, 0)

@@ -1,6 +1,9 @@
 package gpu_test
 
 import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
 	"regexp"
 	"strconv"
 	"strings"
@@ -149,6 +152,18 @@ func TestLLVMKeepsWaveOperationsInPlace(t *testing.T) {
 	// The loop's own function has the first of them.
 	extracted := tool(t, bitcode, "opt-22", "-passes=function(loop-simplify),loop-extract -S -o out")
 	contains(t, string(extracted), `define internal [^}]*`+ballot)
+}
+
+func TestObjectsAreForTheGPU(t *testing.T) {
+	module := must(spirv.Parse(glsl(t, source(t, "subgroups.comp"))))(t)
+	for cpu, machine := range map[string]elf.Machine{"sm_90": elf.EM_CUDA, "gfx1100": elf.EM_AMDGPU} {
+		object := must(native.Compile(t.Context(), module, native.Options{Options: forGPU(spirv2ll.Options{CPU: cpu})}))(t)
+		// Package elf refuses a cubin's version.
+		equal(t, "machine", elf.Machine(binary.LittleEndian.Uint16(object[18:])), machine)
+		if !bytes.Contains(object, []byte("\x00main\x00")) {
+			t.Errorf("the object for %s has no kernel", cpu)
+		}
+	}
 }
 
 func TestMathNeedsNoLibrary(t *testing.T) {
