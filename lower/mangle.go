@@ -115,16 +115,17 @@ func (m *mangler) llvmType(t *llvmgen.Type, unsigned bool) mangled {
 // opaqueName spells a handle as the struct that older SPIR pointed to.
 func opaqueName(t *llvmgen.Type) string {
 	name := "__spirv_" + strings.TrimPrefix(t.Name, "spirv.")
-	if len(t.Fields)+len(t.Params) > 0 {
-		name += "_"
-	}
+	var parts []string
 	for _, field := range t.Fields {
-		name += "_" + scalarName(field, field == llvmgen.I32)
+		parts = append(parts, scalarName(field, field == llvmgen.I32))
 	}
 	for _, param := range t.Params {
-		name += "_" + strconv.FormatUint(uint64(param), 10)
+		parts = append(parts, strconv.FormatUint(uint64(param), 10))
 	}
-	return name
+	if len(parts) == 0 {
+		return name
+	}
+	return name + "__" + strings.Join(parts, "_")
 }
 
 func scalarName(t *llvmgen.Type, unsigned bool) string {
