@@ -46,6 +46,11 @@ func (l *lowerer) extendedInstruction() *llvmgen.Value {
 		return nil
 	}
 	name := l.Source.ExtInstName(l.in)
+	if l.options.Concrete {
+		if v := l.amdInstruction(set, name); v != nil {
+			return v
+		}
+	}
 	if name == "" || l.options.Concrete {
 		l.fail(spirv.Unsupported, "the instruction %s of the extended set %q", cmp.Or(name, strconv.Itoa(int(code))), set)
 	}

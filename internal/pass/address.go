@@ -98,11 +98,11 @@ func Allocas(f *ir.Func) []*Object {
 	owner := make([]*Object, f.NumValues())
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
-			switch {
-			case v.Op == ir.OpAlloca:
+			switch v.Op {
+			case ir.OpAlloca:
 				owner[v.ID] = &Object{Root: v}
 				objects = append(objects, owner[v.ID])
-			case v.Op == ir.OpGEP:
+			case ir.OpGEP:
 				owner[v.ID] = owner[v.Args[0].ID]
 			}
 		}

@@ -51,8 +51,8 @@ func (c *Cloner) Clone(blocks []*ir.Block) {
 			}
 		}
 		clone.Preds = slices.Clone(b.Preds)
-		for i := len(b.Preds) - 1; i >= 0; i-- {
-			if clone.Preds[i] = c.blocks[b.Preds[i]]; clone.Preds[i] == nil {
+		for i, pred := range slices.Backward(b.Preds) {
+			if clone.Preds[i] = c.blocks[pred]; clone.Preds[i] == nil {
 				clone.RemovePred(i)
 			}
 		}

@@ -69,7 +69,7 @@ func walkSymbols(roots []*ir.Func) (reached map[ir.Symbol]bool, taken []*ir.Func
 	for _, f := range roots {
 		reach(f)
 	}
-	for i := 0; i < len(work); i++ {
+	for i := 0; i < len(work); i++ { //nolint:intrange // the list grows
 		switch s := work[i].(type) {
 		case *ir.Global:
 			if s.Init != nil {

@@ -21,10 +21,10 @@ func Inline(f *ir.Func) error {
 		return ErrTooLarge
 	}
 	var allocas []*ir.Value
-	for i := 0; i < len(f.Blocks); i++ {
+	for i := 0; i < len(f.Blocks); i++ { //nolint:intrange // the list grows
 		b := f.Blocks[i]
 		// From the end, so that each instruction is moved to a new block only once.
-		for at := len(b.Values) - 1; at >= 0; at-- {
+		for at := range slices.Backward(b.Values) {
 			if callee := b.Values[at].Callee(); callee != nil && !callee.IsDeclaration() && !graph.recursive[callee] {
 				allocas = inlineCall(b, at, allocas)
 			}

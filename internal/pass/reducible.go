@@ -33,7 +33,7 @@ func reduceCycles(blocks []*ir.Block) {
 			}
 		}
 		if len(entries) > 1 {
-			dispatch(entries)
+			dispatch(entries, inside)
 		} else {
 			cycle = slices.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
 		}
@@ -82,24 +82,33 @@ func components(blocks []*ir.Block) [][]*ir.Block {
 	return found
 }
 
-// dispatch routes every edge into the entries through one new block.
-func dispatch(entries []*ir.Block) {
-	f := entries[0].Func
-	b := At(f.NewBlock("dispatch"))
+// dispatch routes every edge into the entries through one new block. Edges from
+// inside the cycle and from outside meet no sooner, or the meeting would be an entry.
+func dispatch(entries []*ir.Block, inside map[*ir.Block]bool) {
+	b := At(entries[0].Func.NewBlock("dispatch"))
 	hub := b.Block
 	which := hub.NewPhi(ir.I32)
 	var cases []*ir.Value
 	for n, entry := range entries {
-		gate := MergePreds(entry, "enter", func(*ir.Block) bool { return true })
-		values := Incoming(entry, gate)
-		gate.Unterminate()
-		At(gate).Br(hub)
 		cases = append(cases, b.Int(ir.I32, int64(n)))
-		which.Args = append(which.Args, cases[n])
+		gates := [...]*ir.Block{
+			MergePreds(entry, "enter", func(p *ir.Block) bool { return !inside[p] }),
+			MergePreds(entry, "again", func(p *ir.Block) bool { return inside[p] }),
+		}
+		joined := make([]*ir.Value, len(entry.Phis()))
 		for i, phi := range entry.Phis() {
-			joined := hub.NewPhi(phi.Type, slices.Repeat([]*ir.Value{b.Zero(phi.Type)}, len(entries))...)
-			joined.Args[n] = values[i]
-			phi.Args = []*ir.Value{joined}
+			joined[i] = hub.NewPhi(phi.Type, slices.Repeat([]*ir.Value{b.Zero(phi.Type)}, len(gates)*len(entries))...)
+		}
+		for _, gate := range gates {
+			for i, x := range Incoming(entry, gate) {
+				joined[i].Args[len(hub.Preds)] = x
+			}
+			gate.Unterminate()
+			At(gate).Br(hub)
+			which.Args = append(which.Args, cases[n])
+		}
+		for i, phi := range entry.Phis() {
+			phi.Args = []*ir.Value{joined[i]}
 		}
 	}
 	b.Switch(which, entries[0], cases[1:], entries[1:])

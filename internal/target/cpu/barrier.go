@@ -99,7 +99,7 @@ func (s *splitter) findShared() bool {
 }
 
 func (s *splitter) cutAtBarriers() {
-	for i := 0; i < len(s.f.Blocks); i++ {
+	for i := 0; i < len(s.f.Blocks); i++ { //nolint:intrange // the list grows
 		b := s.f.Blocks[i]
 		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
 			after := b.SplitAt(at+1, "resume")

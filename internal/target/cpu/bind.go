@@ -33,7 +33,7 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 		t, slot := k.entry.Func.Params[i].Type, slotAt(b, i)
 		param := abi.Param{Name: arg.Name, Arg: i}
 		switch {
-		case arg.Resource == lower.OtherHandle, arg.IsPointer && arg.Class == spirv.StorageClassFunction && arg.ByValue == nil:
+		case arg.Resource == lower.OtherHandle:
 			k.refuse(spirv.Unsupported, k.f.Pos, "argument %d, a %s, on the cpu target", i, arg.TypeName)
 			values[i] = b.Zero(t)
 		case arg.Resource != lower.NoHandle:

@@ -36,7 +36,7 @@ func (k *kernel) readLocalSize() {
 		}
 	}
 	k.grid.local, k.grid.lanes, k.abi.Local = local, k.options.Lanes, local
-	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok {
+	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && required[0] != primarySubgroupSize {
 		size := int(required[0])
 		if size == 0 || size > maxLanes || size&(size-1) != 0 || k.grid.lanes != 0 && k.grid.lanes != size {
 			k.refuse(spirv.Unsupported, k.f.Pos, "the entry point requires subgroups of %d; --lanes must be that, and a power of two up to %d", size, maxLanes)
@@ -46,6 +46,9 @@ func (k *kernel) readLocalSize() {
 }
 
 const maxLanes = 64
+
+// primarySubgroupSize is how SYCL's compiler asks for the device's usual size.
+const primarySubgroupSize = 1<<32 - 1
 
 // observe fixes the width, since the kernel is about to depend on it.
 func (g *grid) observe() int {

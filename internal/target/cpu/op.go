@@ -21,7 +21,7 @@ type op struct {
 type opKind uint8
 
 const (
-	notAnOp opKind = iota
+	_ opKind = iota
 	// opObject(base, i32 bytes) gives base, marked as the start of an object.
 	opObject
 	opLocalID

@@ -118,9 +118,10 @@ func narrowed(i interval, p ir.Predicate, other interval) interval {
 	case ir.SGE:
 		i.low = max(i.low, other.low)
 	case ir.NE:
-		if other == (interval{i.high, i.high}) {
+		switch other {
+		case interval{i.high, i.high}:
 			i.high--
-		} else if other == (interval{i.low, i.low}) {
+		case interval{i.low, i.low}:
 			i.low++
 		}
 	}

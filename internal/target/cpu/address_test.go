@@ -1,0 +1,165 @@
+package cpu_test
+
+import "testing"
+
+func clamp(x, low, high int32) uint32 { return uint32(min(max(x, low), high)) }
+
+// Each has runs in which its bet is won, lost, and won by only some subgroups.
+func TestBetsOnStrides(t *testing.T) {
+	programs := []program{{
+		name: "clamp", both: `dst[i] = src[clamp(INT(i) + INT(p.x), 0, INT(p.y))];`,
+		runs: []parameters{{0, 4000}, {-37 & (1<<32 - 1), 150}, {1<<31 - 100, 90}},
+		want: func(src []uint32, p parameters, i uint32) uint32 { return src[clamp(int32(i+p[0]), 0, int32(p[1]))] },
+	}, {
+		name: "rows and columns", both: `uint k = i + p.z; dst[i] = src[(k / p.x % 8) * p.y + k % p.x % 256];`,
+		runs: []parameters{{64, 100}, {50, 300, 7}, {1, 9}, {3, 200, 1<<32 - 90}, {1 << 31, 5, 1<<31 - 20}},
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			k := i + p[2]
+			return src[k/p[0]%8*p[1]+k%p[0]%256]
+		},
+	}, {
+		name: "signed quotient", both: `int k = INT(i + p.y); dst[i] = src[2000 + k - k / INT(p.x) * (INT(p.x) - 1)];`,
+		runs: []parameters{{64}, {40, 1<<32 - 100}, {1<<32 - 70, 5}, {1<<32 - 1}},
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			k, d := int32(i+p[1]), int32(p[0])
+			return src[2000+k-k/d*(d-1)]
+		},
+	}, {
+		name: "blocks", both: `uint k = p.x + 8 * i; dst[i] = src[k / 32 % 128 * 5 + k % 32 / 8];`,
+		runs: []parameters{{0}, {64}, {7}, {9}, {1<<32 - 256}},
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			k := p[0] + 8*i
+			return src[k/32%128*5+k%32/8]
+		},
+	}, {
+		name: "butterfly", both: `dst[i] = src[2 * i - (i & (p.x - 1))] - src[i ^ p.x] + src[(i >> p.y) + i];`,
+		runs: []parameters{{1, 0}, {4, 2}, {16, 4}, {128, 7}, {48, 5}},
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			return src[2*i-i&(p[0]-1)] - src[i^p[0]] + src[i>>p[1]+i]
+		},
+	}, {
+		name: "ring", both: `uint k = i + p.x; dst[i] = src[k >= p.y ? k - p.y : k] + src[i == p.z ? 4000 : i + 1];`,
+		runs: []parameters{{0, 1000, 1000}, {5, 100, 0}, {64, 64, 95}},
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			k, next := i+p[0], i+1
+			if k >= p[1] {
+				k -= p[1]
+			}
+			if i == p[2] {
+				next = 4000
+			}
+			return src[k] + src[next]
+		},
+	}, {
+		name: "join", both: `uint k = i; if (src[i] < p.x) { dst[i + 1024] = 1; k += 500; } dst[i] = src[k];`,
+		runs: []parameters{{0}, {1<<32 - 1}, {1 << 26}, {1 << 31}},
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			for i := range 192 {
+				if dst[i] = src[i]; src[i] < p[0] {
+					dst[i], dst[i+1024] = src[i+500], 1
+				}
+			}
+		},
+	}}
+	for i := range programs {
+		p := &programs[i]
+		p.glsl, p.opencl = "#define INT int\nmain:", "#define INT (int)\nmain:"
+		p.local, p.groups, p.isContiguous = 64, 3, true
+	}
+	runAll(t, programs)
+}
+
+func TestRecords(t *testing.T) {
+	runAll(t, []program{{
+		name: "fields of a gathered record", local: 64, groups: 2, runs: []parameters{{0}, {1 << 31}},
+		both: `uint k = src[i] % 500 * 8; dst[i] = src[i] >= p.x ? src[k] + 3 * src[k + 1] + 5 * src[k + 2] + 7 * src[k + 3] + 9 * src[k + 5] + src[k + 6] : 1;`,
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			if k := src[i] % 500 * 8; src[i] >= p[0] {
+				return src[k] + 3*src[k+1] + 5*src[k+2] + 7*src[k+3] + 9*src[k+5] + src[k+6]
+			}
+			return 1
+		},
+	}, {
+		name: "a record across the end", local: 32, groups: 2,
+		glsl: `uint k = (4080 + src[i] % 20); dst[i] = src[k] + 3 * src[k + 1] + 5 * src[k + 2] + 7 * src[k + 3];`,
+		want: func(src []uint32, _ parameters, i uint32) uint32 {
+			k := 4080 + src[i]%20
+			return at(src, k) + 3*at(src, k+1) + 5*at(src, k+2) + 7*at(src, k+3)
+		},
+	}, {
+		name: "scattered records", local: 64, groups: 2,
+		opencl: `if (src[i] & 3) ((global uint4 *)dst)[(i * 37 + p.x * i) % 128] = (uint4)(i, src[i], 7, ~i);`,
+		glsl:   `layout(binding = 1) buffer Quads { uvec4 quads[]; }; main: if ((src[i] & 3) != 0) quads[(i * 37 + p.x * i) % 128] = uvec4(i, src[i], 7, ~i);`,
+		whole: func(src []uint32, _ parameters, dst []uint32) {
+			for i := range uint32(128) {
+				if src[i]&3 != 0 {
+					copy(dst[i*37%128*4:], []uint32{i, src[i], 7, ^i})
+				}
+			}
+		},
+	}, {
+		name: "bytes and halves", local: 32, groups: 2,
+		opencl: `global uchar *b = (global uchar *)src + src[i] % 999 * 6; uchar4 v = ((global uchar4 *)src)[src[i] % 77];
+			((global uchar4 *)dst)[i] = v.wzyx + (uchar4)(b[0], b[1], b[3], ((global ushort *)b)[2] >> 8);`,
+		want: func(src []uint32, _ parameters, i uint32) (packed uint32) {
+			byteAt := func(n uint32) uint32 { return src[n/4] >> (n % 4 * 8) }
+			for n, offset := range [...]uint32{0, 1, 3, 5} {
+				packed |= (byteAt(src[i]%77*4+3-uint32(n)) + byteAt(src[i]%999*6+offset)) & 255 << (8 * n)
+			}
+			return packed
+		},
+	}, {
+		name: "a row for each invocation", local: 32, groups: 2, runs: []parameters{{0}, {3}, {4}, {8}, {13}, {64}},
+		both: `uint sum = 0; for (uint k = 0; k < p.x; k++) sum = sum * 3 + src[i * p.x + k]; dst[i] = sum;`,
+		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
+			for k := range p[0] {
+				sum = sum*3 + src[i*p[0]+k]
+			}
+			return sum
+		},
+	}, {
+		name: "a loop over the grid", local: 64, groups: 2, runs: []parameters{{0, 128}, {100, 128}, {128, 128}, {1000, 128}, {4096, 77}},
+		both: `uint sum = 0, k = i; if (i < p.x) do { sum = sum * 3 + src[k]; k += p.y; } while (k < p.x);
+			for (uint n = i; n < p.x; n += p.y) sum += src[n] >> 3; dst[i] = sum + k;`,
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			sum, rest, k := uint32(0), uint32(0), i
+			for ; k < p[0]; k += p[1] {
+				sum, rest = sum*3+src[k], rest+src[k]>>3
+			}
+			return sum + rest + k
+		},
+	}})
+}
+
+func TestRobustBounds(t *testing.T) {
+	runAll(t, []program{{
+		name: "buffers", local: 48, groups: 3, runs: []parameters{{4000, 0}, {1<<32 - 50, 4050}, {1<<30 - 9, 1<<32 - 70}, {1<<31 - 9, 1 << 30}},
+		glsl: `dst[i + p.y] = src[i + p.x] + 1;`,
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			for i := range uint32(144) {
+				if i+p[1] < words {
+					dst[i+p[1]] = at(src, i+p[0]) + 1
+				}
+			}
+		},
+	}, {
+		name: "private and workgroup arrays", local: 32, groups: 2, runs: []parameters{{0}, {10}, {1<<32 - 5}},
+		glsl: `shared uint tile[32], after[32]; main:
+			uint own[20]; for (uint k = 0; k < 20; k++) own[k] = k + 1;
+			tile[lid] = after[lid] = 9; barrier();
+			own[lid + p.x] = 100; tile[lid + p.x] = 1000; barrier();
+			dst[i] = own[lid + p.x] + own[lid + p.x + 1] + tile[lid + p.x] + after[lid];`,
+		want: func(_ []uint32, p parameters, i uint32) uint32 {
+			k, sum := i%32+p[0], uint32(9)
+			for _, part := range [...]struct {
+				inside bool
+				value  uint32
+			}{{k < 20, 100}, {k+1 < 20, k + 2}, {k < 32, 1000}} {
+				if part.inside {
+					sum += part.value
+				}
+			}
+			return sum
+		},
+	}})
+}

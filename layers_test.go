@@ -1,0 +1,76 @@
+package spirv2ll_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// layers lists the folders from the bottom up, as docs/architecture.md does. A
+// package imports only from its own folder and from earlier layers.
+var layers = [][]string{
+	{"grammar", "llvmgen", "internal/atomicfile", "internal/cfunc", "internal/datafile", "internal/hostmem", "internal/pool",
+		"internal/suggest", "internal/supervise", "internal/textfile"},
+	{"spirv", "internal/pass", "internal/cache", "internal/llvm"},
+	{"internal/abi", "internal/family", "internal/toolchain"},
+	{"internal/builtin", "internal/cheader"},
+	{"lower"},
+	{"internal/target/simt", "internal/target/spirv"},
+	{"internal/target/cpu", "internal/target/gpu"},
+	{"internal/target/nvptx", "internal/target/amdgpu"},
+	{"internal/driver"},
+	{"internal/translation"},
+	{"."},
+	{"native", "compute"},
+	{"conform", "internal/irtest", "internal/runarg", "internal/randprog", "internal/target/gpu/emulator"},
+	{"graph"},
+	{"cmd", "tools", "examples"},
+}
+
+const modulePath = "github.com/spirv2ll/spirv2ll"
+
+// folderOf returns the innermost listed folder that holds a package, and its layer.
+func folderOf(path string) (folder string, layer int) {
+	if path = strings.TrimPrefix(strings.TrimPrefix(path, modulePath), "/"); path == "" {
+		path = "."
+	}
+	layer = -1
+	for i, folders := range layers {
+		for _, f := range folders {
+			if strings.HasPrefix(path+"/", f+"/") && len(f) > len(folder) {
+				folder, layer = f, i
+			}
+		}
+	}
+	return folder, layer
+}
+
+func list(t *testing.T, args ...string) string {
+	out, err := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(out)
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for line := range strings.Lines(list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+		paths := strings.Fields(line)
+		folder, layer := folderOf(paths[0])
+		if layer < 0 {
+			t.Errorf("%s is in no layer", paths[0])
+			continue
+		}
+		for _, imported := range paths[1:] {
+			if other, below := folderOf(imported); strings.HasPrefix(imported, modulePath) && other != folder && below >= layer {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
+
+func TestTranslatingNeverLoadsLLVM(t *testing.T) {
+	if strings.Contains(list(t, "-deps", "."), "purego") {
+		t.Error("the root package depends on the dynamic loader")
+	}
+}
