@@ -200,7 +200,7 @@ func pick[T any](condition bool, ifTrue, ifFalse T) T {
 
 func (c *checker) use(id ID, want role, forward bool) {
 	position := c.index.position(id)
-	if position < 0 && c.op == OpName && id != 0 && uint32(id) < uint32(c.m.Bound) {
+	if position < 0 && c.op == OpName && id != 0 && uint32(id) < c.m.Bound {
 		return // LLVM's back end leaves the names of some blocks that it has removed
 	}
 	if position < 0 {

@@ -34,6 +34,11 @@ func TestReflectShader(t *testing.T) {
 			}}},
 			PushConstants: []Variable{{Name: "Push", Type: &DataType{Kind: DataStruct, Name: "Push", Size: 8, Members: []Member{{"", 4, u32}}}}},
 			Inputs:        []Variable{{BuiltIn: "GlobalInvocationId", Type: &DataType{Kind: DataVector, Size: 12, Count: 3, Element: u32}}},
+			GPU: &GPUKernel{Symbol: "main", Parameters: []GPUParameter{
+				{Kind: GPUAddress, Name: "Data", Size: 8, Alignment: 8, Set: new(uint32(1)), Binding: new(uint32(2))},
+				{Kind: GPUBufferBytes, Name: "Data", Offset: 8, Size: 8, Alignment: 8, Set: new(uint32(1)), Binding: new(uint32(2))},
+				{Kind: GPUPushConstants, Name: "Push", Offset: 16, Size: 8, Alignment: 16},
+			}},
 		}, {
 			Name: "main", Model: "Fragment", Modes: []Mode{{Name: "OriginUpperLeft"}},
 			Bindings: []Binding{{
