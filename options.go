@@ -86,6 +86,9 @@ const (
 	BoundsRobust  Bounds = driver.Robust        // a load gives zero and a store is dropped
 	BoundsReport  Bounds = driver.Report        // the access is reported
 	BoundsOff     Bounds = driver.Off           // nothing is checked
+	// BoundsChecked is BoundsReport, and also reports a barrier that not all invocations
+	// reach, a read of unwritten workgroup memory, and a race on workgroup memory.
+	BoundsChecked Bounds = driver.Checked
 )
 
 // Optimization is how hard LLVM is to work.

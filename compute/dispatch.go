@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/bits"
@@ -25,7 +26,8 @@ type Launch struct {
 }
 
 // Dispatch runs the workgroups and returns when they are done. If ctx ends
-// first, it returns ctx's error once the workgroups in progress are done.
+// first, it returns ctx's error once the workgroups in progress are done. What a
+// kernel that was compiled to report finds is a [*CheckError].
 func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 	k := c.kernel
 	dispatch, total, err := k.describe(&l)
@@ -39,7 +41,9 @@ func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 	}
 	threads := 1
 	if total > 1 {
-		if threads = l.Threads; threads == 0 {
+		if threads = l.Threads; threads == 0 && k.abi.Reports {
+			threads = 1 // so that the same findings come first every time
+		} else if threads == 0 {
 			threads = runtime.GOMAXPROCS(0)
 		}
 	}
@@ -58,7 +62,11 @@ func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 		}
 		state.dispatch.Print, state.dispatch.PrintContext = uintptr(printed.print), printed.file
 	}
+	if k.abi.Reports {
+		state.findings, state.dispatch.Findings = abi.Findings{}, uintptr(unsafe.Pointer(&state.findings))
+	}
 	finished := state.job.Do(state, total, threads, ctx.Done())
+	found := k.checkError(&state.findings)
 	state.call = nil
 	k.launches.Put(state)
 	runtime.KeepAlive(c)
@@ -68,7 +76,7 @@ func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 	if !finished {
 		return ctx.Err()
 	}
-	return err
+	return cmp.Or(found, err)
 }
 
 // describe checks a launch, and counts its workgroups.
@@ -108,6 +116,7 @@ type launch struct {
 	dispatch abi.Dispatch
 	seats    []*seat
 	job      pool.Job
+	findings abi.Findings
 }
 
 // seat is what one thread has to itself. It fills a cache line.

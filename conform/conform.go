@@ -34,8 +34,10 @@ const DefaultTimeout = time.Minute
 type Options struct {
 	// Lanes, Barrier and CPU are as in [spirv2ll.Options]. A script that requires
 	// a subgroup size overrides Lanes.
-	Lanes    int
-	Barrier  spirv2ll.Barrier
+	Lanes   int
+	Barrier spirv2ll.Barrier
+	// Check fails a test whose kernel has a fault that [spirv2ll.BoundsChecked] finds.
+	Check    bool
 	CPU      string
 	Producer Producer
 	// Shard, from 1 to Shards, picks every Shards-th file.
@@ -101,7 +103,7 @@ func run(ctx context.Context, paths []string, opts Options, workerArgs []string)
 			w := worker{args: workerArgs, timeout: cmp.Or(opts.Timeout, DefaultTimeout)}
 			defer func() { _ = w.stop() }() // it is idle, so how it ends says nothing
 			for result := range queue {
-				*result = w.run(ctx, request{result.File, opts.Lanes, opts.Barrier, opts.CPU, opts.Producer})
+				*result = w.run(ctx, request{result.File, opts.Lanes, opts.Barrier, opts.Check, opts.CPU, opts.Producer})
 				if ctx.Err() != nil {
 					return
 				}

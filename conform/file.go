@@ -60,7 +60,7 @@ func readText(path string) (string, error) {
 func runFile(ctx context.Context, r request) (Status, string) {
 	session := &harness.Session{
 		Dir: filepath.Dir(r.File), Producer: r.Producer,
-		Options: compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, CPU: r.CPU, NoCache: true},
+		Options: compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, Bounds: r.bounds(), CPU: r.CPU, NoCache: true},
 	}
 	defer session.Close()
 	test, err := parse(r.File)

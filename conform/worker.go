@@ -29,6 +29,7 @@ type request struct {
 	File     string
 	Lanes    int
 	Barrier  spirv2ll.Barrier
+	Check    bool
 	CPU      string
 	Producer Producer
 }
@@ -137,4 +138,11 @@ func (w *worker) exchange(ctx context.Context, r request) (result Result, err er
 // exactly returns the value of -test.run that matches one test.
 func exactly(name string) string {
 	return `^\Q` + strings.ReplaceAll(name, "/", `\E$/^\Q`) + `\E$`
+}
+
+func (r *request) bounds() spirv2ll.Bounds {
+	if r.Check {
+		return spirv2ll.BoundsChecked
+	}
+	return spirv2ll.BoundsDefault
 }

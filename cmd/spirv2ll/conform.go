@@ -53,6 +53,7 @@ The status is 1 if a test failed or none ran.`,
 	flags.StringVar(&job.opts.CPU, "cpu", "", "compile for the processor `NAME`, such as x86-64-v3")
 	codeFlags(command, &job.code)
 	producerFlag(command, &job.opts.Producer)
+	flags.BoolVar(&job.opts.Check, "check", false, "also fail a test whose kernel has a fault that run --check finds")
 	return command
 }
 

@@ -100,6 +100,17 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	choiceFlag(command, &o.Bounds, "bounds", []string{
 		spirv2ll.BoundsRobust: "robust", spirv2ll.BoundsReport: "report", spirv2ll.BoundsOff: "off",
 	}, "what a shader's access out of range does (default robust on the CPU)")
+	check := flags.Bool("check", false, "report accesses out of range, divergent barriers, and unwritten or racing workgroup memory")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if *check && (o.Bounds == spirv2ll.BoundsRobust || o.Bounds == spirv2ll.BoundsOff) {
+			return usagef("--check reports accesses out of range; leave --bounds out, or make it report")
+		}
+		if *check {
+			o.Bounds = spirv2ll.BoundsChecked
+		}
+		in.lines = in.lines || o.Bounds == spirv2ll.BoundsReport || *check
+		return nil
+	}
 	flags.VarP(flagFunc{"N", func(text string) error {
 		level := slices.Index([]string{"0", "1", "2", "3"}, text)
 		if level < 0 {

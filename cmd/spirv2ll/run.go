@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -148,7 +149,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		}
 		start := time.Now()
 		if err := call.Dispatch(ctx, j.launch); err != nil {
-			return inFile(path, err)
+			return dispatchError(path, err)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
 	}
@@ -162,12 +163,27 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	return writeFiles(files...)
 }
 
+// dispatchError prints findings a line each. One that has no source line is placed in the module.
+func dispatchError(path string, err error) error {
+	found, ok := errors.AsType[*compute.CheckError](err)
+	if !ok {
+		return inFile(path, err)
+	}
+	for _, finding := range found.Findings {
+		if finding.Line == 0 {
+			fmt.Fprintln(stderr, "spirv2ll:", inFile(path, errors.New(finding.String())))
+		} else {
+			fmt.Fprintln(stderr, "spirv2ll:", finding)
+		}
+	}
+	return statusError(statusFailed)
+}
+
 func milliseconds(since time.Time) float64 {
 	return float64(time.Since(since)) / float64(time.Millisecond)
 }
 
 func (j *runJob) read(ctx context.Context, path string) ([]byte, error) {
-	j.input.lines = j.opts.Bounds == spirv2ll.BoundsReport
 	if len(j.input.links) == 0 {
 		out, err := j.input.readSPIRV(ctx, path)
 		return out.SPIRV, err

@@ -43,6 +43,8 @@ type Dispatch struct {
 	// as fprintf. Each printf of an invocation is one call.
 	Print        uintptr
 	PrintContext uintptr
+	// Findings is null, or where a kernel that Reports leaves what it finds.
+	Findings uintptr
 }
 
 // ParamKind says what a parameter is, and so what its Slot holds.
@@ -125,6 +127,8 @@ type Kernel struct {
 	InitSymbol string
 	// Prints says that the kernel may call Dispatch.Print.
 	Prints bool
+	// Reports says that it may write to Dispatch.Findings.
+	Reports bool
 }
 
 // ArenaBytes is the size of one thread's arena for a workgroup of this size,

@@ -51,6 +51,7 @@ func (w *paramWriter) param(i int, p *abi.Param) {
 		w.statement("%s = spirv2ll_slot_(&job, %s && %s >= %d, %[2]s, %[3]s);", slot, field, w.companion("size_t ", field, "_count", ""), max(p.Count, 1))
 	case p.Kind == abi.Buffer && p.Arg >= 0:
 		w.statement("%s.address = %s;", slot, pointer(w.pointee(w.entry.Arguments[p.Arg])))
+		w.statement("%s.size = %#x;", slot, abi.MaxBufferBytes)
 	case p.Kind == abi.Buffer:
 		w.buffer(slot, p, fallback, place)
 	case p.Kind == abi.PushConstants:

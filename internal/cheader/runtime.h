@@ -30,7 +30,8 @@ typedef enum spirv2ll_status {
   SPIRV2LL_MISMATCH,     /* the header and the object are of different interfaces */
   SPIRV2LL_BAD_ARGUMENT, /* a null pointer, too few elements or too many bytes */
   SPIRV2LL_BAD_LAUNCH,   /* a size, an offset or a range that cannot be run */
-  SPIRV2LL_NO_MEMORY
+  SPIRV2LL_NO_MEMORY,
+  SPIRV2LL_FAULTY /* code made with --bounds report or --check found faults, and printed them */
 } spirv2ll_status;
 
 /* How much to run. Start from all zeros. */
@@ -49,12 +50,27 @@ typedef struct spirv2ll_slot {
   uint64_t size;
 } spirv2ll_slot;
 
+/* A place where a fault can happen. The format takes a finding's details. */
+typedef struct spirv2ll_site {
+  const char *format, *file;
+  uint32_t kind, line, word;
+} spirv2ll_site;
+
+typedef struct spirv2ll_finding {
+  const spirv2ll_site *site;
+  long long details[2];
+  uint32_t group[3], invocation;
+} spirv2ll_finding;
+
+enum { SPIRV2LL_FINDINGS = 16 };
+
 typedef struct spirv2ll_dispatch {
   uint32_t version, dimensions, groups[3], local[3];
   uint64_t offset[3];
   void *instance;
   int (*print)(FILE *, const char *, ...);
   FILE *print_context;
+  spirv2ll_finding *findings; /* null, or SPIRV2LL_FINDINGS of them that start as zeros */
 } spirv2ll_dispatch;
 
 enum { SPIRV2LL_SHADER = 1, SPIRV2LL_NO_GLOBAL_OFFSET = 2 };
@@ -75,6 +91,7 @@ typedef struct spirv2ll_job_ {
   spirv2ll_dispatch dispatch;
   uint64_t next, end, chunk, arena_bytes;
   spirv2ll_status status;
+  spirv2ll_finding findings[SPIRV2LL_FINDINGS];
 } spirv2ll_job_;
 
 static inline spirv2ll_status spirv2ll_plan_(spirv2ll_job_ *job, const spirv2ll_info *info,
@@ -102,6 +119,7 @@ static inline spirv2ll_status spirv2ll_plan_(spirv2ll_job_ *job, const spirv2ll_
     if (d->local[i] > 1) d->dimensions = i + 1;
   if (launch->first > total || launch->count > total - launch->first) return SPIRV2LL_BAD_LAUNCH;
   d->print = fprintf;
+  d->findings = job->findings;
   d->print_context = launch->output ? launch->output : stdout;
   job->next = launch->first;
   job->end = launch->count ? launch->first + launch->count : total;
@@ -148,6 +166,17 @@ static inline void *spirv2ll_work_(void *context) {
   return NULL;
 }
 
+static inline spirv2ll_status spirv2ll_tell_(const spirv2ll_job_ *job) {
+  for (const spirv2ll_finding *f = job->findings; f < job->findings + SPIRV2LL_FINDINGS && f->site; f++) {
+    if (f->site->line) fprintf(stderr, "%s:%u: ", f->site->file, (unsigned)f->site->line);
+    else fprintf(stderr, "word %u: ", (unsigned)f->site->word);
+    job->dispatch.print(stderr, f->site->format, f->details[0], f->details[1]);
+    fprintf(stderr, " (workgroup %u,%u,%u, invocation %u)\n", (unsigned)f->group[0], (unsigned)f->group[1],
+            (unsigned)f->group[2], (unsigned)f->invocation);
+  }
+  return job->findings[0].site ? SPIRV2LL_FAULTY : SPIRV2LL_OK;
+}
+
 static inline spirv2ll_status spirv2ll_run_(spirv2ll_job_ *job, spirv2ll_kernel *kernel, spirv2ll_slot *slots,
                                             uint32_t threads) {
   const uint64_t total = job->end - job->next;
@@ -166,7 +195,7 @@ static inline spirv2ll_status spirv2ll_run_(spirv2ll_job_ *job, spirv2ll_kernel 
 #else
   spirv2ll_work_(job);
 #endif
-  return job->next < job->end ? SPIRV2LL_NO_MEMORY : SPIRV2LL_OK;
+  return job->next < job->end ? SPIRV2LL_NO_MEMORY : spirv2ll_tell_(job);
 }
 
 #endif

@@ -14,13 +14,11 @@ import (
 const cpuPasses = "function(lower-expect,early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
 
 func compileCPU(m *spirv.Module, options Options) (*Result, error) {
-	if options.Bounds == Report {
-		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report")
-	}
 	var p *lower.Program
 	choices := cpu.Options{
 		Machine: cpu.Describe(options.CPU, options.Triple, options.VectorBits),
 		Lanes:   options.Lanes, Local: options.Local,
+		Reports: options.Bounds == Report || options.Bounds == Checked, Checks: options.Bounds == Checked,
 		Robust: options.Bounds != Off, Yield: options.Barrier == Yield,
 		NoGlobalOffset: options.NoGlobalOffset, SmallBuffers: options.SmallBuffers,
 		SymbolPrefix: options.SymbolPrefix, Verify: options.Verify || os.Getenv("SPIRV2LL_VERIFY") != "",

@@ -12,8 +12,8 @@ import (
 )
 
 func compileGPU(m *spirv.Module, options Options) (*Result, error) {
-	if options.Bounds == Report {
-		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report on a GPU; use robust or off")
+	if options.Bounds == Report || options.Bounds == Checked {
+		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report or --check on a GPU; use robust or off")
 	}
 	newVendor := nvptx.New
 	if options.Target == AMDGPU {

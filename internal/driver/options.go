@@ -36,6 +36,8 @@ const (
 	Robust
 	Report
 	Off
+	// Checked is Report, with barriers and workgroup memory watched too.
+	Checked
 )
 
 // Remark tells of a place where the code is slower than it might be.

@@ -24,7 +24,7 @@ func Wrong(format string, args ...any) error {
 func (o *Options) Check() error {
 	cpu, local := o.Target == driver.CPU, FullSize(o.Local)
 	switch {
-	case o.Target > driver.AMDGPU || o.Barrier > driver.Yield || o.Bounds > driver.Off || o.Optimization > O3:
+	case o.Target > driver.AMDGPU || o.Barrier > driver.Yield || o.Bounds > driver.Checked || o.Optimization > O3:
 		return Wrong("an enumeration is out of range")
 	case o.LLVMVersion != 0 && o.LLVMVersion < llvmgen.OldestLLVM:
 		return Wrong("LLVM %d is too old; the oldest is %d", o.LLVMVersion, llvmgen.OldestLLVM)

@@ -14,6 +14,8 @@ type arena struct {
 	workgroupBytes, subgroupBytes int64
 	// cleared is what each workgroup sets to zero first.
 	cleared []extent
+	// shadows are cleared too, as far as the memory that they watch goes.
+	shadows []dynamicShadow
 	// exchange is where collectives meet, or 0 if there are none.
 	exchange int64
 	// state is where a resumable subgroup keeps the number of its next cut.
@@ -21,6 +23,11 @@ type arena struct {
 }
 
 type extent struct{ offset, bytes int64 }
+
+type dynamicShadow struct {
+	offset int64
+	slot   int
+}
 
 const cacheLine = 64
 

@@ -46,6 +46,9 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 		case arg.IsPointer:
 			param.Kind, values[i] = abi.Buffer, loadFixed(b, t, slot)
 			param.ReadOnly = arg.Class == spirv.StorageClassUniformConstant
+			if k.options.Reports && k.options.SmallBuffers {
+				values[i] = object(b, globalSpace, values[i], b.Resize(slotSize(b, slot), ir.I32, false))
+			}
 		default:
 			param.Kind, param.Bytes = abi.Value, uint64(b.SizeOf(t))
 			values[i] = loadFixed(b, t, loadFixed(b, ir.Ptr, slot))

@@ -23,7 +23,10 @@ type Options struct {
 	Lanes   int       // 0 leaves the choice open
 	Local   [3]uint32 // for kernels that do not fix it; zeros leave it to the dispatch
 	Robust  bool
-	Yield   bool
+	// Reports has accesses out of range recorded in the dispatch's findings. Checks
+	// adds what goes wrong with barriers and workgroup memory.
+	Reports, Checks bool
+	Yield           bool
 	// NoGlobalOffset promises that abi.Dispatch.Offset is zero.
 	NoGlobalOffset bool
 	// SmallBuffers promises that no buffer has more than abi.MaxBufferBytes.
@@ -126,6 +129,7 @@ var steps = []step{
 	{"unroll", (*kernel).unroll},
 	{"fuse", each(pass.FuseMultiplyAdds)},
 	{"legalise", (*kernel).legalise},
+	{"check", (*kernel).addChecks},
 	{"shapes", (*kernel).chooseWidth},
 	{"widen", (*kernel).widen},
 	{"barriers", (*kernel).splitAtBarriers},
@@ -211,6 +215,9 @@ func (k *kernel) scalarise() {
 // promote repeats, because a variable that held a pointer may have hidden another.
 func (k *kernel) promote() {
 	for before := -1; ; {
+		if k.options.Reports {
+			keepStrayAccesses(k.f)
+		}
 		pass.SplitAllocas(k.f)
 		pass.Promote(k.f)
 		pass.Simplify(k.f)

@@ -33,7 +33,7 @@ func (k *kernel) flatten() {
 	k.f.SortBlocks()
 	l := &flattener{kernel: k, granule: map[*ir.Value]int64{}, offset: map[*ir.Value]int64{}, merged: map[*ir.Value]*bounds{}}
 	l.placePrivates()
-	if l.Shader {
+	if l.Shader || l.options.Reports {
 		l.mergeBounds()
 	}
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -61,7 +61,7 @@ func (k *kernel) flatten() {
 	})
 }
 
-func (l *flattener) isRobust() bool { return l.options.Robust && l.Shader }
+func (l *flattener) isRobust() bool { return l.options.Robust && l.Shader || l.options.Reports }
 
 func (l *flattener) placePrivates() {
 	lanes := int64(l.grid.lanes)
@@ -136,16 +136,20 @@ func (l *flattener) access(v *ir.Value) {
 		}
 	}
 	object, bytes, exact := l.boundsOf(a.Root), b.SizeOf(v.AccessType()), false
-	if l.isRobust() && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.Decompose(l.m, v.Args[1]).Root) != nil {
+	if l.isRobust() && l.Shader && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.Decompose(l.m, v.Args[1]).Root) != nil {
 		l.refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
 	}
 	granule, interleaved := l.granule[a.Root]
 	if object != nil && (l.isRobust() || object.bytes.Op == ir.OpConst && len(a.Terms) == 0 && a.Offset >= 0 && a.Offset+bytes <= object.bytes.Signed()) {
 		var inside *ir.Value
-		if exact = object.offset == nil && a.Offset >= 0 && !stepsBack(v.Args[0]); exact {
+		whole := pass.Address{Offset: a.Offset, Terms: slices.Clone(a.Terms)}
+		if exact = object.offset == nil && a.Offset >= 0 && (len(a.Terms) == 0 || l.Shader && !stepsBack(v.Args[0])); exact {
 			inside = l.testIndices(&a, object.bytes, bytes)
 		} else {
 			inside = b.Compare(ir.ULT, l.offsetIn(object, a), b.Resize(b.Intrinsic(ir.USubSat, object.bytes, i32(b, int(bytes-1))), ir.I64, false))
+		}
+		if l.options.Reports {
+			l.reportUnless(inside, v, l.offsetIn(object, whole), object.bytes)
 		}
 		if a.Root = object.base; object.offset != nil {
 			a.Terms = append(a.Terms, pass.Term{Index: object.offset, Stride: 1})

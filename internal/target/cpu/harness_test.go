@@ -42,6 +42,7 @@ type program struct {
 type configuration struct {
 	vectorBits, lanes int
 	barrier           spirv2ll.Barrier
+	bounds            spirv2ll.Bounds
 }
 
 func (p *program) configurations() []configuration {
@@ -69,15 +70,16 @@ func parts(text string) (declarations, body string) {
 type source struct {
 	language string
 	text     []byte
+	hasLines bool
 }
 
 func (s source) compile(t *testing.T) []byte {
 	var out toolchain.Output
 	var err error
 	if s.language == "glsl" {
-		out, err = toolchain.GLSL(t.Context(), toolchain.Source{Text: s.text}, "comp", "vulkan1.3")
+		out, err = toolchain.GLSL(t.Context(), toolchain.Source{Text: s.text, Debug: s.hasLines}, "comp", "vulkan1.3")
 	} else {
-		out, err = toolchain.OpenCL(t.Context(), toolchain.Source{Text: s.text}, toolchain.ViaTranslator, []string{"-cl-std=CL2.0"})
+		out, err = toolchain.OpenCL(t.Context(), toolchain.Source{Text: s.text, Debug: s.hasLines}, toolchain.ViaTranslator, []string{"-cl-std=CL2.0"})
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +97,7 @@ func (p *program) sources() (all []source) {
 				rest += line
 			}
 		}
-		all = append(all, source{"glsl", fmt.Appendf(nil, `#version 460
+		all = append(all, source{language: "glsl", text: fmt.Appendf(nil, `#version 460
 %slayout(local_size_x = %d) in;
 layout(binding = 0) buffer Source { uint src[]; };
 layout(binding = 1) buffer Result { uint dst[]; };
@@ -104,7 +106,7 @@ layout(push_constant) uniform Parameters { uvec4 p; };
 void main() { uint i = gl_GlobalInvocationID.x, lid = gl_LocalInvocationID.x; %s }`, extensions, p.local, rest, body)})
 	}
 	if declarations, body := parts(p.opencl + p.both); body != "" {
-		all = append(all, source{"opencl", fmt.Appendf(nil, `%s
+		all = append(all, source{language: "opencl", text: fmt.Appendf(nil, `%s
 kernel void test(global uint *src, global uint *dst, uint4 p) { uint i = get_global_id(0), lid = get_local_id(0); %s }`, declarations, body)})
 	}
 	return all
@@ -144,7 +146,9 @@ func (p *program) check(t *testing.T, module []byte) {
 			if p.whole != nil {
 				p.whole(src, run, want)
 			}
-			dispatch(t, kernel, p.groups, src, got, run)
+			if err := dispatch(t, kernel, p.groups, src, got, run); err != nil {
+				t.Fatal(err)
+			}
 			for i := range got {
 				if got[i] != want[i] {
 					t.Fatalf("%+v with p = %v: dst[%d] = %#x, want %#x", c, run, i, got[i], want[i])
@@ -155,7 +159,7 @@ func (p *program) check(t *testing.T, module []byte) {
 }
 
 func (p *program) compile(t *testing.T, module []byte, c configuration) *compute.Kernel {
-	compiled := compute.NewProgram(module, compute.Options{Lanes: c.lanes, Barrier: c.barrier, Remarks: func(r spirv2ll.Remark) {
+	compiled := compute.NewProgram(module, compute.Options{Lanes: c.lanes, Barrier: c.barrier, Bounds: c.bounds, Remarks: func(r spirv2ll.Remark) {
 		if p.isContiguous && c.lanes == 0 {
 			t.Errorf("%+v: %s", c, r.Message)
 		}
@@ -168,7 +172,7 @@ func (p *program) compile(t *testing.T, module []byte, c configuration) *compute
 	return kernel
 }
 
-func dispatch(t *testing.T, kernel *compute.Kernel, groups uint32, src, dst []uint32, p parameters) {
+func dispatch(t *testing.T, kernel *compute.Kernel, groups uint32, src, dst []uint32, p parameters) error {
 	var bindings []compute.Binding
 	for _, param := range kernel.Params() {
 		switch {
@@ -182,12 +186,10 @@ func dispatch(t *testing.T, kernel *compute.Kernel, groups uint32, src, dst []ui
 		}
 	}
 	call, err := kernel.Bind(bindings...)
-	if err == nil {
-		err = call.Dispatch(t.Context(), compute.Launch{Groups: []uint32{groups}})
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	return call.Dispatch(t.Context(), compute.Launch{Groups: []uint32{groups}})
 }
 
 // at reads as a shader does under robust bounds.

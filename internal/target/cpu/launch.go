@@ -49,7 +49,7 @@ func (k *kernel) launch() {
 	b.Ret()
 	if control != 0 { // or LLVM may move arithmetic out from between the changes
 		body.Attrs = append(body.Attrs, ir.Keyword("noinline"))
-	} else if !k.isResumable || !k.options.Yield {
+	} else if !k.abi.Reports && (!k.isResumable || !k.options.Yield) {
 		_ = pass.Inline(k.f) // a body too large for that is called
 	}
 	if err := body.Verify(); err != nil {
@@ -125,6 +125,9 @@ func (k *kernel) runWorkgroup(b *ir.Builder, body *ir.Func, group []*ir.Value) {
 	params := k.f.Params
 	for _, e := range k.arena.cleared {
 		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], e.offset), b.Zero(ir.I8), b.Int(ir.I64, e.bytes))
+	}
+	for _, s := range k.arena.shadows {
+		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], s.offset), b.Zero(ir.I8), b.Mul(watchedBytes(b, s.slot), b.Int(ir.I64, shadowBytes)))
 	}
 	call := func(subgroup *ir.Value) *ir.Value {
 		return b.Call(body, params[slotsParam], params[dispatchParam], params[arenaParam], group[0], group[1], group[2], subgroup)

@@ -34,6 +34,8 @@ const (
 	// or after opFull, all.
 	opStart
 	opBarrier
+	// opSubgroupBarrier is there only until checks have been added.
+	opSubgroupBarrier
 	// opPrefetch(pointer) says that a load from there will come.
 	opPrefetch
 	// opBallot(i1) gives an i64 with a bit for each active lane where it holds.
@@ -78,7 +80,7 @@ const (
 
 func (o op) SymbolName() string {
 	return "cpu." + [...]string{
-		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "prefetch", "ballot", "all", "full", "shuffle", "combine",
+		"", "object", "local.id", "lane", "subgroup.memory", "subgroup.bytes", "start", "barrier", "subgroup.barrier", "prefetch", "ballot", "all", "full", "shuffle", "combine",
 	}[o.kind]
 }
 

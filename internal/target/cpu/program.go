@@ -27,6 +27,7 @@ type program struct {
 	symbols          map[string]bool // of the kernels so far
 	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
 	zeros *ir.Global
+	reporter
 }
 
 func newProgram(p *lower.Program, options Options) *program {
@@ -103,6 +104,7 @@ const (
 	instanceField     = unsafe.Offsetof(abi.Dispatch{}.Instance)
 	printField        = unsafe.Offsetof(abi.Dispatch{}.Print)
 	printContextField = unsafe.Offsetof(abi.Dispatch{}.PrintContext)
+	findingsField     = unsafe.Offsetof(abi.Dispatch{}.Findings)
 	slotBytes         = int64(unsafe.Sizeof(abi.Slot{}))
 	slotSizeField     = int64(unsafe.Offsetof(abi.Slot{}.Size))
 )

@@ -20,6 +20,9 @@ const (
 // unroll removes short counted loops, since constant indices and shuffles are
 // much cheaper than others.
 func (k *kernel) unroll() {
+	if k.options.Reports { // an array in registers has no bounds to test
+		return
+	}
 	budget := 8*maxUnrolledForArray + pass.Size(k.f.Blocks)
 	for range maxUnrollRounds {
 		if !pass.Unroll(k.f, func(loop *pass.Loop, trips int) bool {
