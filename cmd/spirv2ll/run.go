@@ -169,7 +169,9 @@ func dispatchError(path string, err error) error {
 	if !ok {
 		return inFile(path, err)
 	}
+	here, _ := os.Getwd()
 	for _, finding := range found.Findings {
+		finding.File = strings.TrimPrefix(finding.File, here+string(os.PathSeparator))
 		if finding.Line == 0 {
 			fmt.Fprintln(stderr, "spirv2ll:", inFile(path, errors.New(finding.String())))
 		} else {
