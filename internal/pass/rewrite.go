@@ -2,6 +2,7 @@ package pass
 
 import (
 	"math/bits"
+	"slices"
 
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -29,10 +30,8 @@ func rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 		if exponent := v.Args[1].Imm >> 23 & 0xff; v.Args[1].Imm&(1<<23-1) == 0 && exponent > 1 && exponent < 253 {
 			return b.FMul(v.Args[0], b.Float(v.Type, 1/v.Args[1].Float()))
 		}
-	case op == ir.OpSelect && v.Type == ir.I1 && v.Args[2].Is(0):
-		return b.And(v.Args[0], v.Args[1])
-	case op == ir.OpSelect && v.Type == ir.I1 && v.Args[1].Is(1):
-		return b.Or(v.Args[0], v.Args[2])
+	case op == ir.OpSelect && v.Type == ir.I1:
+		return rewriteAsLogic(b, v)
 	case op == ir.OpSelect && v.Type.Kind == ir.KindInt && v.Args[0].Op == ir.OpICmp && v.Args[0].Predicate() > ir.NE:
 		return rewriteAsMinOrMax(b, v)
 	case op == ir.OpLoad:
@@ -139,6 +138,27 @@ func rewriteCompare(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 	}
 	return v
+}
+
+// rewriteAsLogic recognises what is left of && and ||.
+func rewriteAsLogic(b *ir.Builder, v *ir.Value) *ir.Value {
+	switch cond, x, y := v.Args[0], v.Args[1], v.Args[2]; {
+	case y.Is(0) || y == cond:
+		return b.And(cond, x)
+	case x.Is(1) || x == cond:
+		return b.Or(cond, y)
+	case y.Is(1) || areOpposite(y, cond):
+		return b.Or(b.Not(cond), x)
+	case x.Is(0) || areOpposite(x, cond):
+		return b.And(b.Not(cond), y)
+	}
+	return v
+}
+
+func areOpposite(x, y *ir.Value) bool {
+	negates := func(x, y *ir.Value) bool { return x.Op == ir.OpXor && x.Args[0] == y && x.Args[1].Is(1) }
+	return negates(x, y) || negates(y, x) ||
+		x.Op == y.Op && (x.Op == ir.OpICmp || x.Op == ir.OpFCmp) && x.Predicate() == y.Predicate().Inverse() && slices.Equal(x.Args, y.Args)
 }
 
 func rewriteAsMinOrMax(b *ir.Builder, v *ir.Value) *ir.Value {

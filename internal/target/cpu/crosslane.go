@@ -93,47 +93,6 @@ func (w *widener) combine(o op, x, mask *ir.Value) *ir.Value {
 	return x
 }
 
-// inAllLanes returns a scalar that is true only if cond holds in every lane, on
-// or off. It returns nil if that would take a vector.
-func (w *widener) inAllLanes(cond *ir.Value) *ir.Value {
-	b := w.b
-	switch {
-	case !w.isVarying(cond):
-		all := b.Bool(true)
-		for _, first := range w.get(cond).firsts {
-			all = b.And(all, first)
-		}
-		return all
-	case cond.Op == ir.OpAnd:
-		if x, y := w.inAllLanes(cond.Args[0]), w.inAllLanes(cond.Args[1]); x != nil && y != nil {
-			return b.And(x, y)
-		}
-	case cond.Op == ir.OpICmp && cond.Predicate() > ir.NE:
-		return w.orderedInAllLanes(cond.Predicate(), cond.Args[0], cond.Args[1])
-	}
-	return nil
-}
-
-// orderedInAllLanes compares the lane that comes closest, in a type where it cannot have wrapped.
-func (w *widener) orderedInAllLanes(p ir.Predicate, x, bound *ir.Value) *ir.Value {
-	b, s := w.b, w.of(x)
-	least, greatest := s.extent()
-	if w.isVarying(x) || !w.isUniform(w.of(bound)) || x.Type.Kind != ir.KindInt || x.Type.Bits > 32 || greatest-least > exactSlack {
-		return nil
-	}
-	isUpper := p == ir.ULT || p == ir.ULE || p == ir.SLT || p == ir.SLE
-	if !isUpper {
-		return nil
-	}
-	all, limit := w.holds(x), b.Resize(w.scalar(bound, 0), ir.I64, p.IsSigned())
-	limit = b.Sub(limit, b.Int(ir.I64, greatest-least))
-	for _, first := range w.get(x).firsts {
-		lowest := b.Resize(b.Add(first, b.Int(x.Type, least)), ir.I64, p.IsSigned())
-		all = b.And(all, b.Compare(map[bool]ir.Predicate{true: ir.SLT, false: ir.SLE}[p == ir.ULT || p == ir.SLT], lowest, limit))
-	}
-	return all
-}
-
 // temporary names a stack slot that holds a vector while its lanes are visited.
 type temporary struct {
 	t        *ir.Type

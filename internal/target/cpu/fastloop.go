@@ -42,7 +42,7 @@ func (k *kernel) addFastLoops(a *analysis) (changed bool) {
 		if c.walksRows(a) && quadWords*size <= budget {
 			n = quadWords
 		}
-		if n*size <= budget && (n > 1 || a.divergent[loop] && a.testsIDs(c.condition(), 3)) {
+		if n*size <= budget && (n > 1 || a.divergent[loop] && a.testsIDs(c.condition(), logicDepth)) {
 			budget, chosen = budget-n*size, append(chosen, c)
 			c.copies, c.prefetched = n, c.leaps(a)
 		}

@@ -72,6 +72,8 @@ const (
 	// flagSafe, on a load, says that it cannot fault where its guard holds, even
 	// in a lane that is off.
 	flagSafe = ir.TargetFlag
+	// flagUnmasked, on a branch, says that its arm already has a copy without masks.
+	flagUnmasked = ir.TargetFlag
 	// flagThread, on an access, says that it is to threadSpace.
 	flagThread = ir.TargetFlag << 1
 	// flagSaved, on a load, says that it reads back what was saved at a barrier.
