@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -51,9 +53,19 @@ func (w *widener) grouped(g *accessGroup) {
 		access = w.records
 		w.k.remark(g.members[0].Pos, scatterRemark(g.members[0], w.isVarying(g.base)))
 	}
+	if w.isCold(g.members[0].Block) && (g.chunk < w.k.options.Machine.lanes() || w.of(g.base).run < w.width()/2) {
+		access = w.separately
+	}
 	for i, result := range access(g, masks) {
 		w.values[g.members[i].ID] = &wide{vector: result}
 	}
+}
+
+// isCold reports whether a block lies outside the nested loops of a large kernel.
+// The time to compile its accesses piece by piece then counts for more than their speed.
+func (w *widener) isCold(block *ir.Block) bool {
+	const large = 1500
+	return w.size > large && w.Of(block) == nil && slices.ContainsFunc(w.All, func(loop *pass.Loop) bool { return loop.HasInner })
 }
 
 // separately does each member of a group as a gather or a scatter.

@@ -39,13 +39,14 @@ type widener struct {
 	uses   []int32
 	groups map[*ir.Value]*accessGroup // of the block being widened
 	temps  map[temporary]*ir.Value
+	size   int // of the old function
 	// laneLoads counts the loads that have been built for single lanes.
 	laneLoads int
 }
 
 func (k *kernel) widen() {
 	old := k.f
-	w := &widener{analysis: analyse(old, k.grid.lanes), k: k, temps: map[temporary]*ir.Value{}}
+	w := &widener{analysis: analyse(old, k.grid.lanes), k: k, size: pass.Size(old.Blocks), temps: map[temporary]*ir.Value{}}
 	k.f = k.newFunc(old.Name, ir.Void)
 	w.b, w.values, w.uses = ir.NewBuilder(k.f), make([]*wide, old.NumValues()), pass.CountUses(old)
 	for i, param := range old.Params {
