@@ -14,6 +14,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/hostmem/fenced"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
 
@@ -101,12 +102,25 @@ func (t *Trial) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Margins show a store that strays, and make a load that does so give the wrong value.
-	margin := bytes.Repeat([]byte{0xa5}, 1024)
-	var padded, buffers [][]byte
-	for i, data := range t.Before {
-		padded = append(padded, slices.Concat(margin, data, margin))
-		buffers = append(buffers, padded[i][len(margin):][:len(data)])
+	for _, side := range []fenced.Side{fenced.End, fenced.Start} {
+		if err := t.dispatch(ctx, kernel, side); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dispatch runs the kernel with one side of each buffer against a page that faults.
+func (t *Trial) dispatch(ctx context.Context, kernel *compute.Kernel, side fenced.Side) error {
+	var held []*fenced.Buffer
+	var buffers [][]byte
+	for _, data := range t.Before {
+		b, err := fenced.Copy(data, side, 1) // a size is a multiple of its element's
+		if err != nil {
+			return err
+		}
+		defer b.Free()
+		held, buffers = append(held, b), append(buffers, b.Data)
 	}
 	call, err := kernel.Bind(t.bindings(buffers)...)
 	if err != nil {
@@ -115,8 +129,8 @@ func (t *Trial) Run(ctx context.Context) error {
 	if err := call.Dispatch(ctx, compute.Launch{Groups: t.Groups[:]}); err != nil {
 		return err
 	}
-	for i, data := range padded {
-		if !bytes.HasPrefix(data, margin) || !bytes.HasSuffix(data, margin) {
+	for i, b := range held {
+		if !b.IsIntact() {
 			return fmt.Errorf("wrong result: a store went outside buffer %d", i)
 		}
 	}
