@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/driver"},
 	{"internal/translation"},
 	{"."},
-	{"native", "compute"},
+	{"native", "compute", "internal/graph"},
 	{"conform", "internal/irtest", "internal/runarg", "internal/randprog", "internal/target/gpu/emulator"},
 	{"graph"},
 	{"cmd", "tools", "examples"},

@@ -184,6 +184,7 @@ func (p *printer) function(f *Func) {
 	p.nameLocals(f)
 	if f.IsDeclaration() {
 		p.put("\ndeclare")
+		p.attachments("", f.Metadata)
 	} else if p.put("\ndefine"); f.Linkage != External {
 		p.put(" ", f.Linkage.String())
 	}

@@ -1,13 +1,9 @@
 package driver
 
 import (
-	"cmp"
 	"fmt"
 
-	"github.com/spirv2ll/spirv2ll/internal/target/amdgpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
-	"github.com/spirv2ll/spirv2ll/internal/target/nvptx"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -15,11 +11,7 @@ func compileGPU(m *spirv.Module, options Options) (*Result, error) {
 	if options.Bounds == Report || options.Bounds == Checked {
 		return nil, m.Errorf(spirv.Unsupported, nil, "--bounds report or --check on a GPU; use robust or off")
 	}
-	newVendor := nvptx.New
-	if options.Target == AMDGPU {
-		newVendor = amdgpu.New
-	}
-	vendor, err := newVendor(options.CPU, options.Triple, cmp.Or(options.LLVMVersion, llvmgen.DefaultLLVM))
+	vendor, err := options.vendor()
 	if err != nil {
 		return nil, err
 	}

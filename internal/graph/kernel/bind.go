@@ -1,0 +1,248 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Argument is a buffer, constant bytes, or else the size of workgroup memory.
+type Argument struct {
+	Buffer     *Buffer
+	Data       []byte
+	LocalBytes int64
+	ReadOnly   bool // as the module declares
+}
+
+// Place is a shader's set and binding.
+type Place struct{ Set, Binding uint32 }
+
+// Launch is an entry point with all that it is given, already checked against its reflection.
+type Launch struct {
+	Module        *spirv.Module
+	Options       driver.Options
+	Grid          Grid
+	Arguments     []Argument
+	Bindings      map[Place]Argument
+	Push          []byte
+	Approximation Approximation
+}
+
+// blockAlign suits the widest vector that a constant argument may hold.
+const blockAlign = 128
+
+type binder struct {
+	*Kernel
+	program *lower.Program
+	blocks  []*ir.Global // constant arguments
+}
+
+// New makes the kernel for a launch. It settles how floats are rounded, so that
+// nothing that is done to the kernel afterwards changes a result.
+func New(l *Launch) (*Kernel, error) {
+	p, lanes, err := driver.Lower(l.Module, l.Options)
+	if err != nil {
+		return nil, err
+	}
+	if p.Module.PointerBytes != 8 {
+		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing in a graph; compile the kernel for spirv64")
+	}
+	if len(p.Entries) != 1 {
+		return nil, p.Source.Errorf(spirv.Unsupported, nil, "entry points that initialise or finalise the module, in a graph")
+	}
+	entry := p.Entries[0]
+	k := &binder{program: p, Kernel: &Kernel{
+		Target: l.Options.Target, Grid: l.Grid, Robust: p.Shader, Func: p.Module.NewFunc("kernel", ir.Void),
+		lanes: lanes, modes: entry.Modes, readOnly: map[*Buffer]bool{}, source: p.Source,
+	}}
+	k.Func.Pos, k.Func.Effects = entry.Func.Pos, entry.Func.Effects
+	k.call(entry, l.Arguments)
+	if pass.Inline(k.Func) != nil {
+		return nil, p.Errorf(spirv.OverLimit, k.Func.Pos, "more than %d instructions after inlining", pass.MaxInlined)
+	}
+	if err := k.bindVariables(l); err != nil {
+		return nil, err
+	}
+	if err := k.settle(l.Approximation); err != nil {
+		return nil, err
+	}
+	if err := k.liftConstants(); err != nil {
+		return nil, err
+	}
+	for _, t := range k.trails() {
+		if slices.ContainsFunc(t.accesses, func(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Type.IsPointer() }) {
+			return nil, errors.New("it reads an address from a buffer, and a graph cannot follow that edge")
+		}
+	}
+	return k.Clone(), nil // which leaves behind what it does not reach
+}
+
+func (k *binder) call(entry *lower.Entry, arguments []Argument) {
+	b := pass.At(k.Func.NewBlock("entry"))
+	b.Pos = k.Func.Pos
+	values := make([]*ir.Value, len(entry.Args))
+	for i, arg := range entry.Args {
+		if values[i] = k.addressOf(arg.Name, arguments[i]); !arg.IsPointer && arg.ByValue == nil {
+			values[i] = b.Load(entry.Func.Params[i].Type, values[i], 0)
+		}
+	}
+	b.Call(entry.Func, values...)
+	b.Ret()
+}
+
+func (k *binder) addressOf(name string, a Argument) *ir.Value {
+	m := k.Func.Module
+	if a.Buffer != nil {
+		readOnly, seen := k.readOnly[a.Buffer]
+		k.readOnly[a.Buffer] = a.ReadOnly && (readOnly || !seen)
+		return k.pointerTo(a.Buffer)
+	}
+	g := m.NewGlobal(name, m.Array(ir.I8, max(len(a.Data), int(a.LocalBytes))), 0)
+	if g.Linkage, g.Align, g.Init = ir.Internal, blockAlign, m.Undef(g.Type); a.Data != nil {
+		g.Init, k.blocks = m.Bytes(a.Data), append(k.blocks, g)
+	} else {
+		k.workgroup = append(k.workgroup, &lower.Variable{Global: g, Name: name, Class: spirv.StorageClassWorkgroup, Bytes: a.LocalBytes})
+	}
+	return g.Address
+}
+
+func (k *binder) bindVariables(l *Launch) error {
+	p, f := k.program, k.Func
+	simt.LocalisePrivates(p, f)
+	pass.Promote(f)
+	pass.DeadCode(f)
+	used, addresses := pass.Reachable(f), map[*ir.Global]*ir.Value{}
+	for _, v := range p.Variables {
+		var place Place
+		place.Set, _ = v.Literal(spirv.DecorationDescriptorSet)
+		place.Binding, _ = v.Literal(spirv.DecorationBinding)
+		argument, isBound := l.Bindings[place]
+		switch g := v.Global; {
+		case !used[g]:
+		case v.Class == spirv.StorageClassWorkgroup && g.Init != nil:
+			k.workgroup = append(k.workgroup, v)
+		case v.Class == spirv.StorageClassPushConstant:
+			addresses[g] = k.addressOf(v.Name, Argument{Data: l.Push})
+		case p.Shader && v.IsBlock && isBound:
+			addresses[g] = k.addressOf(v.Name, argument)
+		case !p.Shader && g.Constant && g.Init != nil:
+			g.Linkage = ir.Internal
+		default:
+			return p.Errorf(spirv.Unsupported, v.Pos, "the %v variable %q in a graph, whose nodes share only buffers", v.Class, g.Name)
+		}
+	}
+	source := func(_ *ir.Builder, g *ir.Global) *ir.Value {
+		if address := addresses[g]; address != nil {
+			return address
+		}
+		return g.Address
+	}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		pass.SubstituteArgs(b, v, source)
+		if v.Op == ir.OpLoad && slices.Contains(k.blocks, simt.RootOf(v.Args[0]).Global()) {
+			v.Flags |= ir.Invariant
+		}
+		return v
+	})
+	pass.SubstitutePhis(f, source)
+	if v := simt.ReadBeyondGrid(f); v != nil {
+		return p.Errorf(spirv.Unsupported, v.Pos, "%s in a graph", simt.BeyondGrid)
+	}
+	return nil
+}
+
+func (k *binder) settle(a Approximation) error {
+	if a.MathDegree != 0 && !k.lowerDegree(a.MathDegree) {
+		return fmt.Errorf("%w: math_degree needs exp, log, pow, sin, cos or tanh of a float", ErrNoEffect)
+	}
+	if k.relaxes = a.FastMath; a.FastMath && !k.useNativeMath() {
+		return fmt.Errorf("%w: fast_math needs floating-point arithmetic", ErrNoEffect)
+	}
+	if err := k.expand(); err != nil {
+		return err
+	}
+	if a.Perforate != 0 || a.Sample != 0 {
+		if cpu.Scalarise(k.Func); !thinLoops(k.Func, max(a.Perforate, a.Sample), a.Perforate != 0) {
+			return fmt.Errorf("%w: perforate and sample need a counted inner loop that only sums, or finds a minimum or maximum", ErrNoEffect)
+		}
+	}
+	cpu.Settle(k.Func)
+	return nil
+}
+
+// expand shows what builtins do to memory. A GPU keeps its math, for which it has instructions.
+func (k *binder) expand() (err error) {
+	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		call := builtin.Of(v)
+		switch {
+		case v.IsIntrinsic(ir.MemCopy):
+			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])
+			return nil
+		case call == nil, call.IsVariadic(), err != nil, k.Target != driver.CPU && call.Effects() == 0:
+			return v
+		}
+		if body := builtin.ExpandAtomic(b, v); body != v {
+			return body
+		}
+		body, failure := builtin.Expand(b, v)
+		if failure != nil {
+			err = k.program.Errorf(spirv.Unsupported, v.Pos, "%v", failure)
+			return v
+		}
+		return body
+	})
+	return err
+}
+
+// liftConstants makes a parameter of each number that is read from a constant argument.
+func (k *binder) liftConstants() error {
+	for _, g := range k.blocks {
+		if t := follow(k.Func, g.Address)[0]; slices.ContainsFunc(t.accesses, writes) {
+			return fmt.Errorf("it writes to %q, which is given a constant and not a buffer", g.Name)
+		}
+	}
+	if k.controlsFloats() {
+		return nil
+	}
+	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op != ir.OpLoad || v.Guard() != nil || !slices.Contains(k.blocks, simt.RootOf(v.Args[0]).Global()) {
+			return v
+		}
+		constant := loadedBytes(b.Module, v)
+		if constant == nil {
+			return v
+		}
+		k.Constants = append(k.Constants, constant)
+		return k.Func.AddParam(v.Type)
+	})
+	for _, g := range k.blocks {
+		g.Constant = true
+	}
+	pass.DeadCode(k.Func)
+	return nil
+}
+
+// loadedBytes returns the number that a load finds at a fixed place in a global array of bytes, or nil.
+func loadedBytes(m *ir.Module, load *ir.Value) *ir.Value {
+	a, size := pass.Decompose(m, load.Args[0]), m.SizeOf(load.Type)
+	g := a.Root.Global()
+	if len(a.Terms) > 0 || g.Type.Elem != ir.I8 || a.Offset < 0 || a.Offset > m.SizeOf(g.Type)-size || size > 8 ||
+		load.Type.Kind != ir.KindInt && load.Type.Kind != ir.KindFloat {
+		return nil
+	}
+	var bytes [8]byte
+	for i := range size {
+		bytes[i] = byte(m.Member(g.Init, int(a.Offset+i)).Imm)
+	}
+	return m.Const(load.Type, binary.LittleEndian.Uint64(bytes[:]))
+}

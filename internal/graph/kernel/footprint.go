@@ -1,0 +1,172 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// touch is an access whose offset in its buffer is a linear form of the ids.
+type touch struct {
+	access *ir.Value
+	index  linear // without its constant
+	cell   span   // the bytes that it touches, from the index on
+	who    box
+	bytes  span // all that its invocations touch
+}
+
+var (
+	errIndirect = errors.New("is reached through a pointer that is chosen, compared or passed on")
+	errIndex    = errors.New("has an index that is not proved to be a sum of multiples of the ids, from zero up")
+	errShared   = errors.New("has elements that one invocation writes and another may touch")
+)
+
+// touches describes the accesses to a buffer that some invocation of a grid can
+// reach. With an error it returns those that it could describe.
+func (k *Kernel) touches(b *Buffer, grid Grid) (touches []touch, err error) {
+	t := k.trailOf(b)
+	if t.isIndirect {
+		return nil, errIndirect
+	}
+	r := newReach(k.Func, grid, grid.everyone())
+	for _, access := range t.accesses {
+		if who := r.blocks[access.Block.ID]; who.isEmpty() {
+			continue
+		} else if found, ok := describe(access, grid, who); ok {
+			touches = append(touches, found)
+		} else {
+			err = errIndex
+		}
+	}
+	return touches, err
+}
+
+// describe needs every index to be at least zero. Robust bounds then depend on the sum alone.
+func describe(access *ir.Value, grid Grid, who box) (touch, bool) {
+	m := access.Block.Func.Module
+	a := pass.Decompose(m, access.Args[0])
+	offset, ok := grid.add(linear{}, a.Offset, linear{constant: 1})
+	for _, term := range a.Terms {
+		s := solver{grid, who, solverSteps}
+		index, known := s.exact(term.Index, true)
+		if !ok || !known || grid.values(index, who).low < 0 {
+			return touch{}, false
+		}
+		offset, ok = grid.add(offset, term.Stride, index)
+	}
+	cell := span{offset.constant, offset.constant + m.SizeOf(access.AccessType()) - 1}
+	offset.constant = 0
+	return touch{access, offset, cell, who, grid.values(offset, who).plus(cell)}, ok && a.Offset >= 0
+}
+
+// regions groups touches so that no byte belongs to two groups.
+func regions(touches []touch) (groups [][]touch) {
+	slices.SortStableFunc(touches, func(a, b touch) int { return cmp.Compare(a.bytes.low, b.bytes.low) })
+	var end int64
+	for i, t := range touches {
+		if i == 0 || t.bytes.low > end {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1], end = append(groups[len(groups)-1], t), max(end, t.bytes.high)
+	}
+	return groups
+}
+
+// tiling says how a region's invocations lie in memory.
+type tiling uint8
+
+const (
+	mayOverlap tiling = iota
+	apart
+	dense // apart, with no gaps between them
+)
+
+// tile needs one index for all of a region. Each invocation then has one stretch of
+// bytes, and these are apart if each id's step clears all that the smaller steps span.
+func tile(region []touch, grid Grid) (how tiling, who box, stretch span) {
+	who, stretch = nobody, region[0].cell
+	for _, t := range region {
+		if t.index != region[0].index {
+			return mayOverlap, who, stretch
+		}
+		who, stretch = who.hull(t.who), span{min(stretch.low, t.cell.low), max(stretch.high, t.cell.high)}
+	}
+	digits := grid.digits(region[0].index, who)
+	size := func(d digit) int64 { return max(d.step, -d.step) }
+	slices.SortFunc(digits, func(a, b digit) int { return cmp.Compare(size(a), size(b)) })
+	how, spanned := dense, stretch.high-stretch.low+1
+	for _, d := range digits {
+		switch {
+		case d.low == d.high:
+		case size(d) < spanned:
+			return mayOverlap, who, stretch
+		case size(d) > spanned, !d.isGlobal && who[d.dimension] != grid.everyone()[d.dimension]:
+			how = apart
+		}
+		spanned += size(d) * (d.high - d.low)
+	}
+	return how, who, stretch
+}
+
+func isWritten(region []touch) bool {
+	return slices.ContainsFunc(region, func(t touch) bool { return writes(t.access) })
+}
+
+// checkOwned proves that no byte that an invocation writes is touched by another.
+func checkOwned(touches []touch, grid Grid) error {
+	for _, region := range regions(touches) {
+		if how, _, _ := tile(region, grid); how == mayOverlap && isWritten(region) {
+			return errShared
+		}
+	}
+	return nil
+}
+
+// Overwrites reports whether the kernel is proved to write all of a buffer, and to read none of it.
+func (k *Kernel) Overwrites(b *Buffer) bool {
+	touches, err := k.touches(b, k.Grid)
+	if err != nil || slices.ContainsFunc(touches, func(t touch) bool { return reads(t.access) || t.access.Guard() != nil }) {
+		return false
+	}
+	var done int64
+	for _, region := range regions(touches) {
+		how, who, stretch := tile(region, k.Grid)
+		bytes, size := k.Grid.values(region[0].index, who).plus(stretch), region[0].cell.high-region[0].cell.low+1
+		// A store across the end of the buffer is dropped whole.
+		if how != dense || bytes.low != done || (b.Bytes-done)%size != 0 {
+			break
+		}
+		for at := stretch.low; at <= stretch.high; at += size {
+			var stores []*ir.Block
+			for _, t := range region {
+				if t.cell == (span{at, at + size - 1}) {
+					stores = append(stores, t.access.Block)
+				}
+			}
+			if newReach(k.Func, k.Grid, who, stores...).leaves {
+				return false
+			}
+		}
+		done = bytes.high + 1
+	}
+	return done >= b.Bytes
+}
+
+// CheckSizes reports an access without robust bounds that is sure to pass the end of its buffer.
+func (k *Kernel) CheckSizes() error {
+	for i := 0; i < len(k.Buffers) && !k.Robust; i++ {
+		b := k.Buffers[i]
+		touches, _ := k.touches(b, k.Grid) // what is not described is not judged
+		for _, t := range touches {
+			isWhole := t.who == k.Grid.everyone() || !slices.ContainsFunc(k.Grid.digits(t.index, t.who), func(d digit) bool { return !d.isGlobal })
+			if t.bytes.high >= b.Bytes && isWhole && t.access.Guard() == nil && !newReach(k.Func, k.Grid, t.who, t.access.Block).leaves {
+				return fmt.Errorf("size mismatch: its grid uses %d bytes of %q, which has %d", t.bytes.high+1, b.Name, b.Bytes)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,227 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// maxFused is the most instructions in a fused kernel. Past it, registers run out and compiling is slow.
+const maxFused = 1 << 14
+
+// Fuse returns one kernel in which each invocation does first's work and then
+// second's, or an error that says why that is not proved to give the same
+// results. Both have been through Propagate, and are left as they are.
+//
+// Fusing lets the invocations' work interleave in new ways. That cannot be seen
+// if, in each buffer that both use, what one invocation writes no other touches.
+func Fuse(first, second *Kernel) (*Kernel, error) {
+	grid, err := commonGrid(first, second)
+	if err != nil {
+		return nil, err
+	}
+	robust := first.Robust || second.Robust
+	if err := first.obstacle(robust); err != nil {
+		return nil, fmt.Errorf("the first %w", err)
+	}
+	if err := second.obstacle(robust); err != nil {
+		return nil, fmt.Errorf("the second %w", err)
+	}
+	if pass.Size(first.Func.Blocks)+pass.Size(second.Func.Blocks) > maxFused {
+		return nil, fmt.Errorf("together they have more than %d instructions", maxFused)
+	}
+	for _, b := range Conflicts(first.Uses(), second.Uses()) {
+		if err := checkShared(first, second, b, grid); err != nil {
+			return nil, fmt.Errorf("%q %w", b.Name, err)
+		}
+	}
+	return concatenate(first, second, grid), nil
+}
+
+// Conflicts returns the buffers that both use, and at least one writes.
+func Conflicts(first, second []Use) (buffers []*Buffer) {
+	for _, u := range first {
+		if slices.ContainsFunc(second, func(v Use) bool { return v.Buffer == u.Buffer && (u.Writes || v.Writes) }) {
+			buffers = append(buffers, u.Buffer)
+		}
+	}
+	return buffers
+}
+
+func checkShared(first, second *Kernel, b *Buffer, grid Grid) error {
+	before, err := first.touches(b, grid)
+	if err != nil {
+		return err
+	}
+	after, err := second.touches(b, grid)
+	if err != nil {
+		return err
+	}
+	return checkOwned(append(before, after...), grid)
+}
+
+func commonGrid(first, second *Kernel) (Grid, error) {
+	a, b := first.Grid, second.Grid
+	switch {
+	case first.Target != second.Target:
+		return a, errors.New("they have different targets")
+	case a.size() != b.size():
+		return a, fmt.Errorf("their grids differ: %v invocations and %v", a.size(), b.size())
+	case a.Local == b.Local, !second.seesWorkgroups():
+		return a, nil
+	case !first.seesWorkgroups():
+		return b, nil
+	}
+	return a, fmt.Errorf("their grids differ: both depend on their workgroups, of %v and %v", a.Local, b.Local)
+}
+
+func (k *Kernel) seesWorkgroups() bool {
+	return len(k.workgroup) > 0 || k.contains(func(v *ir.Value) bool {
+		call := builtin.Of(v)
+		return v.Scope != ir.ScopeSystem && v.Scope != ir.ScopeDevice ||
+			call != nil && (call.Set == builtin.Query || call.Effects() != 0) && !call.IsQuery(spirv.BuiltInGlobalInvocationId)
+	})
+}
+
+// obstacle names what keeps the kernel from being part of another.
+func (k *Kernel) obstacle(robust bool) error {
+	switch {
+	case k.controlsFloats():
+		return errors.New("sets the rounding or flushing of floats")
+	case k.Prints():
+		return errors.New("prints")
+	case k.contains(isCall):
+		return errors.New("has a call that cannot be inlined")
+	case k.hasMode(spirv.ExecutionModeSubgroupSize) || k.contains(usesSubgroup):
+		return errors.New("uses subgroup or group operations")
+	case slices.ContainsFunc(k.workgroup, func(v *lower.Variable) bool { return v.IsBlock }):
+		return errors.New("has workgroup blocks that alias")
+	case robust && !k.Robust && k.contains(func(v *ir.Value) bool { return v.Op == ir.OpStore && v.Args[1].Type.IsPointer() }):
+		return errors.New("keeps pointers in memory, which a shader cannot")
+	case k.contains(func(v *ir.Value) bool { return v.Op == ir.OpIntToPtr }):
+		return errors.New("makes pointers from integers")
+	case !barriersAreUniform(k.Func):
+		return errors.New("has a barrier that some invocations may miss")
+	}
+	return nil
+}
+
+// usesSubgroup holds for each builtin that is not known to be blind to subgroups.
+func usesSubgroup(v *ir.Value) bool {
+	call := builtin.Of(v)
+	if call != nil && call.Set == builtin.Query {
+		return !slices.Contains(ids, spirv.BuiltIn(call.Code))
+	}
+	return call != nil && call.Effects() != 0 && !isBarrier(v)
+}
+
+func concatenate(first, second *Kernel, grid Grid) *Kernel {
+	m := ir.NewModule()
+	k := &Kernel{
+		Target: first.Target, Grid: grid, Robust: first.Robust || second.Robust, Func: m.NewFunc("kernel", ir.Void),
+		modes: slices.Concat(first.modes, second.modes), readOnly: map[*Buffer]bool{}, source: &spirv.Module{},
+	}
+	b := pass.At(k.Func.NewBlock("entry"))
+	// What only one has may escape. What both have was proved not to, unless both only read it.
+	maps.Copy(k.readOnly, first.readOnly)
+	for buffer, readOnly := range second.readOnly {
+		k.readOnly[buffer] = readOnly && (k.readOnly[buffer] || !slices.Contains(first.Buffers, buffer))
+	}
+	for _, part := range [...]*Kernel{first.copyInto(m), second.copyInto(m)} {
+		pass.UnifyExits(part.Func)
+		var args []*ir.Value
+		for _, buffer := range part.Buffers {
+			args = append(args, k.pointerTo(buffer))
+		}
+		b.Call(part.Func, args...)
+		k.Func.Effects |= part.Func.Effects
+		k.workgroup = append(k.workgroup, part.workgroup...)
+	}
+	b.Ret()
+	_ = pass.Inline(k.Func) // maxFused is far below its limit
+	pass.DeadSymbols(m, k.Func)
+	shareIDs(k.Func)
+	pass.Simplify(k.Func)
+	return k
+}
+
+// Privatise keeps a buffer that no other kernel uses in each invocation's
+// registers, or says why it cannot. As in the buffer, what is not written is zero.
+func (k *Kernel) Privatise(buffer *Buffer) error {
+	t := k.trailOf(buffer)
+	touches, err := k.touches(buffer, k.Grid)
+	if err == nil {
+		err = checkOwned(touches, k.Grid)
+	}
+	if err != nil {
+		return err
+	}
+	if !t.isPlain() {
+		return errors.New("has atomic or volatile accesses")
+	}
+	cells, err := assignCells(touches)
+	if err != nil {
+		return err
+	}
+	k.replace(t.accesses, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		c := cells[v]
+		switch {
+		case c == nil && v.Op == ir.OpLoad:
+			return b.Zero(v.Type)
+		case c == nil:
+			return nil
+		case c.variable == nil:
+			c.variable = b.Alloca(v.AccessType())
+		}
+		if v.Op == ir.OpLoad {
+			return pass.Reinterpret(b, b.Load(c.variable.Elem, c.variable, 0), v.Type)
+		}
+		value := pass.Reinterpret(b, v.Args[1], c.variable.Elem)
+		if c.end >= buffer.Bytes {
+			holds, _ := inside(b, v, buffer.Bytes)
+			value = b.Select(holds, value, b.Zero(value.Type))
+		}
+		b.Store(c.variable, value, 0)
+		return nil
+	})
+	pass.Promote(k.Func)
+	pass.Simplify(k.Func)
+	k.DropUnused()
+	return nil
+}
+
+// cell is an element that each invocation has to itself.
+type cell struct {
+	span
+	end      int64 // the last byte of the buffer that it stands for
+	variable *ir.Value
+}
+
+// assignCells gives no cell to an access that nobody reaches, or to a load of what nobody writes.
+func assignCells(touches []touch) (map[*ir.Value]*cell, error) {
+	assigned := map[*ir.Value]*cell{}
+	for _, region := range regions(touches) {
+		if !isWritten(region) {
+			continue
+		}
+		var cells []*cell
+		for _, t := range region {
+			i := slices.IndexFunc(cells, func(c *cell) bool { return !c.meet(t.cell).isEmpty() })
+			if i < 0 {
+				i, cells = len(cells), append(cells, &cell{span: t.cell})
+			}
+			if kind := t.access.AccessType().Kind; cells[i].span != t.cell || kind != ir.KindInt && kind != ir.KindFloat {
+				return nil, errors.New("is written and read in pieces of different sizes")
+			}
+			assigned[t.access], cells[i].end = cells[i], max(cells[i].end, t.bytes.high)
+		}
+	}
+	return assigned, nil
+}

@@ -1,0 +1,110 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/simt"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Propagate folds what the host knows into the kernel: its constants, the size
+// of its grid and the lengths of its buffers.
+func (k *Kernel) Propagate() {
+	f, known := k.Func, &knownGrid{Grid: k.Grid}
+	for i, constant := range k.Constants {
+		f.Params[len(k.Buffers)+i].ReplaceWith(constant)
+	}
+	k.setParams(f.Params[:len(k.Buffers)])
+	k.Constants = nil
+	f.Resolve()
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch call := builtin.Of(v); {
+		case call.Is(builtin.BytesLeft):
+			if a := pass.Decompose(b.Module, v.Args[0]); a.Root.Op == ir.OpParam && len(a.Terms) == 0 && a.Offset >= 0 {
+				return b.Int(v.Type, max(0, k.Buffers[a.Root.Imm].Bytes-a.Offset))
+			}
+		case call != nil && call.Set == builtin.Query && slices.Contains(derived, spirv.BuiltIn(call.Code)):
+			return simt.Expand(known, b, v)
+		}
+		return v
+	})
+	shareIDs(f)
+	if cpu.Settle(f); k.relaxes {
+		k.relaxes = false
+		relax(f)
+	}
+}
+
+// ids are the built-ins that tell invocations apart, and derived those that follow from them and the grid.
+var (
+	ids     = []spirv.BuiltIn{spirv.BuiltInGlobalInvocationId, spirv.BuiltInLocalInvocationId, spirv.BuiltInWorkgroupId}
+	derived = []spirv.BuiltIn{
+		spirv.BuiltInNumWorkgroups, spirv.BuiltInWorkgroupSize, spirv.BuiltInEnqueuedWorkgroupSize, spirv.BuiltInGlobalSize,
+		spirv.BuiltInGlobalOffset, spirv.BuiltInWorkDim, spirv.BuiltInGlobalLinearId, spirv.BuiltInLocalInvocationIndex,
+		builtin.ImplicitArguments, builtin.DispatchPacket,
+	}
+)
+
+// knownGrid is as much of a simt.Target as the derived built-ins need.
+type knownGrid struct {
+	simt.Target
+	Grid Grid
+}
+
+func readID(b *ir.Builder, which spirv.BuiltIn, d int) *ir.Value {
+	return b.Builtin(builtin.New(builtin.Query, uint32(which)), ir.I32, b.Int(ir.I32, int64(d)))
+}
+
+// shareIDs lets equal reads of an id merge.
+func shareIDs(f *ir.Func) {
+	first := map[uint32]*builtin.Call{}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if call := builtin.Of(v); call != nil && slices.ContainsFunc(ids, call.IsQuery) {
+				first[call.Code] = cmp.Or(first[call.Code], call)
+				v.Ref = first[call.Code]
+			}
+		}
+	}
+}
+
+// linearID numbers the workgroups, or the invocations of one, with x fastest.
+func linearID(b *ir.Builder, which spirv.BuiltIn, sizes [3]uint32) *ir.Value {
+	index := b.Zero(ir.I32)
+	for d, size := range slices.Backward(sizes[:]) {
+		if size > 1 {
+			index = b.Add(b.Mul(index, b.Int(ir.I32, int64(size))), readID(b, which, d))
+		}
+	}
+	return index
+}
+
+func (g *knownGrid) LocalID(b *ir.Builder, d int) *ir.Value {
+	if d == simt.LinearIndex {
+		return linearID(b, spirv.BuiltInLocalInvocationId, g.Grid.Local)
+	}
+	return readID(b, spirv.BuiltInLocalInvocationId, d)
+}
+
+func (*knownGrid) GroupID(b *ir.Builder, d int) *ir.Value {
+	return readID(b, spirv.BuiltInWorkgroupId, d)
+}
+
+func (g *knownGrid) LocalSize(b *ir.Builder, d int) *ir.Value {
+	return b.Int(ir.I32, int64(g.Grid.Local[d]))
+}
+
+func (g *knownGrid) Groups(b *ir.Builder, d int) *ir.Value {
+	return b.Int(ir.I32, int64(g.Grid.Groups[d]))
+}
+
+func (*knownGrid) GlobalOffset(b *ir.Builder, _ int) *ir.Value { return b.Zero(ir.I64) }
+
+func (g *knownGrid) Dimensions(b *ir.Builder) *ir.Value {
+	return b.Int(ir.I32, int64(g.Grid.Dimensions))
+}

@@ -1,0 +1,133 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// reach holds, for each block, a box with every invocation that can get there.
+// Ids do not change, so one pass over reducible flow finds it: an edge back to
+// a loop's header brings no one new.
+type reach struct {
+	grid    Grid
+	blocks  []box   // by block ID
+	entries [][]box // by block ID, for each predecessor; nil for a loop's header
+	// leaves says that an invocation may get to the end.
+	leaves bool
+	steps  int
+}
+
+// newReach follows the invocations of a box until they come to one of the stops.
+func newReach(f *ir.Func, grid Grid, start box, stops ...*ir.Block) *reach {
+	r := &reach{grid: grid, blocks: make([]box, f.NumBlocks()), entries: make([][]box, f.NumBlocks())}
+	visited := make([]bool, f.NumBlocks())
+	for i, b := range f.ReversePostorder() {
+		here, isHeader := nobody, false
+		if i == 0 {
+			here = start
+		}
+		var entries []box
+		for _, pred := range b.Preds {
+			entry := nobody
+			if isHeader = isHeader || !visited[pred.ID]; visited[pred.ID] && !slices.Contains(stops, pred) {
+				entry = r.along(pred, b)
+			}
+			here, entries = here.hull(entry), append(entries, entry)
+		}
+		if r.blocks[b.ID], visited[b.ID] = here, true; !isHeader {
+			r.entries[b.ID] = entries
+		}
+		r.leaves = r.leaves || len(b.Succs) == 0 && !here.isEmpty() && !slices.Contains(stops, b)
+	}
+	return r
+}
+
+func (r *reach) along(from, to *ir.Block) box {
+	branch := from.Terminator()
+	if branch.Op != ir.OpCondBr || from.Succs[0] == from.Succs[1] {
+		return r.blocks[from.ID]
+	}
+	r.steps = solverSteps
+	return r.assume(branch.Args[0], from.Succs[0] == to, r.blocks[from.ID])
+}
+
+// assume narrows a box to the invocations for which a condition may have a truth.
+func (r *reach) assume(cond *ir.Value, truth bool, b box) box {
+	if r.steps--; r.steps < 0 || b.isEmpty() {
+		return b
+	}
+	switch args := cond.Args; {
+	case cond.Op == ir.OpConst && cond.Is(1) != truth:
+		return nobody
+	case cond.Op == ir.OpXor && args[1].Is(1):
+		return r.assume(args[0], !truth, b)
+	case cond.Op == ir.OpAnd && truth, cond.Op == ir.OpOr && !truth:
+		return r.assume(args[1], truth, r.assume(args[0], truth, b))
+	case cond.Op == ir.OpAnd, cond.Op == ir.OpOr:
+		return r.assume(args[0], truth, b).hull(r.assume(args[1], truth, b))
+	case cond.Op == ir.OpPhi && r.entries[cond.Block.ID] != nil:
+		found := nobody
+		for i, entry := range r.entries[cond.Block.ID] {
+			found = found.hull(r.assume(args[i], truth, b.meet(entry)))
+		}
+		return found
+	case cond.Op == ir.OpICmp && truth:
+		return r.compare(cond.Predicate(), args[0], args[1], b)
+	case cond.Op == ir.OpICmp:
+		return r.compare(cond.Predicate().Inverse(), args[0], args[1], b)
+	}
+	return b
+}
+
+func (r *reach) compare(p ir.Predicate, v, w *ir.Value, b box) box {
+	s := solver{r.grid, b, solverSteps}
+	x, known := s.exact(v, p.IsSigned())
+	y, alsoKnown := s.exact(w, p.IsSigned())
+	if !known || !alsoKnown {
+		return b
+	}
+	difference, ok := s.add(x, -1, y)
+	if !ok {
+		return b
+	}
+	values := s.values(difference, b)
+	allowed := values.meet(differences(p))
+	if allowed.isEmpty() || p == ir.NE && values == (span{}) {
+		return nobody
+	}
+	for _, d := range s.digits(difference, b) {
+		if !d.isGlobal || d.step == 0 {
+			continue
+		}
+		own := d.times(d.step)
+		room := span{allowed.low - (values.high - own.high), allowed.high - (values.low - own.low)}
+		if d.step < 0 {
+			room, d.step = room.times(-1), -d.step
+		}
+		b[d.dimension] = d.meet(span{-floorDivide(-room.low, d.step), floorDivide(room.high, d.step)})
+	}
+	return b
+}
+
+// differences returns where x - y lies if a predicate holds of x and y.
+func differences(p ir.Predicate) span {
+	switch p {
+	case ir.EQ:
+		return span{0, 0}
+	case ir.ULT, ir.SLT:
+		return span{math.MinInt64, -1}
+	case ir.ULE, ir.SLE:
+		return span{math.MinInt64, 0}
+	case ir.UGT, ir.SGT:
+		return span{1, math.MaxInt64}
+	case ir.UGE, ir.SGE:
+		return span{0, math.MaxInt64}
+	}
+	return span{math.MinInt64, math.MaxInt64}
+}
+
+func floorDivide(n, positive int64) int64 {
+	return (n - (n%positive+positive)%positive) / positive
+}

@@ -1,0 +1,160 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// trail is all that a function does with the pointers into one object.
+type trail struct {
+	accesses []*ir.Value
+	// isIndirect says that a pointer is more than GEPs on the way to an access.
+	isIndirect bool
+	// escapes says that a pointer goes where it cannot be followed.
+	escapes bool
+}
+
+// follow returns the trail of each root.
+func follow(f *ir.Func, roots ...*ir.Value) []trail {
+	type operand struct {
+		user     *ir.Value
+		position int
+	}
+	users := map[*ir.Value][]operand{}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if arg.Type.IsPointer() {
+					users[arg] = append(users[arg], operand{v, i})
+				}
+			}
+		}
+	}
+	trails := make([]trail, len(roots))
+	for i, root := range roots {
+		t, seen := &trails[i], map[*ir.Value]bool{}
+		for work := []*ir.Value{root}; len(work) > 0; work = work[1:] {
+			for _, use := range users[work[0]] {
+				switch v := use.user; {
+				case v.Op.IsAccess() && use.position == 0:
+					t.accesses = append(t.accesses, v)
+				case v.Op == ir.OpGEP, v.Op == ir.OpPhi, v.Op == ir.OpSelect:
+					if t.isIndirect = t.isIndirect || v.Op != ir.OpGEP; !seen[v] {
+						seen[v], work = true, append(work, v)
+					}
+				case v.Op == ir.OpICmp, builtin.Of(v).Is(builtin.BytesLeft):
+					t.isIndirect = true
+				default:
+					t.isIndirect, t.escapes = true, true
+				}
+			}
+		}
+	}
+	return trails
+}
+
+// trails returns the trail of each buffer.
+func (k *Kernel) trails() []trail { return follow(k.Func, k.Func.Params[:len(k.Buffers)]...) }
+
+// trailOf returns the trail of a buffer, which is empty if the kernel does not have it.
+func (k *Kernel) trailOf(b *Buffer) trail {
+	if i := slices.Index(k.Buffers, b); i >= 0 {
+		return follow(k.Func, k.Func.Params[i])[0]
+	}
+	return trail{}
+}
+
+func writes(access *ir.Value) bool { return access.Op != ir.OpLoad }
+
+func reads(access *ir.Value) bool { return access.Op != ir.OpStore }
+
+func isPlain(access *ir.Value) bool {
+	return (access.Op == ir.OpLoad || access.Op == ir.OpStore) && access.Order == ir.NotAtomic &&
+		access.Flags&ir.Volatile == 0 && access.Guard() == nil
+}
+
+// isPlain reports whether each access is an ordinary load or store that can be seen and changed.
+func (t trail) isPlain() bool {
+	return !t.isIndirect && !slices.ContainsFunc(t.accesses, func(v *ir.Value) bool { return !isPlain(v) })
+}
+
+// Use is the direction of an edge.
+type Use struct {
+	Buffer        *Buffer
+	Reads, Writes bool
+}
+
+// Uses returns what the kernel may do to each of its buffers. Where a pointer
+// cannot be followed, that is all that the module's declarations allow.
+func (k *Kernel) Uses() []Use {
+	uses := make([]Use, len(k.Buffers))
+	for i, t := range k.trails() {
+		b := k.Buffers[i]
+		uses[i] = Use{b, t.escapes || slices.ContainsFunc(t.accesses, reads), t.escapes && !k.readOnly[b] || slices.ContainsFunc(t.accesses, writes)}
+	}
+	return uses
+}
+
+// DropStores removes the stores to a buffer that nothing reads, with the work
+// that only they need, and reports whether it could.
+func (k *Kernel) DropStores(b *Buffer) bool {
+	t := k.trailOf(b)
+	if !t.isPlain() || slices.ContainsFunc(t.accesses, reads) {
+		return false
+	}
+	k.replace(t.accesses, func(*ir.Builder, *ir.Value) *ir.Value { return nil })
+	pass.Simplify(k.Func)
+	k.DropUnused()
+	return true
+}
+
+// replace rewrites some of the kernel's instructions.
+func (k *Kernel) replace(values []*ir.Value, visit func(*ir.Builder, *ir.Value) *ir.Value) {
+	chosen := map[*ir.Value]bool{}
+	for _, v := range values {
+		chosen[v] = true
+	}
+	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if chosen[v] {
+			return visit(b, v)
+		}
+		return v
+	})
+}
+
+// stepsBack reports whether an address has pointer arithmetic, and not only
+// array indices. Robust bounds then test its sum, and otherwise each index too.
+func stepsBack(pointer *ir.Value) bool {
+	for ; pointer.Op == ir.OpGEP; pointer = pointer.Args[0] {
+		if element := pointer.Args[1]; element.Op != ir.OpConst || element.Signed() < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// inside builds the test of robust bounds, for an access to an object of some
+// size. It also returns the access's offset in bytes.
+func inside(b *ir.Builder, access *ir.Value, bytes int64) (holds, offset *ir.Value) {
+	a := pass.Decompose(b.Module, access.Args[0])
+	room := max(0, bytes-b.SizeOf(access.AccessType())+1)
+	testsIndices := a.Offset >= 0 && !stepsBack(access.Args[0])
+	holds, offset = b.Bool(true), b.Int(ir.I64, a.Offset)
+	for _, term := range a.Terms {
+		index := term.Index
+		if index.Type.Bits < 32 {
+			index = b.Resize(index, ir.I32, true)
+		}
+		if testsIndices {
+			holds = b.And(holds, b.Compare(ir.ULT, index, b.Int(index.Type, (max(0, room-a.Offset)+term.Stride-1)/term.Stride)))
+		}
+		offset = b.Add(b.Mul(b.Resize(index, ir.I64, true), b.Int(ir.I64, term.Stride)), offset)
+	}
+	if !testsIndices || len(a.Terms) != 1 {
+		holds = b.And(holds, b.Compare(ir.ULT, offset, b.Int(ir.I64, room)))
+	}
+	return holds, offset
+}
