@@ -46,7 +46,7 @@ func (k *kernel) splitAtBarriers() {
 	k.isOrdered = pass.Contains(k.f.Blocks, isBarrier)
 	s := &splitter{kernel: k, variables: map[*ir.Value]*ir.Value{}, carriers: map[*ir.Value]*ir.Value{}, slots: map[*ir.Value]int64{}, recipes: map[*ir.Value]recipe{}}
 	k.isResumable = k.isOrdered && (k.options.Yield || !s.findShared())
-	s.prologue = hoistInvariants(k.f)
+	s.prologue = hoistInvariants(k.f, false)
 	s.cuts = []*cut{{after: s.prologue.Succs[0]}}
 	s.cutAtBarriers()
 	regions := s.regions()

@@ -136,6 +136,7 @@ func (l *flattener) access(v *ir.Value) {
 		}
 	}
 	object, bytes, exact := l.boundsOf(a.Root), b.SizeOf(v.AccessType()), false
+	v.Align = min(v.Align, uint32(bytes)) // a wide access that is made like v may start at any element
 	if l.isRobust() && l.Shader && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.Decompose(l.m, v.Args[1]).Root) != nil {
 		l.refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
 	}

@@ -76,7 +76,7 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 		switch {
 		case joined >= 0 && v.Op == ir.OpStore:
 			open, joined = open[joined:joined+1], 0
-		case v.Op != ir.OpLoad:
+		case v.Op != ir.OpLoad || v.Effects()&ir.Writes != 0: // or a load that acquires
 			open = nil
 		case len(open) > 0 && open[0].members[0].Op == ir.OpStore:
 			open = nil

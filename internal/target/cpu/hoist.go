@@ -8,8 +8,9 @@ import (
 )
 
 // hoistInvariants moves the scalars that depend on the workgroup alone to a new
-// first block, which it returns.
-func hoistInvariants(f *ir.Func) *ir.Block {
+// first block, which it returns. Unless loads still have all their guards, one may
+// be safe only because of a branch before it, and stays there.
+func hoistInvariants(f *ir.Func, hasGuards bool) *ir.Block {
 	f.SortBlocks()
 	blocks := f.Blocks
 	prologue := f.NewBlock("prologue")
@@ -18,7 +19,8 @@ func hoistInvariants(f *ir.Func) *ir.Block {
 	}
 	for _, b := range blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			harmless := v.Effects() == 0 || v.Op == ir.OpLoad && v.Flags&(ir.Invariant|flagSafe) == ir.Invariant|flagSafe && v.Effects() == ir.Traps
+			harmless := v.Effects() == 0 || v.Op == ir.OpLoad && v.Flags&(ir.Invariant|flagSafe) == ir.Invariant|flagSafe && v.Effects() == ir.Traps &&
+				(hasGuards || b == blocks[0] || pass.Decompose(f.Module, v.Args[0]).Root == f.Params[dispatchParam])
 			if !harmless || v.Op == ir.OpPhi || v.Op == ir.OpBuiltin || v.Type.IsVector() ||
 				slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isInvariant(arg) }) {
 				return false

@@ -38,7 +38,7 @@ func (k *kernel) specialise() *analysis {
 	k.grid.placeInvocations(k.f)
 	pass.Simplify(k.f)
 	k.flatten()
-	hoistInvariants(k.f)
+	hoistInvariants(k.f, true)
 	pass.Simplify(k.f)
 	a := analyse(k.f, k.grid.lanes)
 	newRanges(a, k.fixedSubgroups()).foldComparisons(k.f)
