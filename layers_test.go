@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/translation"},
 	{"."},
 	{"native", "compute", "internal/graph"},
-	{"conform", "internal/irtest", "internal/runarg", "internal/randprog", "internal/target/gpu/emulator"},
+	{"conform", "internal/irtest", "internal/mutate", "internal/runarg", "internal/randprog", "internal/target/gpu/emulator"},
 	{"graph"},
 	{"cmd", "tools", "examples"},
 }

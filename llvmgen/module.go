@@ -40,6 +40,7 @@ type Module struct {
 	located    []locatedPos
 	valuePage  []Value
 	argPage    []*Value
+	budget     budget
 }
 
 // NewModule returns an empty module with 64-bit pointers.
@@ -228,10 +229,15 @@ func (s nameSet) claim(name string) string {
 	return unique
 }
 
-const pageSize = 256
+const (
+	pageSize = 256
+	// argsPerValue is how many arguments take the room of a value.
+	argsPerValue = 12
+)
 
 func (m *Module) newValue() *Value {
 	if len(m.valuePage) == 0 {
+		m.Spend(pageSize)
 		m.valuePage = make([]Value, pageSize)
 	}
 	v := &m.valuePage[0]
@@ -242,6 +248,7 @@ func (m *Module) newValue() *Value {
 func (m *Module) copyArgs(args []*Value) []*Value {
 	n := len(args)
 	if n > len(m.argPage) {
+		m.Spend(int64(n) / argsPerValue)
 		m.argPage = make([]*Value, max(n, 2*pageSize))
 	}
 	out := m.argPage[:n:n]

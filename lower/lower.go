@@ -3,6 +3,9 @@
 package lower
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -35,9 +38,16 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 			panic(r)
 		}
 	}()
+	if limit := l.budget(loweringGrowth); !l.Module.Bounded(limit, l.module) {
+		l.fail(spirv.OverLimit, "the module grows to more than %d instructions as composites are expanded", limit)
+	}
+	return l.Program, nil
+}
+
+func (l *lowerer) module() {
 	l.index()
 	l.declarations()
-	if options.Debug != DebugNone {
+	if l.options.Debug != DebugNone {
 		l.readDebugInfo()
 	}
 	for _, body := range l.bodies {
@@ -45,10 +55,9 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 	}
 	l.entryPoints()
 	l.propagateConvergence()
-	if options.Concrete {
+	if l.options.Concrete {
 		l.anchorLoops()
 	}
-	return l.Program, nil
 }
 
 type refusal struct{ err *spirv.Error }
@@ -68,6 +77,7 @@ type lowerer struct {
 	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
 	lateInits   []*spirv.Instruction            // variables whose initialiser is not a constant
 	loops       []structuredLoop
+	volatile    []spirv.StorageClass     // those that have a variable whose accesses must all be kept
 	results     map[string]*llvmgen.Type // of each builtin's symbol
 	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
 
@@ -144,6 +154,8 @@ func (l *lowerer) index() {
 			l.annotate(in)
 		}
 	}
+	// Linking interleaves the instructions of its modules.
+	slices.SortStableFunc(l.Lines, func(a, b Line) int { return cmp.Compare(a.Offset, b.Offset) })
 }
 
 // declarations lowers what stands outside functions, and the functions' heads.
@@ -194,6 +206,9 @@ func (l *lowerer) value(id uint32) *llvmgen.Value {
 	}
 	if info.value == nil {
 		l.fail(spirv.Malformed, "%%%d has no value here", id)
+	}
+	if info.value.Op == llvmgen.OpAggregate {
+		l.Module.Spend(l.typeOf(info.def.Type).leaves / scalarsPerValue)
 	}
 	return info.value
 }

@@ -101,7 +101,7 @@ func (l *lowerer) accessed(i int, t *typ) *typ {
 
 // access reads one set of memory operands and returns the words after it.
 func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uint32) {
-	if v := l.root(pointer).variable; v != nil && l.isVolatile(v) {
+	if l.mayBeVolatile(pointer) {
 		how.flags = llvmgen.Volatile
 	}
 	if len(words) > 0 {
@@ -116,6 +116,18 @@ func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uin
 		rest = words[1+bits.OnesCount32(uint32(mask&^plain)):]
 	}
 	return how, rest
+}
+
+// mayBeVolatile reports whether a pointer is into a volatile variable, or if its variable is not known, could be.
+func (l *lowerer) mayBeVolatile(pointer uint32) bool {
+	if len(l.volatile) == 0 {
+		return false
+	}
+	root := l.root(pointer)
+	if root.variable != nil {
+		return l.isVolatile(root.variable)
+	}
+	return slices.Contains(l.volatile, l.typeOf(root.def.Type).class)
 }
 
 // isVolatile reports whether LLVM must keep each access to a variable. That holds

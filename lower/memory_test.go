@@ -1,6 +1,7 @@
 package lower_test
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -49,6 +50,36 @@ func TestSpecModes(t *testing.T) {
 	check(code, 21, 4, 8)
 	variable[int32](code, "factor", 1)[0], variable[byte](code, "negate", 1)[0] = 50, 1
 	check(code, -101, 4, 8)
+}
+
+func TestAliasedBlocksKeepTheirOrderThroughParameters(t *testing.T) {
+	module := translate(t, irtest.Parse(t, []byte(function(`
+		OpDecorate %block Block
+		OpMemberDecorate %block 0 Offset 0
+		OpDecorate %a Aliased
+		OpDecorate %b Aliased`, `
+		%block = OpTypeStruct %int
+		%pointer = OpTypePointer StorageBuffer %block
+		%element = OpTypePointer StorageBuffer %int
+		%a = OpVariable %pointer StorageBuffer
+		%b = OpVariable %pointer StorageBuffer
+		%both = OpTypeFunction %int %element %element
+		%g = OpFunction %int None %both
+		%first = OpFunctionParameter %element
+		%second = OpFunctionParameter %element
+		%body = OpLabel
+		OpStore %first %one
+		OpStore %second %five
+		%again = OpLoad %int %first
+		OpReturnValue %again
+		OpFunctionEnd`, `
+		%p = OpAccessChain %element %a %zero
+		%q = OpAccessChain %element %b %zero
+		%r = OpFunctionCall %int %g %p %q
+		OpReturnValue %r`))), driver.Options{})
+	if text := irtest.Run(t, module.AppendLL(nil, 0), "opt-22", "-O2", "-S"); bytes.Contains(text, []byte("ret i32 1\n")) {
+		t.Errorf("LLVM took the blocks to be apart:\n%s", text)
+	}
 }
 
 func TestAliasedBlocksKeepTheirOrder(t *testing.T) {

@@ -36,6 +36,8 @@ func (k ErrorKind) String() string {
 // Error is a fault in a module, with its place.
 type Error struct {
 	Kind ErrorKind
+	// Module names the one at fault among several that were linked, or is empty.
+	Module string
 	// Offset is the instruction's place in the binary, in words, or zero when no one instruction is at fault.
 	Offset uint32
 	// Line is the place in the assembly text, or zero when the module did not come from text.
@@ -48,6 +50,9 @@ type Error struct {
 // Error returns a message like "word 123 (OpLoad %12): malformed: cause".
 func (e *Error) Error() string {
 	var places []string
+	if e.Module != "" {
+		places = append(places, e.Module)
+	}
 	if e.Line != 0 {
 		places = append(places, fmt.Sprintf("line %d", e.Line))
 	}
@@ -77,6 +82,11 @@ func (m *Module) Errorf(kind ErrorKind, in *Instruction, format string, args ...
 	byOffset := func(l textLine, offset uint32) int { return cmp.Compare(l.offset, offset) }
 	if i, found := slices.BinarySearchFunc(m.lines, in.Offset, byOffset); found {
 		e.Line = int(m.lines[i].line)
+	}
+	for _, s := range m.sources {
+		if s.start < in.Offset {
+			e.Module, e.Offset = s.name, in.Offset-s.start
+		}
 	}
 	return e
 }

@@ -22,7 +22,9 @@ type LinkOptions struct {
 //
 // An import that nothing exports is an error if an entry point reaches it or, when there are no entry points, if any
 // function does. Built-in variables, Workgroup variables (which a dispatch sizes) and the functions that stand for
-// instructions (__spirv_*, spirv.llvm_*) need no export. Each instruction keeps the offset that it had in its own module.
+// instructions (__spirv_*, spirv.llvm_*) need no export.
+//
+// Offsets count through the modules as if they lay end to end. An [Error] gives the module and the place in it.
 func Link(modules ...*Module) (*Module, error) { return LinkOptions{}.Link(modules...) }
 
 // Link is [Link] with options.
@@ -90,7 +92,7 @@ func (l *linker) origin(id ID) string {
 
 func (l *linker) concatenate(modules []*Module) error {
 	l.all = &Module{Generator: modules[0].Generator, Bound: 1}
-	entryPoints := 0
+	entryPoints, start := 0, uint32(0)
 	for _, m := range modules {
 		entryPoints += len(m.entryPoints())
 	}
@@ -107,14 +109,34 @@ func (l *linker) concatenate(modules []*Module) error {
 		if l.all.Bound += m.Bound - 1; l.all.Bound > maxBound {
 			return errorf(OverLimit, "together the modules have more than %d ids", maxBound)
 		}
-		reader := operandReader{m: m}
+		if start > MaxModuleBytes/4 {
+			return errorf(OverLimit, "together the modules have more than %d bytes", MaxModuleBytes)
+		}
+		l.all.addSource(m, l.moduleName(i), start)
+		reader, end := operandReader{m: m}, start
 		for _, in := range m.Instructions {
+			in.Offset += start
+			end = max(end, in.Offset+uint32(in.wordCount()))
 			in.Operands = slices.Clone(in.Operands)
 			reader.renumber(&in, func(id ID) ID { return id + ID(shift) })
 			l.all.Instructions = append(l.all.Instructions, in)
 		}
+		start = end
 	}
 	return nil
+}
+
+// addSource records that m's offsets from start on are those of another module.
+func (m *Module) addSource(from *Module, name string, start uint32) {
+	if from.sources == nil {
+		m.sources = append(m.sources, source{name, start})
+	}
+	for _, s := range from.sources {
+		m.sources = append(m.sources, source{s.name, s.start + start})
+	}
+	for _, l := range from.lines {
+		m.lines = append(m.lines, textLine{l.offset + start, l.line})
+	}
 }
 
 // renumber changes every id of an instruction in place.

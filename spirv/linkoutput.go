@@ -92,7 +92,7 @@ func (l *linker) output() *Module {
 		}
 		previous = in
 	})
-	return &Module{Version: l.all.Version, Generator: l.all.Generator, Bound: w.bound, Instructions: slices.Concat(w.sections[:]...)}
+	return l.all.derive(slices.Concat(w.sections[:]...), w.bound)
 }
 
 // resolved returns a copy of in that uses the ids that stay.

@@ -72,6 +72,8 @@ type Module struct {
 
 	// lines is in offset order, and empty unless the module came from assembly text.
 	lines []textLine
+	// sources is in offset order, and empty unless the module was linked.
+	sources []source
 
 	// sound is set once the module, or the one that it was made from, has passed Check.
 	sound atomic.Bool
@@ -84,6 +86,12 @@ type Module struct {
 type textLine struct {
 	offset uint32
 	line   int32
+}
+
+// source is one of the modules that were linked, and the offset that its first word has now.
+type source struct {
+	name  string
+	start uint32
 }
 
 // moduleIndex finds what an id stands for.
@@ -157,7 +165,7 @@ func (m *Module) ensureChecked() error {
 
 // derive returns a module with m's header and origin, and other instructions that are sound if m's are.
 func (m *Module) derive(instructions []Instruction, bound uint32) *Module {
-	derived := &Module{Version: m.Version, Generator: m.Generator, Bound: bound, Instructions: instructions, lines: m.lines}
+	derived := &Module{Version: m.Version, Generator: m.Generator, Bound: bound, Instructions: instructions, lines: m.lines, sources: m.sources}
 	derived.sound.Store(m.sound.Load())
 	return derived
 }

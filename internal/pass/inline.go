@@ -8,7 +8,7 @@ import (
 )
 
 // MaxInlined is the most instructions that a function may have after inlining.
-const MaxInlined = 1 << 21
+const MaxInlined = 1 << 20
 
 // ErrTooLarge says that inlining would pass MaxInlined.
 var ErrTooLarge = errors.New("too many instructions after inlining")

@@ -46,6 +46,9 @@ type tree struct {
 	members []tree
 }
 
+// treesPerValue is how many take the room of a value.
+const treesPerValue = 2
+
 func (t tree) addIncoming(from tree) {
 	if t.leaf != nil {
 		t.leaf.Args = append(t.leaf.Args, from.leaf)
@@ -77,6 +80,7 @@ func (s *scalariser) treeOf(v *ir.Value) tree {
 		return s.trees[v.ID]
 	}
 	members := make([]tree, v.Type.Count())
+	s.b.Spend(int64(len(members)) / treesPerValue)
 	for i := range members {
 		members[i] = s.treeOf(s.b.Extract(v, i))
 	}
@@ -207,6 +211,7 @@ func (s *scalariser) rearrange(v *ir.Value) tree {
 	if (v.Op == ir.OpInsertValue || v.Op == ir.OpInsertElement) &&
 		(source.Op != v.Op || source.Block != v.Block || s.uses[source.ID] > 1) {
 		members = slices.Clone(members)
+		b.Spend(int64(len(members)) / treesPerValue)
 	}
 	index := v.Args[len(v.Args)-1]
 	is := func(i int) *ir.Value {

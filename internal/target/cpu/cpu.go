@@ -17,6 +17,9 @@ import (
 // DefaultSubgroupSize is the width of a kernel that can observe its subgroup.
 const DefaultSubgroupSize = 16
 
+// maxKernelValues is the most instructions that the steps may make for one kernel, counting those that they drop again.
+const maxKernelValues = 3 << 20
+
 // Options says how to compile.
 type Options struct {
 	Machine Machine
@@ -50,7 +53,15 @@ func LowerOptions(options Options) lower.Options {
 
 // Compile replaces p's module by one that has a function of the C ABI for each
 // compute entry point.
-func Compile(p *lower.Program, options Options) ([]abi.Kernel, error) {
+func Compile(p *lower.Program, options Options) (kernels []abi.Kernel, err error) {
+	err = p.Bounded(func() error {
+		kernels, err = compileKernels(p, options)
+		return err
+	})
+	return kernels, err
+}
+
+func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
 	m := p.Module
 	if m.PointerBytes != 8 {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the cpu target; compile the kernel for spirv64")
@@ -65,7 +76,11 @@ func Compile(p *lower.Program, options Options) ([]abi.Kernel, error) {
 			continue
 		}
 		k := &kernel{program: shared, entry: e, m: m}
-		if err := k.compile(); err != nil {
+		var err error
+		if !m.Bounded(maxKernelValues, func() { err = k.compile() }) {
+			return nil, p.Errorf(spirv.OverLimit, e.Func.Pos, "the code grows too large as calls and composites are expanded: the limit is %d instructions for a kernel, and there is one for the module", maxKernelValues)
+		}
+		if err != nil {
 			return nil, err
 		}
 		kernels, exported = append(kernels, k.abi), append(exported, k.f)

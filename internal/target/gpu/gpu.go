@@ -78,6 +78,10 @@ var steps = []step{
 // Compile replaces p's module by one with a kernel for each compute entry
 // point. The reflected entry points are those of p's source.
 func Compile(p *lower.Program, reflected []spirv.EntryPoint, options Options) error {
+	return p.Bounded(func() error { return compileKernels(p, reflected, options) })
+}
+
+func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Options) error {
 	m, machine := p.Module, options.Vendor.Machine()
 	if m.PointerBytes != 8 {
 		return p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the %s target; compile the kernel for spirv64", machine.Target)

@@ -12,6 +12,9 @@ import (
 
 // The parameters are built from the list that reflection reports, so that the two agree.
 
+// maxBlockParamBytes is far more than a GPU's launch can pass.
+const maxBlockParamBytes = 1 << 20
+
 // callEntry gives the kernel its parameters, and a body that calls the entry point.
 func (k *function) callEntry() {
 	b := pass.At(k.f.NewBlock("entry"))
@@ -40,6 +43,9 @@ func (k *function) addParam(p spirv.GPUParameter, value *ir.Type) *ir.Value {
 	case p.Kind == spirv.GPUAddress || p.Kind == spirv.GPUDescriptors:
 		return k.f.AddParam(ir.Pointer(GlobalSpace))
 	case p.Kind == spirv.GPUPushConstants, p.Kind == spirv.GPUValue && !isNumber(value):
+		if p.Size > maxBlockParamBytes {
+			k.refuse(spirv.OverLimit, k.f.Pos, "a parameter or push constants of %d bytes; the limit is %d", p.Size, maxBlockParamBytes)
+		}
 		return k.Vendor.AddBlockParam(k.f, int64(p.Size), int64(p.Alignment))
 	case value == ir.F32 || value == ir.F64:
 		return k.f.AddParam(value)

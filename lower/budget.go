@@ -1,0 +1,26 @@
+package lower
+
+import "github.com/spirv2ll/spirv2ll/spirv"
+
+// What a step may make, in instructions of IR, counting those that it drops again.
+const (
+	// baseBudget takes a few seconds and about a gigabyte.
+	baseBudget = 3 << 20
+	// Each of the module's instructions adds so many, so that a large module is not refused for its size.
+	loweringGrowth = 16
+	targetGrowth   = 256
+	// scalarsPerValue is how many scalars of a constant cost as much, at each use, as an instruction.
+	scalarsPerValue = 4
+)
+
+func (p *Program) budget(growth int64) int64 {
+	return baseBudget + growth*int64(len(p.Source.Instructions))
+}
+
+// Bounded runs a target's work on p, and refuses the module if that makes far more code than its size explains.
+func (p *Program) Bounded(work func() error) (err error) {
+	if limit := p.budget(targetGrowth); !p.Module.Bounded(limit, func() { err = work() }) {
+		return p.Source.Errorf(spirv.OverLimit, nil, "the module grows to more than %d instructions as calls and composites are expanded", limit)
+	}
+	return err
+}
