@@ -2,7 +2,9 @@ package driver
 
 import (
 	"os"
+	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
 	"github.com/spirv2ll/spirv2ll/lower"
@@ -10,8 +12,11 @@ import (
 )
 
 // cpuPasses is short because our own passes have done most of the work, and
-// LLVM's vectorisers have nothing to add.
+// LLVM's vectorisers have nothing to add to wide code.
 const cpuPasses = "function(lower-expect,early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
+
+// scalarPasses put an invocation's own short vectors together again.
+const scalarPasses = ",function(slp-vectorizer)"
 
 func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 	var p *lower.Program
@@ -44,6 +49,9 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 	if options.showsVariables() { // LLVM's passes would merge lines
 		pass.DeclareShadows(p.Module)
 		return &Result{Module: p.Module, Kernels: kernels}, nil
+	}
+	if slices.ContainsFunc(kernels, func(k abi.Kernel) bool { return k.HasScalarCode }) {
+		return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses + scalarPasses}, nil
 	}
 	return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}, nil
 }

@@ -131,6 +131,52 @@ func TestRecords(t *testing.T) {
 	}})
 }
 
+func TestLanesRunAlongTheContiguousAxis(t *testing.T) {
+	runAll(t, []program{{
+		name: "x picks the row", local: 6, extraRows: 15, groups: 3, runs: []parameters{{16}, {50}}, isContiguous: true,
+		glsl:   `uint y = gl_GlobalInvocationID.y; dst[i * p.x + y] = src[i * p.x + y] + gl_LocalInvocationIndex;`,
+		opencl: `uint y = get_global_id(1); dst[i * p.x + y] = src[i * p.x + y] + get_local_linear_id();`,
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			for cell := range uint32(18 * 16) {
+				x, y := cell/16, cell%16
+				dst[x*p[0]+y] = src[x*p[0]+y] + y*6 + x%6
+			}
+		},
+	}})
+}
+
+func TestQuads(t *testing.T) {
+	runAll(t, []program{{
+		name: "two to a record", local: 32, groups: 2, isContiguous: true,
+		opencl: `uint8 v = ((global uint8 *)src)[i]; ((global uint8 *)dst)[i] = v.s76543210 + v.s0;`,
+		glsl: `struct Pair { uvec4 a, b; }; layout(binding = 0) buffer S { Pair from[]; }; layout(binding = 1) buffer D { Pair to[]; };
+			main: Pair v = from[i]; to[i] = Pair(v.b.wzyx + v.a.x, v.a.wzyx + v.a.x);`,
+		whole: func(src []uint32, _ parameters, dst []uint32) {
+			for k := range 64 * 8 {
+				dst[k] = src[k^7] + src[k&^7]
+			}
+		},
+	}})
+}
+
+// Enough workgroups run that both versions are timed, and then one is kept.
+func TestScalarRival(t *testing.T) {
+	runAll(t, []program{inBothFlavours(program{
+		name: "chasing pointers across a barrier", local: 24, groups: 20,
+		both: `uint at = i; for (uint k = 0; k < src[i] % 5; k++) at = src[at] % 4096; tile[lid] = at; barrier(); dst[i] = tile[at % 24] + at;`,
+		want: func(src []uint32, _ parameters, i uint32) uint32 {
+			chase := func(i uint32) uint32 {
+				at := i
+				for range src[i] % 5 {
+					at = src[at] % words
+				}
+				return at
+			}
+			return chase(i-i%24+chase(i)%24) + chase(i)
+		},
+	})})
+}
+
 func TestRobustBounds(t *testing.T) {
 	runAll(t, []program{{
 		name: "buffers", local: 48, groups: 3, runs: []parameters{{4000, 0}, {1<<32 - 50, 4050}, {1<<30 - 9, 1<<32 - 70}, {1<<31 - 9, 1 << 30}},

@@ -23,8 +23,19 @@ func (w *widener) atomic(v *ir.Value) *wide {
 	return &wide{vector: b.Select(w.scalar(guard, 0), seen, b.Zero(seen.Type))}
 }
 
+// settles reports whether most updates of a kind change nothing, and so need not write.
+func settles(how ir.RMW) bool {
+	return how == ir.RMWSMin || how == ir.RMWSMax || how == ir.RMWUMin || how == ir.RMWUMax || how == ir.RMWOr || how == ir.RMWAnd
+}
+
 // scalarAtomic does v once. Memory that only this thread sees needs no lock.
 func scalarAtomic(b *ir.Builder, v *ir.Value, args []*ir.Value) *ir.Value {
+	if how := ir.RMW(v.Imm); v.Flags&flagThread == 0 && v.Op == ir.OpAtomicRMW && v.Order == ir.Monotonic && settles(how) {
+		seen := b.Load(v.Type, args[0], int64(v.Align))
+		seen.Order, seen.Scope = v.Order, v.Scope
+		return b.If(b.Compare(ir.EQ, simt.Update(b, how, seen, args[1]), seen), func() []*ir.Value { return []*ir.Value{seen} },
+			func() []*ir.Value { return []*ir.Value{b.Like(v, v.Type, args...)} })[0]
+	}
 	if v.Flags&flagThread == 0 {
 		return b.Like(v, v.Type, args...)
 	}

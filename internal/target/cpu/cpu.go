@@ -120,6 +120,9 @@ type kernel struct {
 	isOrdered bool
 	// isResumable says that f runs one subgroup up to its next barrier.
 	isResumable bool
+	// rival, if there is one, is the same kernel at one lane.
+	rival   *kernel
+	isRival bool
 	// taken holds the functions whose addresses f may see.
 	taken []*ir.Func
 	err   error
@@ -186,7 +189,7 @@ func (k *kernel) refuse(kind spirv.ErrorKind, pos uint32, format string, args ..
 }
 
 func (k *kernel) remark(pos uint32, message string) {
-	if k.options.Remark != nil {
+	if k.options.Remark != nil && !k.isRival {
 		k.options.Remark(pos, message)
 	}
 }

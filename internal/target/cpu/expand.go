@@ -67,8 +67,7 @@ func (k *kernel) expandOther(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 		if builtin.ScopeOf(v.Args[0]) < ir.ScopeSubgroup { // a subgroup's lanes are always in step
 			emit(b, opBarrier, ir.Void)
-		} else if k.options.Checks {
-			k.grid.observe()
+		} else if k.grid.observe(); k.options.Checks {
 			emit(b, opSubgroupBarrier, ir.Void)
 		}
 		return nil

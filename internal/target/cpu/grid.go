@@ -16,6 +16,8 @@ type grid struct {
 	lanes int
 	// isObserved says that the kernel can tell what its subgroup is.
 	isObserved bool
+	// isTransposed says that lanes run along y. local has x and y swapped.
+	isTransposed bool
 }
 
 func (k *kernel) readLocalSize() {
@@ -56,6 +58,11 @@ func (g *grid) observe() int {
 		g.lanes = DefaultSubgroupSize
 	}
 	return g.lanes
+}
+
+// transposed returns the grid whose lanes run along y, if there can be one.
+func (g *grid) transposed() (grid, bool) {
+	return grid{local: [3]uint32{g.local[1], g.local[0], g.local[2]}, isTransposed: true}, g.local[1] > 1 && !g.isObserved
 }
 
 func (g *grid) isFixed() bool { return g.local != [3]uint32{} }
@@ -120,6 +127,10 @@ func (g *grid) place(b *ir.Builder) (ids [4]*ir.Value, exists *ir.Value) {
 	}
 	if !withinRow && !b.Binary(ir.OpURem, b.Mul(pitch, rows), lanes).Is(0) {
 		exists = b.And(exists, b.Compare(ir.ULT, row, rows))
+	}
+	if g.isTransposed {
+		ids[0], ids[1] = ids[1], ids[0]
+		ids[linearIndex] = b.Add(b.Mul(b.Add(b.Mul(ids[2], width), ids[1]), height), ids[0])
 	}
 	return ids, exists
 }

@@ -29,6 +29,7 @@ type program struct {
 	glsl, opencl, both string
 	spirv              string // a whole module, as text
 	local, groups      uint32
+	extraRows          uint32 // of the workgroup, after the first
 	runs               []parameters
 	// want gives dst[i] for each invocation. whole, if that is nil, fills all of dst.
 	want  func(src []uint32, p parameters, i uint32) uint32
@@ -98,12 +99,12 @@ func (p *program) sources() (all []source) {
 			}
 		}
 		all = append(all, source{language: "glsl", text: fmt.Appendf(nil, `#version 460
-%slayout(local_size_x = %d) in;
+%slayout(local_size_x = %d, local_size_y = %d) in;
 layout(binding = 0) buffer Source { uint src[]; };
 layout(binding = 1) buffer Result { uint dst[]; };
 layout(push_constant) uniform Parameters { uvec4 p; };
 %s
-void main() { uint i = gl_GlobalInvocationID.x, lid = gl_LocalInvocationID.x; %s }`, extensions, p.local, rest, body)})
+void main() { uint i = gl_GlobalInvocationID.x, lid = gl_LocalInvocationID.x; %s }`, extensions, p.local, 1+p.extraRows, rest, body)})
 	}
 	if declarations, body := parts(p.opencl + p.both); body != "" {
 		all = append(all, source{language: "opencl", text: fmt.Appendf(nil, `%s
@@ -165,7 +166,7 @@ func (p *program) compile(t *testing.T, module []byte, c configuration) *compute
 		}
 	}})
 	t.Cleanup(func() { compiled.Close() })
-	kernel, err := compiled.Compile(translation.WithVectorBits(t.Context(), c.vectorBits), compute.Entry{Local: [3]uint32{p.local}})
+	kernel, err := compiled.Compile(translation.WithVectorBits(t.Context(), c.vectorBits), compute.Entry{Local: [3]uint32{p.local, 1 + p.extraRows}})
 	if err != nil {
 		t.Fatalf("%+v: %v", c, err)
 	}

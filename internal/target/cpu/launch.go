@@ -19,6 +19,52 @@ const (
 
 // launch builds the function of the C ABI: a loop over workgroups round the work so far.
 func (k *kernel) launch() {
+	var record int64
+	if k.rival != nil {
+		record = k.arena.forWorkgroup(cacheLine, 0)
+		k.rival.arena.workgroupBytes = k.arena.workgroupBytes
+		k.rival.finishBody()
+	}
+	k.finishBody()
+	body, control := k.f, k.controlBits()
+	k.f = k.m.NewFunc("kernel", ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
+	for i, name := range [...]string{"slots", "dispatch", "arena", "first", "count"} {
+		k.f.Params[i].Name = name
+	}
+	k.m.Rename(k.f, k.symbol())
+	k.abi.Symbol, k.f.Pos = k.f.Name, body.Pos
+	k.describeFunc(k.f)
+	b := pass.At(k.f.NewBlock("entry"))
+	b.Pos = body.Pos
+	withControlBits(b, control, func() {
+		k.forWorkgroups(b, func(group []*ir.Value) {
+			if run := func() { k.runWorkgroup(b, body, group) }; k.rival == nil {
+				run()
+			} else {
+				race(b, b.Offset(k.f.Params[arenaParam], record), run, func() { k.rival.runWorkgroup(b, k.rival.f, group) })
+			}
+		})
+	})
+	b.Ret()
+	switch {
+	case k.rival != nil:
+		k.abi.WorkgroupBytes, k.err = max(k.abi.WorkgroupBytes, k.rival.abi.WorkgroupBytes), cmp.Or(k.err, k.rival.err, k.rival.f.Verify())
+		k.abi.HasScalarCode, k.rival.f.Attrs = true, append(k.rival.f.Attrs, ir.Keyword("noinline"))
+		// This keeps LLVM's own vectoriser, which the rival needs, from spending time on the wide code.
+		body.Attrs = append(body.Attrs, ir.Keyword("noinline"), ir.Keyword("noimplicitfloat"))
+	case control != 0: // or LLVM may move arithmetic out from between the changes
+		body.Attrs = append(body.Attrs, ir.Keyword("noinline"))
+	case !k.abi.Reports && (!k.isResumable || !k.options.Yield):
+		_ = pass.Inline(k.f) // a body too large for that is called
+	}
+	k.abi.HasScalarCode = k.abi.HasScalarCode || k.grid.lanes == 1
+	if err := body.Verify(); err != nil {
+		k.err = fmt.Errorf("internal error: %w", err)
+	}
+}
+
+// finishBody puts in what depends on the arena's size.
+func (k *kernel) finishBody() {
 	k.finishArena()
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch opOf(v).kind {
@@ -29,31 +75,14 @@ func (k *kernel) launch() {
 		}
 		return v
 	})
-	body, control := k.f, k.controlBits()
-	k.f = k.m.NewFunc("kernel", ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
-	for i, name := range [...]string{"slots", "dispatch", "arena", "first", "count"} {
-		k.f.Params[i].Name = name
-	}
-	k.m.Rename(k.f, k.symbol())
-	k.abi.Symbol, k.f.Pos = k.f.Name, body.Pos
-	for _, f := range [...]*ir.Func{body, k.f} {
-		bits := strconv.Itoa(k.options.Machine.VectorBits)
-		f.Attrs = append(f.Attrs, ir.StringAttr("min-legal-vector-width", bits), ir.StringAttr("prefer-vector-width", bits))
-		for i := range arenaParam + 1 {
-			f.ParamAttrs[i] = []ir.Attr{ir.Keyword("noalias")}
-		}
-	}
-	b := pass.At(k.f.NewBlock("entry"))
-	b.Pos = body.Pos
-	withControlBits(b, control, func() { k.forWorkgroups(b, func(group []*ir.Value) { k.runWorkgroup(b, body, group) }) })
-	b.Ret()
-	if control != 0 { // or LLVM may move arithmetic out from between the changes
-		body.Attrs = append(body.Attrs, ir.Keyword("noinline"))
-	} else if !k.abi.Reports && (!k.isResumable || !k.options.Yield) {
-		_ = pass.Inline(k.f) // a body too large for that is called
-	}
-	if err := body.Verify(); err != nil {
-		k.err = fmt.Errorf("internal error: %w", err)
+	k.describeFunc(k.f)
+}
+
+func (k *kernel) describeFunc(f *ir.Func) {
+	bits := strconv.Itoa(k.options.Machine.VectorBits)
+	f.Attrs = append(f.Attrs, ir.StringAttr("min-legal-vector-width", bits), ir.StringAttr("prefer-vector-width", bits))
+	for i := range arenaParam + 1 {
+		f.ParamAttrs[i] = []ir.Attr{ir.Keyword("noalias")}
 	}
 }
 
@@ -122,7 +151,7 @@ func (k *kernel) forWorkgroups(b *ir.Builder, run func(group []*ir.Value)) {
 }
 
 func (k *kernel) runWorkgroup(b *ir.Builder, body *ir.Func, group []*ir.Value) {
-	params := k.f.Params
+	params := b.Func.Params
 	for _, e := range k.arena.cleared {
 		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], e.offset), b.Zero(ir.I8), b.Int(ir.I64, e.bytes))
 	}

@@ -231,3 +231,16 @@ func TestFloatControls(t *testing.T) {
 		},
 	}})
 }
+
+func TestAtomicsThatMostlyChangeNothing(t *testing.T) {
+	runAll(t, []program{{
+		name: "least and or", local: 64, groups: 8,
+		glsl: `atomicMin(dst[src[i] % 7], src[i + 1]); atomicOr(dst[8 + src[i] % 3], 1u << i % 32);`,
+		whole: func(src []uint32, _ parameters, dst []uint32) {
+			for i := range 512 {
+				dst[src[i]%7] = min(dst[src[i]%7], src[i+1])
+				dst[8+src[i]%3] |= 1 << (i % 32)
+			}
+		},
+	}})
+}

@@ -46,7 +46,7 @@ func (w *widener) liesApart(g *accessGroup) bool {
 	return w.isUniform(w.of(a.Root)) && bytes <= min(stride, maxRecordBytes)
 }
 
-// piece is one, two or four words of a record that are loaded at once.
+// piece is one, two or four words of a record that are loaded at once. With no words, it is a lone byte or half.
 type piece struct {
 	start   int64
 	words   int
@@ -71,10 +71,13 @@ func (w *widener) pieces(g *accessGroup) (pieces []piece) {
 				}
 				p.members, used[at/wordBytes] = append(p.members, i), true
 			}
-			if p.start+int64(words*wordBytes) <= end && 2*len(used) > words && (len(p.members) > 1 || w.k.options.Machine.gathersSlowly()) {
+			if p.start+int64(words*wordBytes) <= end && 2*len(used) > words && (len(p.members) > 1 || size(left[0]) == wordBytes && w.k.options.Machine.gathersSlowly()) {
 				pieces, taken = append(pieces, p), len(p.members)
 				break
 			}
+		}
+		if i := left[0]; taken == 1 && size(i) < wordBytes && w.k.options.Machine.gathersSlowly() {
+			pieces = append(pieces, piece{start: g.offsets[i], members: left[:1]})
 		}
 		left = left[taken:]
 	}
@@ -109,6 +112,10 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	return b.If(likely(b, isSound), func() []*ir.Value {
 		loaded, pointers := make([]*ir.Value, len(g.members)), w.lanePointers(g.base, w.mask)
 		for _, p := range pieces {
+			if p.words == 0 {
+				loaded[p.members[0]] = w.loadEach(g.members[p.members[0]], p.start, pointers)
+				continue
+			}
 			words := w.loadPiece(p, g.members[p.members[0]], pointers)
 			for _, i := range p.members {
 				at, t := g.offsets[i]-p.start, w.vectorType(g.members[i].Type)
@@ -123,6 +130,18 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		}
 		return loaded
 	}, separately)
+}
+
+func (w *widener) loadEach(v *ir.Value, offset int64, pointers []*ir.Value) *ir.Value {
+	var parts []*ir.Value
+	for register := range slices.Chunk(pointers, w.k.options.Machine.lanes()) {
+		loads := make([]*ir.Value, len(register))
+		for i, pointer := range register {
+			loads[i] = w.b.Load(v.Type, w.b.Offset(pointer, offset), 1)
+		}
+		parts = append(parts, w.b.Compose(ir.Vector(v.Type, len(loads)), loads...))
+	}
+	return concat(w.b, parts)
 }
 
 // filled gives the lanes that are off the value of the last one that is on.
@@ -163,70 +182,16 @@ func (w *widener) hasLanePointers(pointer *ir.Value) bool {
 
 // lanePointers returns each lane's address. A lane that is off gets that of one that is on.
 func (w *widener) lanePointers(pointer, mask *ir.Value) []*ir.Value {
-	b, pointers := w.b, make([]*ir.Value, w.lanes)
 	if s := w.of(pointer); s.run > 1 && !s.isGuarded() && mask.Is(-1) {
-		for lane := range pointers {
-			pointers[lane] = w.scalar(pointer, lane)
-		}
-		return pointers
+		return w.stridedPointers(pointer)
 	}
+	b, pointers := w.b, make([]*ir.Value, w.lanes)
 	base, index, scale := w.indexed(pointer)
 	t, indices := index.Type.Elem, w.spill(w.filled(index, mask), 0)
 	for lane := range pointers {
 		pointers[lane] = b.GEP(b.Array(ir.I8, int(scale)), base, b.Load(t, b.GEP(t, indices, i32(b, lane)), 0))
 	}
 	return pointers
-}
-
-// loadPiece returns a vector for each word of a piece.
-func (w *widener) loadPiece(p piece, like *ir.Value, pointers []*ir.Value) []*ir.Value {
-	b, perQuad := w.b, quadWords/p.words
-	element := map[int]*ir.Type{1: ir.F32, 2: ir.F64, quadWords: ir.Vector(ir.F32, quadWords)}[p.words]
-	quad := func(lanes []*ir.Value) *ir.Value {
-		loads := make([]*ir.Value, len(lanes))
-		for i, pointer := range lanes {
-			loads[i] = b.Load(element, b.Offset(pointer, p.start), int64(min(like.Align, wordBytes)))
-		}
-		if perQuad == 1 {
-			return loads[0]
-		}
-		return b.Bitcast(b.Compose(ir.Vector(element, perQuad), loads...), ir.Vector(ir.F32, quadWords))
-	}
-	parts := make([][]*ir.Value, p.words)
-	for register := range slices.Chunk(pointers, w.k.options.Machine.lanes()) {
-		rows := make([]*ir.Value, p.words)
-		for row := range rows {
-			var quads []*ir.Value
-			for lanes := range slices.Chunk(register, quadWords) {
-				quads = append(quads, quad(lanes[row*perQuad:][:perQuad]))
-			}
-			rows[row] = concat(b, quads)
-		}
-		for word, column := range transposeQuads(b, rows) {
-			parts[word] = append(parts[word], column)
-		}
-	}
-	words := make([]*ir.Value, p.words)
-	for word := range words {
-		words[word] = concat(b, parts[word])
-	}
-	return words
-}
-
-// transposeQuads parts even words from odd ones until each vector has one field. No
-// word leaves its 128 bits, which keeps every step a single cheap shuffle.
-func transposeQuads(b *ir.Builder, rows []*ir.Value) []*ir.Value {
-	n := rows[0].Type.Len
-	for round := 1; round < len(rows); round *= 2 {
-		var next []*ir.Value
-		for parity := range 2 {
-			for pair := range slices.Chunk(rows, 2) {
-				next = append(next, b.Shuffle(pair[0], pair[1], picks(n, func(i int) int { return i%4/2*n + i/4*4 + i%2*2 + parity })))
-			}
-		}
-		rows = next
-	}
-	return rows
 }
 
 // storeRecords lays the lanes' records out on the stack, and copies each to its place.

@@ -120,6 +120,9 @@ func (w *widener) canMask(g *accessGroup) bool {
 // chunks does a group's accesses under a mask for each member, or if masks is nil, in every lane.
 func (w *widener) chunks(g *accessGroup, masks []*ir.Value) (loaded []*ir.Value) {
 	b, v := w.b, g.members[0]
+	if masks == nil && w.isOfQuads(g) {
+		return w.quads(g)
+	}
 	var stored []*ir.Value
 	for _, member := range g.members {
 		if v.Op == ir.OpStore {

@@ -12,6 +12,7 @@ import (
 const (
 	maxUnrolled         = 256
 	maxUnrolledForArray = 2048
+	longestInRegisters  = 32
 	maxUnrollRounds     = 6
 	// maxSelected is the longest array that is indexed by selects.
 	maxSelected = 8
@@ -28,7 +29,7 @@ func (k *kernel) unroll() {
 		if !pass.Unroll(k.f, func(loop *pass.Loop, trips int) bool {
 			size := trips * pass.Size(loop.Blocks)
 			if size > budget || trips > 1 && pass.Contains(loop.Blocks, isBarrier) ||
-				size > maxUnrolled && (size > maxUnrolledForArray || !k.indexesPrivateArray(loop)) {
+				size > maxUnrolled && (size > maxUnrolledForArray || trips > longestInRegisters || !k.indexesPrivateArray(loop)) {
 				return false
 			}
 			budget -= size

@@ -1,0 +1,103 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// loopWeight is how many times more often a loop's body is taken to run than what is round it.
+const loopWeight = 16
+
+// profile is a guess at where a kernel spends its time.
+type profile struct {
+	size int
+	// work counts instructions, and scattered the accesses among them that go lane by
+	// lane. Walking counts those loads with which each lane walks along its own row,
+	// in a loop that lanes leave one by one.
+	work, scattered, walking float64
+	risk                     risk // of the addresses
+	// pressure is the most vectors that the hottest loop keeps at once.
+	pressure int
+}
+
+// isMostlyScattered reports whether the accesses that go lane by lane take longer than all else.
+func (p profile) isMostlyScattered(machine Machine) bool {
+	const instructionsPerLane = 2
+	return instructionsPerLane*p.scattered > (p.work-p.scattered)/float64(machine.lanes())
+}
+
+func measure(a *analysis) profile {
+	var p profile
+	var hottest *pass.Loop
+	heat := map[*pass.Loop]float64{}
+	for _, b := range a.order {
+		weight, loop := 1.0, a.Of(b)
+		for outer := loop; outer != nil; outer = outer.Parent {
+			weight *= loopWeight
+		}
+		if heat[loop] += weight * float64(len(b.Values)); heat[loop] > heat[hottest] {
+			hottest = loop
+		}
+		for _, v := range b.Values {
+			if a.isUniform(a.of(v)) && v.Type != ir.Void {
+				continue
+			}
+			p.size++
+			if v.Op.IsAccess() {
+				p.addAccess(a, v, weight)
+			}
+			if v.Type.IsFloat() || v.Op.IsAccess() || a.isVarying(v) && v.Op != ir.OpGEP && v.Flags&flagExact == 0 && v.Type != ir.I1 {
+				p.work += weight
+			}
+		}
+	}
+	p.pressure = pressure(a, hottest)
+	return p
+}
+
+func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
+	pointer, loop := v.Args[0], a.Of(v.Block)
+	s := a.of(pointer)
+	least, greatest := s.extent()
+	p.risk = max(p.risk, s.risk)
+	if a.isVarying(pointer) || greatest-least > int64(s.run)*maxRecordBytes || v.Order != ir.NotAtomic && !a.isUniform(s) {
+		p.scattered += weight
+	}
+	if v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] && walksOn(a, loop, pointer) {
+		p.walking += weight
+	}
+}
+
+// walksOn reports whether an address moves by a constant in each iteration.
+func walksOn(a *analysis, loop *pass.Loop, pointer *ir.Value) bool {
+	step, known := newCountedLoop(a, loop).advance(pointer, rangeDepth)
+	return known && step != 0
+}
+
+// pressure counts the vectors that are live at once in a loop, taking its blocks in a row.
+func pressure(a *analysis, loop *pass.Loop) int {
+	blocks := a.order
+	if loop != nil {
+		blocks = a.dominated(loop.Header)
+	}
+	live, most, through := map[*ir.Value]bool{}, 0, map[*ir.Value]bool{}
+	for _, b := range slices.Backward(blocks) {
+		for _, v := range slices.Backward(b.Values) {
+			delete(live, v)
+			for _, arg := range v.Args {
+				switch {
+				case !a.isVarying(arg) || arg.Type == ir.I1 || arg.Type == ir.Ptr:
+				case v.Op == ir.OpPhi:
+				case !a.Holds(loop, arg.Block):
+					through[arg] = true
+				default:
+					live[arg] = true
+				}
+			}
+			most = max(most, len(live))
+		}
+	}
+	return most + len(through)
+}
