@@ -15,8 +15,8 @@ import (
 // LLVM's vectorisers have nothing to add to wide code.
 const cpuPasses = "function(lower-expect,early-cse,simplifycfg,loop-mssa(licm),simplifycfg)"
 
-// scalarPasses put an invocation's own short vectors together again.
-const scalarPasses = ",function(slp-vectorizer)"
+// scalarPasses vectorise within an invocation: its own loops, and its short vectors.
+const scalarPasses = ",function(loop(loop-rotate),loop-vectorize,slp-vectorizer)"
 
 func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 	var p *lower.Program

@@ -74,7 +74,7 @@ type source struct {
 	hasLines bool
 }
 
-func (s source) compile(t *testing.T) []byte {
+func (s source) compile(t testing.TB) []byte {
 	var out toolchain.Output
 	var err error
 	if s.language == "glsl" {
@@ -159,7 +159,7 @@ func (p *program) check(t *testing.T, module []byte) {
 	}
 }
 
-func (p *program) compile(t *testing.T, module []byte, c configuration) *compute.Kernel {
+func (p *program) compile(t testing.TB, module []byte, c configuration) *compute.Kernel {
 	compiled := compute.NewProgram(module, compute.Options{Lanes: c.lanes, Barrier: c.barrier, Bounds: c.bounds, Remarks: func(r spirv2ll.Remark) {
 		if p.isContiguous && c.lanes == 0 {
 			t.Errorf("%+v: %s", c, r.Message)
@@ -173,7 +173,7 @@ func (p *program) compile(t *testing.T, module []byte, c configuration) *compute
 	return kernel
 }
 
-func dispatch(t *testing.T, kernel *compute.Kernel, groups uint32, src, dst []uint32, p parameters) error {
+func dispatch(t testing.TB, kernel *compute.Kernel, groups uint32, src, dst []uint32, p parameters) error {
 	var bindings []compute.Binding
 	for _, param := range kernel.Params() {
 		switch {

@@ -18,6 +18,10 @@ type profile struct {
 	// in a loop that lanes leave one by one.
 	work, scattered, walking float64
 	risk                     risk // of the addresses
+	// hasStreams says that each lane walks along a row of its own, in any loop.
+	hasStreams bool
+	// forks counts the divergent branches in the hottest loop.
+	forks int
 	// pressure is the most vectors that the hottest loop keeps at once.
 	pressure int
 }
@@ -54,6 +58,11 @@ func measure(a *analysis) profile {
 		}
 	}
 	p.pressure = pressure(a, hottest)
+	for _, b := range a.order {
+		if hottest != nil && a.Holds(hottest, b) && a.node(b).isDivergent {
+			p.forks++
+		}
+	}
 	return p
 }
 
@@ -62,10 +71,14 @@ func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
 	s := a.of(pointer)
 	least, greatest := s.extent()
 	p.risk = max(p.risk, s.risk)
-	if a.isVarying(pointer) || greatest-least > int64(s.run)*maxRecordBytes || v.Order != ir.NotAtomic && !a.isUniform(s) {
-		p.scattered += weight
+	if !a.isVarying(pointer) && greatest-least <= int64(s.run)*maxRecordBytes && (v.Order == ir.NotAtomic || a.isUniform(s)) {
+		return
 	}
-	if v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] && walksOn(a, loop, pointer) {
+	p.scattered += weight
+	if loop == nil || v.Order != ir.NotAtomic || !walksOn(a, loop, pointer) {
+		return
+	}
+	if p.hasStreams = p.hasStreams || v.Flags&flagThread == 0; v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] {
 		p.walking += weight
 	}
 }

@@ -95,6 +95,7 @@ func (k *kernel) fitting(width int) int {
 func (k *kernel) bestWidth(p profile) int {
 	const (
 		maxWidenedSize  = 6000
+		cacheWays       = 8
 		widestBet       = 16
 		walkingFraction = 0.08
 	)
@@ -102,6 +103,8 @@ func (k *kernel) bestWidth(p profile) int {
 	switch {
 	case p.walking > walkingFraction*p.work:
 		return 1
+	case p.hasStreams: // rows a power of two apart share a cache set
+		return min(cacheWays, machine.lanes())
 	case p.risk >= atRowEnds: // the longer a run, the more often a bet on it is lost
 		factor = max(1, widestBet/machine.lanes())
 	case p.isMostlyScattered(machine):
