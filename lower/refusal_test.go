@@ -44,11 +44,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 
 	// A vendor's instruction is a builtin, which only a target that runs it refuses.
-	m := irtest.Parse(t, []byte(importing("SPV_AMD_shader_trinary_minmax", "%r = OpExtInst %int %set SMid3AMD %x %y %one")))
-	if text := translate(t, m, driver.Options{}).String(); !strings.Contains(text, "@_Z16__spirv_SMid3AMDiii(") {
+	m := irtest.Parse(t, []byte(importing("SPV_AMD_gcn_shader", "%r = OpExtInst %int %set CubeFaceIndexAMD %x")))
+	if text := translate(t, m, driver.Options{}).String(); !strings.Contains(text, "@_Z24__spirv_CubeFaceIndexAMDi(") {
 		t.Errorf("no builtin in\n%s", text)
 	}
-	if _, err := driver.Compile(m, driver.Options{Target: driver.CPU}); err == nil || !strings.Contains(err.Error(), "SMid3AMD") {
+	if _, err := driver.Compile(m, driver.Options{Target: driver.CPU}); err == nil || !strings.Contains(err.Error(), "CubeFaceIndexAMD") {
 		t.Errorf("on the CPU: %v", err)
 	}
 }

@@ -223,6 +223,7 @@ func (k *kernel) inlineCalls() {
 
 func (k *kernel) scalarise() {
 	pass.ShareConstants(k.f, 0)
+	pass.LoopLargeCopies(k.f, 0)
 	accessPackedAsWords(k.f)
 	pass.Scalarise(k.f)
 	pass.MakeReducible(k.f)

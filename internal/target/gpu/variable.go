@@ -60,6 +60,7 @@ func (k *function) bind() {
 		simt.LocalisePrivates(k.Program, k.f)
 	}
 	pass.ShareConstants(k.f, FlatSpace)
+	pass.LoopLargeCopies(k.f, FlatSpace)
 	pass.MakeReducible(k.f)
 	// Bounds follow a pointer only through values, so an array of pointers must come apart.
 	splits := k.Robust && k.Shader && pass.Contains(k.f.Blocks, func(v *ir.Value) bool {
