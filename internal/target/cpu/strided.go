@@ -49,7 +49,10 @@ func (w *widener) window(g *accessGroup, first, chunk int) (win window, ok bool)
 			win.owners = nil
 		}
 	}
-	return win, win.owners != nil || g.members[0].Op == ir.OpLoad
+	if v := g.members[0]; v.Op == ir.OpStore { // LLVM would unroll a masked store that the machine lacks
+		return win, win.owners != nil && (win.length == len(offsets) || v.Flags&flagThread != 0 || w.k.options.Machine.hasMaskedAccess(size))
+	}
+	return win, true
 }
 
 // fit picks the chunk, and reports whether there is one. A register's worth is
@@ -206,10 +209,11 @@ func (w *widener) storeWindow(g *accessGroup, win window, pointer, lanes, mask *
 		b.Like(v, ir.Void, pointer, slice(b, elements, 0, win.length))
 		return
 	}
-	if mask == nil {
-		mask = b.Int(lanes.Type.WithScalar(ir.I1), -1)
+	blends := g.blends
+	if mask == nil { // the gaps lie between elements that are written
+		mask, blends = b.Int(lanes.Type.WithScalar(ir.I1), -1), v.Flags&flagThread != 0 && !w.k.options.Machine.hasMasks()
 	}
-	if g.blends {
+	if blends {
 		old := b.Load(ir.Vector(lanes.Type.Elem, win.length), pointer, int64(v.Align))
 		old.Flags = ir.Volatile // or LLVM makes a masked store of this again
 		b.Like(v, ir.Void, pointer, b.Select(slice(b, spread(b, win, mask, b.Zero(mask.Type)), 0, win.length), slice(b, elements, 0, win.length), old))
