@@ -4,7 +4,6 @@ package native
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
@@ -123,7 +122,7 @@ func (o *Options) machine(library *llvm.Library) llvm.Target {
 	t := llvm.Target{Triple: o.Triple, CPU: o.CPU, OptLevel: o.Optimization.Level()}
 	switch o.Target {
 	case spirv2ll.TargetNVPTX:
-		t.Features = ptxVersion(library.Version, o.CPU)
+		t.Features = llvm.PTXVersion(library.Version, o.CPU)
 		if t.Triple == "" {
 			t.Triple = "nvptx64-nvidia-cuda"
 		}
@@ -133,16 +132,4 @@ func (o *Options) machine(library *llvm.Library) llvm.Target {
 		}
 	}
 	return t
-}
-
-// ptxVersion raises LLVM's default version of PTX, which for older processors
-// lacks the warp and atomic instructions. Newer ones imply a version that has them.
-func ptxVersion(llvmVersion int, cpu string) string {
-	if sm, _ := strconv.Atoi(strings.Trim(cpu, "sm_af")); sm > 86 {
-		return ""
-	}
-	if llvmVersion == 15 {
-		return "+ptx75"
-	}
-	return "+ptx78"
 }

@@ -50,7 +50,7 @@ func execute() int {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		translateCommand(),
-		runCommand(),
+		runCommand(), graphCommand(),
 		conformCommand(),
 		reflectCommand(), disCommand(), asCommand(), linkCommand(),
 		doctorCommand(),

@@ -44,6 +44,9 @@ func Finish(p *lower.Program, launch *spirv.GPUKernel, options Options) (*Result
 			Machine: cpu.Describe(options.CPU, options.Triple, options.VectorBits), Lanes: options.Lanes,
 			Robust: true, NoGlobalOffset: true, SmallBuffers: true, SymbolPrefix: options.SymbolPrefix, Verify: verify,
 		})
+		if err == nil && kernels[0].HasScalarCode {
+			return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses + scalarPasses}, nil
+		}
 		return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}, err
 	}
 	vendor, err := options.vendor()

@@ -187,7 +187,8 @@ func AddIncoming(b *ir.Block, values []*ir.Value) {
 // UnifyExits makes one block the only one that leaves a function without a result.
 // A path that was declared unreachable leaves too.
 func UnifyExits(f *ir.Func) *ir.Block {
-	blocks, exit := f.Blocks, f.NewBlock("exit")
+	blocks := f.Blocks
+	exit := f.NewBlock("exit")
 	for _, b := range blocks {
 		if len(b.Succs) == 0 {
 			b.Unterminate()

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -22,7 +21,8 @@ type Code struct {
 	Symbol string
 	// Slots has the buffer for each abi.Slot. A GPU kernel takes their addresses and sizes as parameters.
 	Slots []*Buffer
-	ABI   abi.Kernel // of a CPU kernel
+	// ArenaBytes is what each thread needs for a CPU kernel.
+	ArenaBytes uint64
 }
 
 // Finish compiles a copy of the kernel for its target. Its symbol is the
@@ -47,8 +47,9 @@ func (k *Kernel) Finish(prefix, name string, options driver.Options) (*Code, err
 	}
 	code := &Code{Module: result.Module, Passes: result.Passes, Symbol: launch.Symbol, Slots: k.Buffers}
 	if k.Target == driver.CPU {
-		code.ABI, code.Symbol, code.Slots = result.Kernels[0], result.Kernels[0].Symbol, nil
-		for _, param := range code.ABI.Params {
+		compiled := result.Kernels[0]
+		code.Symbol, code.ArenaBytes, code.Slots = compiled.Symbol, compiled.ArenaBytes(k.Grid.Local), nil
+		for _, param := range compiled.Params {
 			code.Slots = append(code.Slots, k.Buffers[max(param.Arg, int(param.Binding))])
 		}
 	}

@@ -152,10 +152,9 @@ func isBarrier(v *ir.Value) bool {
 
 func isCall(v *ir.Value) bool { return v.Op == ir.OpCall || v.Op == ir.OpCallIndirect }
 
-// IsIdle reports whether running the kernel changes nothing.
-func (k *Kernel) IsIdle() bool {
-	return !slices.ContainsFunc(k.Uses(), func(u Use) bool { return u.Writes }) &&
-		!k.contains(func(v *ir.Value) bool { return isPrint(v) || isCall(v) || v.IsIntrinsic(ir.Trap) })
+// OnlyUsesBuffers reports whether the kernel has no effect but on its buffers.
+func (k *Kernel) OnlyUsesBuffers() bool {
+	return !k.contains(func(v *ir.Value) bool { return isPrint(v) || isCall(v) || v.IsIntrinsic(ir.Trap) })
 }
 
 // controlsFloats reports whether the kernel rounds or flushes as folding constants does not.

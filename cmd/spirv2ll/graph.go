@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll/graph"
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+// graphJob is what the graph commands share.
+type graphJob struct {
+	opts    graph.Options
+	tuning  string
+	output  string
+	report  bool
+	timeout time.Duration
+	path    string
+	graph   *graph.Graph
+}
+
+func graphCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "graph run|build|tune|dot FILE",
+		Short: "Run, build, tune or draw several kernels as one program",
+		Long:  "Run, build, tune or draw several kernels as one program. FILE is a graph, as docs/graph.md describes it.",
+		RunE: func(command *cobra.Command, args []string) error {
+			return usagef("usage: %s%s", command.UseLine(), suggest.Hint(strings.Join(args[:min(1, len(args))], ""), []string{"run", "build", "tune", "dot"}))
+		},
+	}
+	command.AddCommand(graphRunCommand(), graphBuildCommand(), graphTuneCommand(), graphDotCommand())
+	return command
+}
+
+// command makes a subcommand whose work a supervised child does, since LLVM and kernels can kill a process.
+func (j *graphJob) command(use, short string, work func(context.Context) error) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: operands(1, 1)}
+	command.Flags().SortFlags = false
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if j.path = args[0]; j.opts.Threads < 0 || j.timeout < 0 {
+			return usagef("--threads and --timeout cannot be negative")
+		}
+		if _, isChild := childTask(); isChild {
+			if err := j.read(); err != nil {
+				return err
+			}
+			return work(command.Context())
+		}
+		ctx, stop := interruptible(command.Context())
+		defer stop()
+		if j.timeout > 0 {
+			ctx, stop = context.WithTimeoutCause(ctx, j.timeout, fmt.Errorf("no result within the timeout of %v", j.timeout))
+			defer stop()
+		}
+		return inFile(j.path, inChild(ctx, 0, []string{j.output}))
+	}
+	return command
+}
+
+func (j *graphJob) optimiseFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&j.tuning, "tuning", "", "approximate as the `FILE` from graph tune says")
+	flags.BoolVar(&j.opts.NoFusion, "no-fusion", false, "keep the nodes apart")
+	flags.BoolVar(&j.opts.NoOptimize, "no-optimize", false, "optimise nothing across launches")
+}
+
+func (j *graphJob) reportFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&j.report, "report", false, "say what was fused, dropped and reused, and why nodes stay apart")
+}
+
+func (j *graphJob) runFlags(command *cobra.Command) {
+	command.Flags().IntVar(&j.opts.Threads, "threads", 0, "use `N` threads (default all cores)")
+	command.Flags().DurationVar(&j.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
+}
+
+func (j *graphJob) read() (err error) {
+	if j.path != "-" {
+		j.graph, err = graph.Load(j.path)
+	} else {
+		j.graph, err = parseFile(j.path, graph.Parse)
+	}
+	if err != nil || j.tuning == "" {
+		return inFile(j.path, err)
+	}
+	j.opts.Tuning, err = parseFile(j.tuning, graph.ParseTuning)
+	return inFile(j.tuning, err)
+}
+
+func parseFile[T any](path string, parse func([]byte) (*T, error)) (*T, error) {
+	text, err := readBounded(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
+}
+
+// stem is the graph file's name without its folder and extensions.
+func (j *graphJob) stem() string {
+	if stem := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(j.path), ".json"), ".graph"); stem != "" && stem != "-" {
+		return stem
+	}
+	return "graph"
+}
+
+func (j *graphJob) printReport(lines []string) {
+	for i := 0; j.report && i < len(lines); i++ {
+		fmt.Fprintln(stderr, lines[i])
+	}
+}
+
+// writeInto writes files whose paths are plain names, or "-", to a folder that it makes if need be.
+func writeInto(dir string, files ...atomicfile.File) error {
+	for i, f := range files {
+		if f.Path != "-" {
+			files[i].Path = filepath.Join(dir, f.Path)
+		}
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return writeFiles(files...)
+}
+
+// checkNotInput refuses to write over a file that is read.
+func checkNotInput(output string, inputs ...string) error {
+	written, err := os.Stat(output)
+	for i := 0; err == nil && written.Mode().IsRegular() && i < len(inputs); i++ {
+		if read, err := os.Stat(inputs[i]); err == nil && os.SameFile(read, written) {
+			return inFile(output, errors.New("the output would replace an input"))
+		}
+	}
+	return nil
+}
+
+func graphDotCommand() *cobra.Command {
+	j := new(graphJob)
+	command := j.command("dot FILE [-o FILE]", "Draw a graph before and after fusion, for Graphviz", func(ctx context.Context) error {
+		text, err := graph.Dot(ctx, j.graph, j.opts)
+		if err != nil {
+			return inFile(j.path, err)
+		}
+		if err := checkNotInput(j.output, j.path, j.tuning); err != nil {
+			return err
+		}
+		return writeFiles(atomicfile.File{Path: j.output, Data: text})
+	})
+	command.Example = "  spirv2ll graph dot chain.graph.json | dot -Tsvg > chain.svg"
+	command.Flags().StringVarP(&j.output, "output", "o", "-", "write to `FILE`")
+	j.optimiseFlags(command)
+	return command
+}

@@ -1,0 +1,250 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll/graph"
+	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/graph/source"
+	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+// graphRunJob is one graph run command.
+type graphRunJob struct {
+	graphJob
+	inputs []string
+	repeat int
+	stats  string
+	ports  map[string]graph.Port
+}
+
+const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .png or raw file, a pattern of files, or TYPE:V1,V2,...; repeatable"
+
+func graphRunCommand() *cobra.Command {
+	j := new(graphRunJob)
+	command := j.command("run FILE", "Run a graph on this machine", j.run)
+	command.Long = command.Short + `, whatever its nodes' targets.
+An input that is given more than once, or by a pattern, makes a stream: the graph runs on each in turn,
+and the outputs' files are numbered from 0001.`
+	command.Example = `  spirv2ll graph run examples/graph/photo.graph.json --report
+  spirv2ll graph run photo.graph.json --input 'picture=frames/*.png' -o results`
+	flags := command.Flags()
+	flags.StringArrayVar(&j.inputs, "input", nil, inputFlagHelp)
+	flags.StringVarP(&j.output, "output", "o", ".", "write the outputs' files into `DIR`")
+	j.optimiseFlags(command)
+	j.reportFlag(command)
+	j.runFlags(command)
+	flags.IntVar(&j.repeat, "repeat", 1, "run `N` times, for --stats")
+	flags.StringVar(&j.stats, "stats", "", "write the times of compiling and of each run to `FILE`, as JSON")
+	return command
+}
+
+func (j *graphRunJob) run(ctx context.Context) error {
+	items, err := inputSequence(j.graph, j.inputs)
+	switch {
+	case err != nil:
+		return err
+	case j.repeat < 1:
+		return usagef("--repeat must be positive")
+	case len(items) > 1 && (j.repeat > 1 || j.stats != ""):
+		return usagef("--repeat and --stats are for one run, not for a stream")
+	}
+	if err := j.checkOutputs(items); err != nil {
+		return err
+	}
+	if _, err := llvm.Load(); err != nil { // now, to keep it out of the time of compiling
+		return err
+	}
+	start := time.Now()
+	program, err := graph.Compile(ctx, j.graph, j.opts)
+	if err != nil {
+		return inFile(j.path, err)
+	}
+	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
+	j.printReport(program.Report())
+	if j.ports = program.Ports(); len(items) > 1 {
+		return j.stream(ctx, program, items)
+	}
+	inputs, err := readInputs(j.ports, items[0])
+	if err != nil {
+		return err
+	}
+	var outputs graph.Buffers
+	for range j.repeat {
+		given := j.reuse(inputs, outputs)
+		start := time.Now()
+		if outputs, err = program.Run(ctx, given); err != nil {
+			return inFile(j.path, err)
+		}
+		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
+	}
+	if err := j.save(outputs, 0); err != nil || j.stats == "" {
+		return err
+	}
+	text, err := json.Marshal(stats)
+	if err != nil {
+		return err
+	}
+	return writeFiles(atomicfile.File{Path: j.stats, Data: append(text, '\n')})
+}
+
+// reuse gives a run the memory of the last one's outputs, and a fresh copy of what it updates in place.
+func (j *graphRunJob) reuse(inputs, outputs graph.Buffers) graph.Buffers {
+	given := maps.Clone(inputs)
+	for name, b := range j.graph.Buffers {
+		if b.Input == "" && outputs[name] != nil {
+			given[name] = outputs[name]
+		} else if b.Output != "" && given[name] != nil {
+			given[name] = bytes.Clone(given[name])
+		}
+	}
+	return given
+}
+
+func (j *graphRunJob) stream(ctx context.Context, program *graph.Program, items []map[string]string) error {
+	done := 0
+	for outputs, err := range program.Stream(ctx, func(yield func(graph.Buffers, error) bool) {
+		for _, item := range items {
+			if !yield(readInputs(j.ports, item)) {
+				return
+			}
+		}
+	}) {
+		if done++; err == nil {
+			err = j.save(outputs, done)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numbered names an output's file for an item of a stream, from 1, or for a single run, at 0.
+func numbered(name string, item int) string {
+	if item == 0 || name == "-" {
+		return name
+	}
+	return fmt.Sprintf("%s.%04d%s", strings.TrimSuffix(name, filepath.Ext(name)), item, filepath.Ext(name))
+}
+
+func (j *graphRunJob) checkOutputs(items []map[string]string) error {
+	var read []string
+	for _, b := range j.graph.Buffers {
+		read = append(read, source.Resolve(j.graph.Dir, b.Input))
+	}
+	for _, item := range items {
+		read = slices.AppendSeq(read, maps.Values(item))
+	}
+	for _, b := range j.graph.Buffers {
+		for i := 0; b.Output != "" && i < len(items); i++ {
+			if err := checkNotInput(filepath.Join(j.output, numbered(b.Output, min(len(items)-1, 1)*(i+1))), read...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *graphRunJob) save(outputs graph.Buffers, item int) (err error) {
+	var files []atomicfile.File
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		a, path := arrayOf(j.ports[name]), j.graph.Buffers[name].Output
+		file := atomicfile.File{Path: numbered(path, item), Data: outputs[name]}
+		switch a.Data = file.Data; strings.ToLower(filepath.Ext(path)) {
+		case ".npy":
+			file.Data = datafile.EncodeNPY(a)
+		case ".png":
+			if file.Data, err = datafile.EncodePNG(a); err != nil {
+				return inFile(path, err)
+			}
+		case "":
+			file.Data = printArray(name, a)
+		}
+		files = append(files, file)
+	}
+	return writeInto(j.output, files...)
+}
+
+func arrayOf(port graph.Port) datafile.Array {
+	return datafile.Array{Type: datafile.ParseType(port.Type), Shape: port.Shape}
+}
+
+// printArray gives each row of the last dimension a line.
+func printArray(name string, a datafile.Array) (text []byte) {
+	row := a.Type.Size()
+	if len(a.Shape) > 0 {
+		row *= a.Shape[len(a.Shape)-1]
+	}
+	for line := range slices.Chunk(a.Data, row) {
+		text = append(append(text, name...), ':')
+		for number := range slices.Chunk(line, a.Type.Size()) {
+			text = append(append(text, ' '), a.Type.Format(a.Type.Load(number))...)
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+// inputSequence turns --input flags into the sources for each run. One that is given once serves them all.
+func inputSequence(g *graph.Graph, flags []string) ([]map[string]string, error) {
+	var names []string
+	for name, b := range g.Buffers {
+		if b.Input != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	sources, count := map[string][]string{}, 1
+	for _, flag := range flags {
+		name, text, _ := strings.Cut(flag, "=")
+		if text == "" {
+			return nil, usagef("--input %s: write NAME=SOURCE", flag)
+		}
+		if !slices.Contains(names, name) {
+			return nil, usagef("--input %.80s: the graph's inputs are %q%s", flag, names, suggest.Hint(name, names))
+		}
+		matches, _ := filepath.Glob(text)
+		if _, absent := os.Stat(text); absent == nil || matches == nil {
+			matches = []string{text}
+		}
+		sources[name] = append(sources[name], matches...)
+		count = max(count, len(sources[name]))
+	}
+	items := make([]map[string]string, count)
+	for i := range items {
+		items[i] = map[string]string{}
+		for _, name := range slices.Sorted(maps.Keys(sources)) {
+			if n := len(sources[name]); n != 1 && n != count {
+				return nil, usagef("--input gives %d of %q, and %d of another input", n, name, count)
+			}
+			items[i][name] = sources[name][i%len(sources[name])]
+		}
+	}
+	return items, nil
+}
+
+func readInputs(ports map[string]graph.Port, item map[string]string) (graph.Buffers, error) {
+	inputs := graph.Buffers{}
+	for name, text := range item {
+		a, err := source.Read("", text, arrayOf(ports[name]))
+		if err != nil {
+			return nil, inFlag("input", name+"="+text, err)
+		}
+		inputs[name] = a.Data
+	}
+	return inputs, nil
+}

@@ -1,0 +1,10 @@
+#version 450
+layout(local_size_x = 256) in;
+layout(binding = 0) readonly buffer Source { float source[]; };
+layout(binding = 1) writeonly buffer Result { float result[]; };
+layout(push_constant) uniform Range { float low, high; };
+
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  if (i < result.length()) result[i] = clamp(source[i], low, high);
+}

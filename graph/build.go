@@ -1,0 +1,110 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spirv2ll/spirv2ll/internal/cheader"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/graph/emit"
+	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+)
+
+// BuildOptions says what to build a graph for.
+type BuildOptions struct {
+	Options
+	// Name starts the C names, and is made an identifier. The default is "graph".
+	Name string
+	// CPU and Triple default to this machine. NVPTX and AMDGPU are processors, such as sm_90 and gfx942.
+	CPU, Triple, NVPTX, AMDGPU string
+	// ModuleOnly stops before the module is split, and needs no LLVM.
+	ModuleOnly bool
+}
+
+// Built is a graph as files. A target that no node has is nil.
+type Built struct {
+	// Module is LLVM assembly, with the host function and every kernel.
+	Module []byte
+	// Object has the host function and the CPU's kernels, and Header is for C and C++.
+	Object, Header []byte
+	// PTX is text, and AMDGPU an object for ld.lld to make a code object of.
+	PTX, AMDGPU []byte
+	// LaunchTable is JSON.
+	LaunchTable []byte
+	// Report is as [Program.Report].
+	Report []string
+}
+
+// Build optimises a graph as one module, and splits that by target.
+func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err error) {
+	defer plan.Recover(&err)
+	f, err := flatten(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	options, err := f.options(o.Options)
+	if err != nil {
+		return nil, err
+	}
+	options.Processors = map[driver.Target]string{driver.CPU: o.CPU, driver.NVPTX: o.NVPTX, driver.AMDGPU: o.AMDGPU}
+	p, err := plan.Make(ctx, &f.Graph, options)
+	if err != nil {
+		return nil, err
+	}
+	name := cmp.Or(cheader.Identifier(o.Name), "graph")
+	module, err := emit.Module(p, name)
+	if err != nil {
+		return nil, err
+	}
+	if built = (&Built{Module: module.AppendLL(nil, 0), Report: p.Report}); o.ModuleOnly {
+		return built, nil
+	}
+	split, err := emit.ByTarget(ctx, p, name, o.Triple)
+	if err == nil {
+		err = built.fill(split)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return built, nil
+}
+
+func (b *Built) fill(split *emit.Split) (err error) {
+	b.Header = split.Header()
+	if b.Object, err = split.Object(); err != nil {
+		return err
+	}
+	if b.PTX, err = split.Device(driver.NVPTX); err != nil {
+		return err
+	}
+	if b.AMDGPU, err = split.Device(driver.AMDGPU); err != nil {
+		return err
+	}
+	b.LaunchTable, err = split.Table()
+	return err
+}
+
+// Dot draws a graph as it is written and as it is optimised, in Graphviz's language. It needs no LLVM.
+func Dot(ctx context.Context, g *Graph, o Options) ([]byte, error) {
+	f, err := flatten(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	options, err := f.options(o)
+	if err != nil {
+		return nil, err
+	}
+	before, err := plan.Make(ctx, &f.Graph, plan.Options{NoOptimize: true, Approximations: options.Approximations})
+	if err != nil {
+		return nil, err
+	}
+	pictures := []emit.Picture{{Caption: "before", Plan: before}}
+	if !o.NoOptimize {
+		after, err := plan.Make(ctx, &f.Graph, options)
+		if err != nil {
+			return nil, err
+		}
+		pictures = append(pictures, emit.Picture{Caption: "after", Plan: after})
+	}
+	return emit.Dot(pictures...), nil
+}

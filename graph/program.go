@@ -1,0 +1,187 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+	"github.com/spirv2ll/spirv2ll/internal/graph/run"
+	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+)
+
+const maxThreads = 1024
+
+// Options says how to compile. The zero value optimises all that it can without changing a result.
+type Options struct {
+	// NoFusion keeps the nodes apart. NoOptimize also keeps dead work, and gives each buffer its own memory.
+	NoFusion, NoOptimize bool
+	// Tuning, if set, replaces the nodes' own approximations.
+	Tuning *Tuning
+	// Threads is the most that one kernel uses, and the most kernels that run at once. Zero is one for each core.
+	Threads int
+}
+
+func (f *flat) options(o Options) (options plan.Options, err error) {
+	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize}
+	if o.Threads < 0 || o.Threads > maxThreads {
+		return options, fmt.Errorf("there can be 1 to %d threads, not %d", maxThreads, o.Threads)
+	}
+	if o.Tuning != nil {
+		options.Approximations, err = o.Tuning.applyTo(f)
+	}
+	return options, err
+}
+
+// Buffers holds the bytes of inputs and outputs, by name. Numbers are little-endian.
+type Buffers map[string][]byte
+
+// Program is a graph that is compiled for this machine. It is safe for concurrent use.
+type Program struct {
+	flat   *flat
+	loaded *run.Program
+}
+
+// Compile checks and optimises a graph, for the CPU whatever its nodes' targets.
+// It reads the files that the graph names. A fault in the graph is an [*Error].
+func Compile(ctx context.Context, g *Graph, o Options) (*Program, error) {
+	f, err := flatten(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	options, err := f.options(o)
+	if err != nil {
+		return nil, err
+	}
+	options.OnCPU = true
+	p, err := plan.Make(ctx, &f.Graph, options)
+	if err != nil {
+		return nil, err
+	}
+	return f.load(ctx, p, o.Threads)
+}
+
+func (f *flat) load(ctx context.Context, p *plan.Plan, threads int) (*Program, error) {
+	loaded, err := run.Load(ctx, p, threads)
+	if err != nil {
+		return nil, err
+	}
+	for name, data := range f.contents { // a file's header may have left it unaligned
+		if hostmem.Address(data)%abi.ArenaAlign != 0 {
+			f.contents[name] = allocate(len(data), data)
+		}
+	}
+	return &Program{f, loaded}, nil
+}
+
+func allocate(bytes int, contents []byte) []byte {
+	memory := hostmem.Aligned(bytes, abi.ArenaAlign)
+	copy(memory, contents)
+	return memory
+}
+
+// Report says what was optimised, and why nodes stay apart, a line each. It is for people, and its wording may change.
+func (p *Program) Report() []string { return slices.Clone(p.loaded.Report) }
+
+// Ports returns the type and the shape of each input and output.
+func (p *Program) Ports() map[string]Port {
+	ports := map[string]Port{}
+	for _, b := range p.loaded.Ports {
+		ports[b.Name] = Port{b.Type.String(), slices.Clone(b.Shape)}
+	}
+	return ports
+}
+
+// Run runs the graph once, and returns its outputs. An input that is not given
+// has the contents that the graph names. An output that is given is written in
+// place, and the others get new memory. An input that is no output is left as it is.
+func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
+	ports, outputs := make([][]byte, len(p.loaded.Ports)), Buffers{}
+	for name := range given {
+		if !slices.ContainsFunc(p.loaded.Ports, func(b *kernel.Buffer) bool { return b.Name == name }) {
+			return nil, fmt.Errorf("the graph has no input or output %q%s", name, suggest.Hint(name, sortedKeys(p.Ports())))
+		}
+	}
+	for i, b := range p.loaded.Ports {
+		data, isGiven := given[b.Name]
+		if !isGiven {
+			data = p.flat.contents[b.Name]
+		} else if int64(len(data)) != b.Bytes {
+			return nil, fmt.Errorf("size mismatch: the buffer %q has %d bytes, not %d", b.Name, b.Bytes, len(data))
+		}
+		needsAligning := hostmem.Address(data)%uintptr(min(run.PortAlign, b.Bytes&-b.Bytes)) != 0
+		if ports[i] = data; data == nil || needsAligning || b.Output && !isGiven || !b.Output && p.loaded.Writes(b) {
+			ports[i] = allocate(int(b.Bytes), data)
+		}
+	}
+	if err := p.loaded.Run(ctx, ports); err != nil {
+		return nil, err
+	}
+	for i, b := range p.loaded.Ports {
+		if !b.Output {
+			continue
+		}
+		if outputs[b.Name] = given[b.Name]; outputs[b.Name] == nil {
+			outputs[b.Name] = ports[i]
+		} else if &outputs[b.Name][0] != &ports[i][0] {
+			copy(outputs[b.Name], ports[i])
+		}
+	}
+	return outputs, nil
+}
+
+// Stream runs the graph on each of a sequence of inputs, as Run does, and yields
+// the outputs in order. It stops at the first error. Two runs are under way at
+// once, beside the reading of inputs and the use of outputs, so memory that is
+// given must be left alone until its outputs have been yielded.
+func (p *Program) Stream(ctx context.Context, inputs iter.Seq2[Buffers, error]) iter.Seq2[Buffers, error] {
+	type result struct {
+		outputs Buffers
+		err     error
+	}
+	const depth = 2
+	return func(yield func(Buffers, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var pending []chan result
+		defer func() {
+			cancel()
+			for _, c := range pending {
+				<-c
+			}
+		}()
+		yieldFirst := func() bool {
+			r := <-pending[0]
+			pending = pending[1:]
+			return yield(r.outputs, r.err) && r.err == nil
+		}
+		for given, err := range inputs {
+			c := make(chan result, 1)
+			if pending = append(pending, c); err != nil {
+				c <- result{nil, err}
+				break
+			}
+			go func() {
+				outputs, err := p.Run(ctx, given)
+				c <- result{outputs, err}
+			}()
+			if len(pending) == depth && !yieldFirst() {
+				return
+			}
+		}
+		for len(pending) > 0 {
+			if !yieldFirst() {
+				return
+			}
+		}
+	}
+}
+
+// Close waits for runs to end, then frees the program's code and memory. It may be called again, and always returns nil.
+func (p *Program) Close() error {
+	p.loaded.Close()
+	return nil
+}

@@ -1,0 +1,290 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// binder matches a node's arguments with what reflection says of its entry point.
+type binder struct {
+	*Node
+	params []*param
+	launch kernel.Launch
+}
+
+// param is something that an entry point takes.
+type param struct {
+	names  []string // any of which binds it; the last is the one for messages
+	t      *spirv.DataType
+	access spirv.Access // empty for a value
+	// within is the push constants, if this is one of their members.
+	within *param
+	set    func(kernel.Argument)
+	given  bool
+}
+
+func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
+	entry, err := n.reflect()
+	if err != nil {
+		return nil, err
+	}
+	target := n.Target
+	if p.Options.OnCPU {
+		target = driver.CPU
+	}
+	b := &binder{Node: n, launch: kernel.Launch{
+		Module: n.Module, Approximation: p.approximation(n), Bindings: map[kernel.Place]kernel.Argument{},
+		Options: driver.Options{Target: target, CPU: p.Options.Processors[target], Entry: entry.Name + ":" + entry.Model, Specs: n.Specs},
+	}}
+	if b.launch.Grid, err = n.grid(entry.WorkgroupSize); err != nil {
+		return nil, err
+	}
+	if err := b.listParams(entry); err != nil {
+		return nil, Errorf(n.Name, n.Path.Key("module"), "%w", err)
+	}
+	if err := b.assign(); err != nil {
+		return nil, err
+	}
+	k, err := kernel.New(&b.launch)
+	switch {
+	case errors.Is(err, kernel.ErrNoEffect):
+		return nil, Errorf(n.Name, n.Path.Key("approximate"), "%w", err)
+	case err != nil:
+		return nil, Errorf(n.Name, n.Path, "%w", err)
+	}
+	return k, nil
+}
+
+func (n *Node) reflect() (*spirv.EntryPoint, error) {
+	all, err := n.Module.Reflect(spirv.ReflectOptions{SpecValues: n.Specs})
+	if err != nil && len(n.Specs) > 0 {
+		return nil, Errorf(n.Name, n.Path.Key("spec"), "%w", err)
+	} else if err != nil {
+		return nil, Errorf(n.Name, n.Path.Key("module"), "%w", err)
+	}
+	var names []string
+	var found []*spirv.EntryPoint
+	for i, e := range all.EntryPoints {
+		if e.Model == spirv.ExecutionModelGLCompute.String() || e.Model == spirv.ExecutionModelKernel.String() {
+			if names = append(names, e.Name); n.Entry == "" || n.Entry == e.Name {
+				found = append(found, &all.EntryPoints[i])
+			}
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil, Errorf(n.Name, n.Path.Key("module"), "it has no compute entry point")
+	case len(found) != 1:
+		return nil, Errorf(n.Name, n.Path.Key("entry"), "name one of the entry points: %s", strings.Join(names, ", "))
+	}
+	return found[0], nil
+}
+
+func (n *Node) grid(declared [3]uint32) (kernel.Grid, error) {
+	g := kernel.Grid{Groups: [3]uint32{1, 1, 1}, Local: [3]uint32{1, 1, 1}, Dimensions: len(n.Groups)}
+	copy(g.Groups[:], n.Groups)
+	copy(g.Local[:], n.Local)
+	switch isDeclared := declared != [3]uint32{}; {
+	case n.Local == nil && !isDeclared:
+		return g, Errorf(n.Name, n.Path.Key("local"), "the entry point declares no workgroup size, so it is needed here")
+	case n.Local == nil:
+		g.Local = declared
+	case isDeclared && g.Local != declared:
+		return g, Errorf(n.Name, n.Path.Key("local"), "size mismatch: the entry point declares the workgroup size %v", declared)
+	}
+	invocations, groups := 1.0, 1.0
+	for d, size := range g.Local {
+		if invocations, groups = invocations*float64(size), groups*float64(g.Groups[d]); size > 1 {
+			g.Dimensions = max(g.Dimensions, d+1)
+		}
+	}
+	switch {
+	case invocations == 0 || invocations > abi.MaxInvocations:
+		return g, Errorf(n.Name, n.Path.Key("local"), "a workgroup has 1 to %d invocations, not %v", abi.MaxInvocations, g.Local)
+	case invocations*groups > math.MaxInt32:
+		return g, Errorf(n.Name, n.Path.Key("groups"), "a node has at most %d invocations", math.MaxInt32)
+	}
+	return g, nil
+}
+
+func (b *binder) add(p *param, names ...string) *param {
+	p.names, b.params = slices.DeleteFunc(names, func(name string) bool { return name == "" }), append(b.params, p)
+	return p
+}
+
+func (b *binder) listParams(e *spirv.EntryPoint) error {
+	b.launch.Arguments = make([]kernel.Argument, len(e.Arguments))
+	for i, a := range e.Arguments {
+		if a.Type.Kind == spirv.DataImage || a.Type.Kind == spirv.DataOpaque {
+			return fmt.Errorf("not supported: argument %d is a handle, and a graph's edges are buffers", i)
+		}
+		b.add(&param{t: a.Type, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i), a.Name)
+	}
+	for _, binding := range e.Bindings {
+		number, member := fmt.Sprintf("%d:%d", binding.Set, binding.Binding), ""
+		if binding.Kind != spirv.BindingStorageBuffer && binding.Kind != spirv.BindingUniformBuffer || binding.Count != 1 {
+			return fmt.Errorf("not supported: binding %s is a descriptor array, an image or a sampler, and a graph's edges are single buffers", number)
+		}
+		if len(binding.Type.Members) == 1 {
+			member = binding.Type.Members[0].Name
+		}
+		place, names := kernel.Place{Set: binding.Set, Binding: binding.Binding}, []string{number, member, binding.Type.Name, binding.Name}
+		if binding.Name == binding.Type.Name {
+			names = []string{number, binding.Name, member}
+		}
+		if alias := b.find(number); len(alias) > 0 {
+			alias[0].names = append(slices.DeleteFunc(names, func(name string) bool { return name == "" }), alias[0].names...)
+			if binding.Access != alias[0].access {
+				alias[0].access = spirv.AccessReadWrite
+			}
+			continue
+		}
+		b.add(&param{t: binding.Type, access: binding.Access, set: func(given kernel.Argument) { b.launch.Bindings[place] = given }}, names...)
+	}
+	if len(e.PushConstants) > 0 {
+		b.listPushConstants(slices.MaxFunc(e.PushConstants, func(x, y spirv.Variable) int { return int(x.Type.Size) - int(y.Type.Size) }).Type)
+	}
+	return nil
+}
+
+// listPushConstants lets the block be given whole or member by member.
+func (b *binder) listPushConstants(t *spirv.DataType) {
+	at := func(offset uint64) func(kernel.Argument) {
+		return func(given kernel.Argument) {
+			b.launch.Push = append(b.launch.Push, make([]byte, max(0, int(offset)+len(given.Data)-len(b.launch.Push)))...)
+			copy(b.launch.Push[offset:], given.Data)
+		}
+	}
+	whole := b.add(&param{t: t, set: at(0)}, "push")
+	if t.Size > maxConstantBytes || slices.ContainsFunc(t.Members, func(m spirv.Member) bool { return m.Name == "" }) {
+		return
+	}
+	b.launch.Push = make([]byte, t.Size)
+	for _, m := range t.Members {
+		b.add(&param{t: m.Type, within: whole, set: at(m.Offset)}, m.Name)
+	}
+}
+
+// maxConstantBytes is the size of the largest constant argument, which is compiled into the kernel.
+const maxConstantBytes = 1 << 16
+
+func (b *binder) find(name string) []*param {
+	return slices.DeleteFunc(slices.Clone(b.params), func(p *param) bool { return !slices.Contains(p.names, name) })
+}
+
+func (b *binder) assign() error {
+	for _, arg := range b.Args {
+		if err := b.give(arg); err != nil {
+			return Errorf(b.Name, b.Path.Key("args").Key(arg.Key), "%w", err)
+		}
+	}
+	for _, p := range b.params {
+		hasMembers := slices.ContainsFunc(b.params, func(member *param) bool { return member.within == p })
+		if !p.given && !hasMembers && (p.within == nil || !p.within.given) {
+			return Errorf(b.Name, b.Path.Key("args"), "the port %q is unbound", p.names[len(p.names)-1])
+		}
+	}
+	return nil
+}
+
+func (b *binder) give(arg Arg) error {
+	found := b.find(arg.Key)
+	if len(found) == 0 {
+		var names []string
+		for _, p := range b.params {
+			names = append(names, p.names[len(p.names)-1])
+		}
+		return fmt.Errorf("the entry point uses no such port, only %q%s", names, suggest.Hint(arg.Key, names))
+	}
+	p := found[0]
+	switch {
+	case len(found) > 1:
+		return errors.New(`several ports have this name; bind them by number, or as "push"`)
+	case slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p || q == p.within || q.within == p) }):
+		return errors.New("this port is bound twice")
+	}
+	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == spirv.AccessRead || p.access == spirv.AccessNone}
+	for _, c := range arg.Constants {
+		given.Data = append(given.Data, c.Data...)
+	}
+	if err := p.check(arg, &given); err != nil {
+		return err
+	}
+	p.set(given)
+	p.given = true
+	return nil
+}
+
+// check also pads a value to its type's size.
+func (p *param) check(arg Arg, given *kernel.Argument) error {
+	size := uint64(len(given.Data))
+	switch isLocal := p.t.StorageClass == spirv.StorageClassWorkgroup.String(); {
+	case isLocal && arg.LocalBytes == 0:
+		return errors.New("it takes workgroup memory, as in local:1024")
+	case !isLocal && arg.LocalBytes > 0:
+		return errors.New("it does not take workgroup memory")
+	case isLocal:
+		return nil
+	case size > maxConstantBytes:
+		return fmt.Errorf("a constant has at most %d bytes; make it an input buffer", maxConstantBytes)
+	case p.access == "" && arg.Buffer != nil:
+		return errors.New("it takes a constant, as in f32:1.5, and not a buffer")
+	case p.access == "":
+		if err := checkValue(p.t, arg.Constants, size); err != nil {
+			return err
+		}
+		given.Data = append(given.Data, make([]byte, p.t.Size-size)...)
+		return nil
+	case arg.Buffer != nil:
+		size = uint64(arg.Buffer.Bytes)
+	case p.t.Kind == spirv.DataPointer && !given.ReadOnly:
+		return errors.New("it takes a buffer, since it is not declared constant")
+	}
+	return checkBuffer(p.t, size)
+}
+
+func checkValue(t *spirv.DataType, constants []datafile.Array, size uint64) error {
+	scalar, unpadded := t, t.Size
+	if t.Kind == spirv.DataVector {
+		scalar, unpadded = t.Element, t.Element.Size*t.Count
+	}
+	for _, c := range constants {
+		if want := datafile.ParseType(scalar.Name); scalar.Kind == spirv.DataScalar && want != 0 &&
+			(c.Type.IsFloat() != want.IsFloat() || c.Type.Size() != want.Size()) {
+			return fmt.Errorf("it takes %v, not %v", want, c.Type)
+		}
+	}
+	if size != t.Size && size != unpadded {
+		return fmt.Errorf("size mismatch: it takes %d bytes, not %d", unpadded, size)
+	}
+	return nil
+}
+
+// checkBuffer needs room for all that has a fixed size, and whole elements after that.
+func checkBuffer(t *spirv.DataType, size uint64) error {
+	if t.Kind == spirv.DataPointer {
+		return nil // its pointee may be a cast's
+	}
+	if size < t.Size {
+		return fmt.Errorf("size mismatch: it takes at least %d bytes, not %d", t.Size, size)
+	}
+	if last := len(t.Members) - 1; last >= 0 {
+		if array := t.Members[last].Type; array.Kind == spirv.DataArray && array.Count == 0 && array.Stride > 0 {
+			if left := (size - min(size, t.Members[last].Offset)) % array.Stride; left != 0 && left < array.Element.Size {
+				return fmt.Errorf("size mismatch: %d bytes end inside one of its elements, which have %d", size, array.Stride)
+			}
+		}
+	}
+	return nil
+}

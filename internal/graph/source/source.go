@@ -1,0 +1,143 @@
+// Package source reads the files and constants that a graph names.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Zero is the source of an input that is all zeros until a caller gives it.
+const Zero = "zero"
+
+// ReadFile reads a file of at most so many bytes.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s has more than %d bytes", path, limit)
+	}
+	return data, err
+}
+
+// Resolve finds a path that is relative to a folder.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Module reads SPIR-V, or compiles GLSL or OpenCL C. It also returns the file's bytes.
+func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err error) {
+	if text, err = ReadFile(path, spirv.MaxModuleBytes); err != nil {
+		return nil, nil, err
+	}
+	out, source := toolchain.Output{SPIRV: text}, toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
+	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
+		out, err = toolchain.GLSL(ctx, source, stage, "vulkan1.3")
+	} else if filepath.Ext(path) == ".cl" {
+		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaBackend, []string{"-cl-kernel-arg-info"})
+	}
+	if err == nil {
+		m, err = Parse(out.SPIRV)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, text, nil
+}
+
+// Parse reads and checks a module.
+func Parse(data []byte) (*spirv.Module, error) {
+	m, err := spirv.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.Check()
+}
+
+// IsConstant reports whether a text starts as TYPE:VALUES does.
+func IsConstant(text string) bool {
+	name, _, found := strings.Cut(text, ":")
+	return found && datafile.ParseType(name) != 0
+}
+
+// Constant reads TYPE:V1,V2,...
+func Constant(text string) (datafile.Array, error) {
+	name, values, _ := strings.Cut(text, ":")
+	a := datafile.Array{Type: datafile.ParseType(name)}
+	if a.Type == 0 {
+		return a, fmt.Errorf("%q is none of the types %s", name, strings.Join(datafile.TypeNames, " "))
+	}
+	for value := range strings.SplitSeq(values, ",") {
+		bits, err := a.Type.Parse(strings.TrimSpace(value))
+		if err != nil {
+			return a, err
+		}
+		a.Data = a.Type.Append(a.Data, bits)
+	}
+	a.Shape = []int{len(a.Data) / a.Type.Size()}
+	return a, nil
+}
+
+// Read loads a buffer's contents: a constant, or a .npy, .png or raw file. They
+// must suit the type and the shape that want has, and supply those that it lacks.
+func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
+	a, err := decode(dir, text)
+	if err != nil {
+		return a, err
+	}
+	switch isPicture := strings.EqualFold(filepath.Ext(text), ".png"); {
+	case isPicture && want.Type == datafile.U32:
+		a.Type, a.Shape = want.Type, a.Shape[:2]
+	case a.Type == 0 && want.Type == 0:
+		return a, errors.New(`a raw file needs the buffer's "type"`)
+	case a.Type == 0:
+		a.Type, a.Shape = want.Type, []int{len(a.Data) / want.Type.Size()}
+	case want.Type != 0 && want.Type != a.Type:
+		return a, fmt.Errorf("%.60s holds %v, and the buffer %v", text, a.Type, want.Type)
+	}
+	if want.Type = a.Type; want.Shape == nil {
+		want.Shape = a.Shape
+	}
+	if bytes, _ := datafile.ShapeBytes(want.Type, want.Shape); bytes != len(a.Data) || len(a.Shape) > 1 && len(want.Shape) > 1 && !slices.Equal(a.Shape, want.Shape) {
+		return a, fmt.Errorf("size mismatch: %.60s has the shape %v (%d bytes), and the buffer %v (%d bytes)", text, a.Shape, len(a.Data), want.Shape, bytes)
+	}
+	want.Data = a.Data
+	return want, nil
+}
+
+func decode(dir, text string) (a datafile.Array, err error) {
+	if IsConstant(text) {
+		return Constant(text)
+	}
+	path := Resolve(dir, text)
+	if a.Data, err = ReadFile(path, abi.MaxBufferBytes); err != nil {
+		return a, err
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".npy":
+		a, err = datafile.DecodeNPY(a.Data)
+	case ".png":
+		a, err = datafile.DecodePNG(a.Data)
+	}
+	if err != nil {
+		return a, fmt.Errorf("%s: %w", path, err)
+	}
+	return a, nil
+}
