@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -53,7 +54,7 @@ func isTest(path string) bool {
 
 func readText(path string) (string, error) {
 	data, err := os.ReadFile(path)
-	return string(textfile.Decode(data)), err
+	return string(textfile.Decode(data)), cmp.Or(err, textfile.CheckPresent(data))
 }
 
 // runFile runs one test in this process.

@@ -85,8 +85,8 @@ func (j *conformJob) run(ctx context.Context, paths []string) error {
 	if j.junit != "" {
 		files = append(files, atomicfile.File{Path: j.junit, Data: report.JUnit()})
 	}
-	fmt.Fprintln(lines, report)
-	if err := writeFiles(files...); err != nil || report.OK() {
+	_, err = fmt.Fprintln(lines, report)
+	if err := errors.Join(err, writeFiles(files...)); err != nil || report.OK() {
 		return err
 	}
 	return statusError(statusFailed)

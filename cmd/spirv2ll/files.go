@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -48,11 +50,13 @@ func inFile(path string, err error) error {
 }
 
 // readFile reads a file, or standard input for "-".
-func readFile(path string) ([]byte, error) {
+func readFile(path string) (data []byte, err error) {
 	if path == "-" {
-		return io.ReadAll(os.Stdin)
+		data, err = io.ReadAll(os.Stdin)
+	} else {
+		data, err = os.ReadFile(path)
 	}
-	return os.ReadFile(path)
+	return data, cmp.Or(err, textfile.CheckPresent(data))
 }
 
 // readBounded is readFile for a module: it stops just past the largest that is accepted.
@@ -74,7 +78,10 @@ func readBounded(path string) ([]byte, error) {
 // readSPIRV returns a module's bytes, after compiling it if it is source code.
 // Errors name the file.
 func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchain.Output, err error) {
-	if out.SPIRV, err = readBounded(path); err != nil {
+	if out.SPIRV, err = readBounded(path); err == nil && len(out.SPIRV) == 0 {
+		err = errors.New("the input is empty")
+	}
+	if err = cmp.Or(err, textfile.CheckPresent(out.SPIRV)); err != nil {
 		return out, inFile(path, err)
 	}
 	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks}

@@ -75,6 +75,7 @@ func TestFaultsLeaveOutputsAlone(t *testing.T) {
 	s.write("out.bin", []byte("old"))
 	const run = "run kernels.cl --groups 1 --local 1 --arg i32:1 --save 0=out.bin --entry "
 	s.expect(run+"wild", statusFailed, "the kernel faulted: invalid memory access")
+	s.expect(strings.Replace(run, "kernels", "faults", 1)+"deep", statusFailed, "or a stack overflow")
 	s.expect(run+"endless --timeout 300ms", statusFailed, "timeout of 300ms")
 	s.expect(run+"add --arg i32:1 --save 0=/dev/full", statusFailed, "no space left")
 

@@ -189,8 +189,8 @@ func (e *editor) operands(at, count int) []uint32 {
 	return words
 }
 
-// Names are troublesome to one or another of the formats that we write.
-var Names = []string{
+// names are troublesome to one or another of the formats that we write.
+var names = []string{
 	"", "main", "0", "1x", "a b", "é", "\xff\xfe", "a\"b\\c\n", "*/ %s $(x) `y` <&>", "../../x", "int", "llvm.trap", "llvm.used",
 	"llvm.global_ctors", "llvm.fabs.f32", "\x01x", "memcpy", "memset", "sinf", "fmodf", "printf", "vprintf", "main_info", "entry",
 	"__spirv_BuiltInGlobalInvocationId", "_Z22__spirv_ControlBarrieriii", "_Z13get_global_idj", "_Z7barrierj", "__ockl_get_local_id",
@@ -201,10 +201,15 @@ func (e *editor) changeString() {
 	in, _ := e.edit(one(e, is(spirv.OpName, spirv.OpMemberName), is(spirv.OpEntryPoint), is(spirv.OpString), func(in *spirv.Instruction) bool {
 		return in.Op == spirv.OpDecorate && spirv.Decoration(in.Operands[1]) == spirv.DecorationLinkageAttributes
 	}))
+	setString(e.original, in, one(e, names...))
+}
+
+// setString replaces the first string among an instruction's operands, which it must own.
+func setString(m *spirv.Module, in *spirv.Instruction, to string) {
 	at := 0
-	for _, operand := range e.original.Operands(in) {
+	for _, operand := range m.Operands(in) {
 		if operand.Kind == spirv.OperandLiteralString {
-			text := []byte(one(e, Names...) + "\x00\x00\x00\x00")
+			text := []byte(to + "\x00\x00\x00\x00")
 			words := make([]uint32, len(text)/4)
 			_, _ = binary.Decode(text, binary.LittleEndian, words) // there are enough bytes
 			in.Operands = slices.Replace(in.Operands, at, at+len(operand.Words), words...)

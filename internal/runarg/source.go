@@ -166,8 +166,11 @@ func parseZero(text string) (a datafile.Array, err error) {
 	shape, name, typed := strings.Cut(text, ":")
 	a.Type = datafile.ParseType(name)
 	a.Shape, err = parseShape(shape)
-	if _, fits := datafile.ShapeBytes(a.Type, a.Shape); err != nil || !fits || typed && a.Type == 0 || !typed && len(a.Shape) > 1 {
+	if err != nil || typed && a.Type == 0 || !typed && len(a.Shape) > 1 {
 		return a, syntax("write zero:BYTES, or a shape and a type as in zero:480x640:f32")
+	}
+	if _, fits := datafile.ShapeBytes(a.Type, a.Shape); !fits {
+		return a, syntax("%s is too large", shape)
 	}
 	return a, nil
 }

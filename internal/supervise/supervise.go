@@ -6,6 +6,7 @@ package supervise
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -83,6 +84,9 @@ func (s *Stderr) Crash(exit error) error {
 	if _, rest, ok := strings.Cut(log, "LLVM ERROR: "); ok {
 		cause, _, _ := strings.Cut(rest, "\n")
 		return fmt.Errorf("LLVM gave up: %s", cause)
+	}
+	if cause, _, _ := strings.Cut(log, "\ngoroutine "); strings.Contains(cause, "out of memory") || strings.Contains(cause, "cannot allocate memory") {
+		return errors.New("out of memory")
 	}
 	// The first stack in a crash report is that of the goroutine at fault.
 	_, stack, _ := strings.Cut(log, "\ngoroutine ")

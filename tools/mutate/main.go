@@ -3,6 +3,7 @@
 //
 //	go run ./tools/mutate --count 100000 ../shared/corpus/translate
 //
+// Without modules, it tries one instruction at a time on operands of all sorts.
 // It keeps the smallest module for each kind of fault, with the flags and the
 // message. With --replay it translates modules as they are.
 package main
@@ -60,8 +61,8 @@ type event struct {
 func main() {
 	pflag.Parse()
 	modules := read(pflag.Args())
-	if len(modules) == 0 {
-		log.Fatal("name files or folders of .spv modules")
+	if len(modules) == 0 && pflag.NArg() > 0 {
+		log.Fatal("there are no .spv modules there")
 	}
 	if _, err := fmt.Sscan(os.Getenv(workerVariable), from, count); err == nil {
 		work(modules)
@@ -100,7 +101,11 @@ func read(paths []string) (modules []*spirv.Module) {
 }
 
 func mutant(modules []*spirv.Module, seed uint64) (*spirv.Module, *rand.Rand) {
-	random, m := rand.New(rand.NewPCG(seed, 0)), modules[seed%uint64(len(modules))]
+	random := rand.New(rand.NewPCG(seed, 0))
+	if len(modules) == 0 {
+		return mutate.Probe(random), random
+	}
+	m := modules[seed%uint64(len(modules))]
 	if *replay {
 		return m, random
 	}

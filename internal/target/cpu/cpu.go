@@ -95,6 +95,7 @@ func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
 		}
 	}
 	pass.DeadSymbols(m, exported...)
+	shared.hideConstants()
 	return kernels, nil
 }
 

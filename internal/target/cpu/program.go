@@ -95,6 +95,15 @@ func (p *program) buildInitialiser() *ir.Func {
 	return f
 }
 
+// hideConstants gives the module's own data names that C cannot have. LLVM would take a table called fmaf for libm's function.
+func (p *program) hideConstants() {
+	for _, g := range p.Module.Globals {
+		if g.Init != nil && g.Constant {
+			g.Name, g.Linkage = g.Name+".data", ir.Internal
+		}
+	}
+}
+
 // Where the fields of the dispatch record are.
 const (
 	dimensionsField   = unsafe.Offsetof(abi.Dispatch{}.Dimensions)
