@@ -65,6 +65,14 @@ func (g *grid) transposed() (grid, bool) {
 	return grid{local: [3]uint32{g.local[1], g.local[0], g.local[2]}, isTransposed: true}, g.local[1] > 1 && !g.isObserved
 }
 
+// rowLanes returns the most lanes that stay within one row of a workgroup of several, or 0.
+func (g *grid) rowLanes() int {
+	if int(g.local[0]) == g.invocations() {
+		return 0
+	}
+	return ceilPowerOfTwo(int(g.local[0]))
+}
+
 func (g *grid) isFixed() bool { return g.local != [3]uint32{} }
 
 func (g *grid) invocations() int { return int(g.local[0] * g.local[1] * g.local[2]) }

@@ -21,7 +21,7 @@ type profile struct {
 	// hasStreams says that each lane walks along a row of its own, in any loop.
 	hasStreams bool
 	// forks counts the divergent branches in the hottest loop.
-	forks int
+	forks, divergentLoops int
 	// pressure is the most vectors that the hottest loop keeps at once.
 	pressure int
 }
@@ -57,7 +57,7 @@ func measure(a *analysis) profile {
 			}
 		}
 	}
-	p.pressure = pressure(a, hottest)
+	p.pressure, p.divergentLoops = pressure(a, hottest), len(a.divergent)
 	for _, b := range a.order {
 		if hottest != nil && a.Holds(hottest, b) && a.node(b).isDivergent {
 			p.forks++

@@ -12,31 +12,43 @@ func (k *kernel) chooseWidth() {
 		k.addFastPaths(k.specialise())
 		return
 	}
-	trial, a := k.try(k.grid)
-	p := measure(a)
-	if turned, ok := k.grid.transposed(); ok && p.scattered > 0 {
-		other, b := k.try(turned)
-		if q := measure(b); other.grid.lanes >= min(trial.grid.lanes, quadWords) && 2*q.scattered < p.scattered {
-			k.grid, trial, a, p = turned, other, b, q
+	best := k.try(k.grid, k.options.Machine.lanes())
+	if turned, ok := k.grid.transposed(); ok && best.scattered > 0 {
+		other := k.try(turned, k.options.Machine.lanes())
+		if other.grid.lanes >= min(best.grid.lanes, quadWords) && 2*other.scattered < best.scattered {
+			best = other
 		}
 	}
-	k.grid.lanes = k.fitting(k.bestWidth(p))
-	if trial.err == nil && k.deservesRival(p) {
-		k.rival = k.scalarCopy()
+	first := best
+	if width := first.fitting(k.bestWidth(first.profile)); width != first.grid.lanes {
+		best = k.try(first.grid, width)
 	}
-	if trial.rival = k.rival; k.grid.lanes == trial.grid.lanes || trial.err != nil {
-		trial.addFastPaths(a)
-		*k = *trial
-		return
+	// A loop whose ends depend on y diverges only in a subgroup of several rows.
+	if row := first.grid.rowLanes(); row >= 2*quadWords && row < best.grid.lanes && best.divergentLoops > 0 {
+		if narrow := k.try(first.grid, row); narrow.divergentLoops < best.divergentLoops {
+			best = narrow
+		}
 	}
-	k.addFastPaths(k.specialise())
+	if best.err == nil && best.deservesRival(first.profile) {
+		best.rival = k.scalarCopy()
+	}
+	best.addFastPaths(best.analysis)
+	*k = *best.kernel
 }
 
-// try specialises a copy of the kernel for a grid, at the register's width.
-func (k *kernel) try(g grid) (*kernel, *analysis) {
-	trial := k.copy(g)
-	trial.grid.lanes = trial.fitting(k.options.Machine.lanes())
-	return trial, trial.specialise()
+// trial is a copy of a kernel that has been specialised for one grid.
+type trial struct {
+	*kernel
+	profile
+	analysis *analysis
+}
+
+func (k *kernel) try(g grid, width int) trial {
+	t := trial{kernel: k.copy(g)}
+	t.grid.lanes = t.fitting(width)
+	t.analysis = t.specialise()
+	t.profile = measure(t.analysis)
+	return t
 }
 
 func (k *kernel) copy(g grid) *kernel {
