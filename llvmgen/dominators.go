@@ -123,8 +123,11 @@ func (d *Dominators) Dominates(a, b *Block) bool {
 
 // Common returns the nearest block that dominates both. If a is nil, that is b.
 func (d *Dominators) Common(a, b *Block) *Block {
-	if a == nil {
+	if a == nil || d.Dominates(b, a) {
 		return b
+	}
+	if d.Dominates(a, b) {
+		return a
 	}
 	for a != b {
 		if d.nodes[a.ID].rank > d.nodes[b.ID].rank {

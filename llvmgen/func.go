@@ -235,9 +235,8 @@ func (f *Func) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	for _, block := range blocks {
 		f.Blocks = append(f.Blocks, block)
 		old = append(old[:0], block.Values...)
-		exits := &Block{}
-		block.MoveSuccs(exits)
-		b.Block, block.Values = block, block.Values[:0]
+		exits := block.Succs
+		b.Block, block.Values, block.Succs = block, block.Values[:0], nil
 		for _, v := range old {
 			if v.Op == OpCopy {
 				continue
@@ -255,7 +254,12 @@ func (f *Func) Rewrite(visit func(b *Builder, v *Value) *Value) {
 				v.ReplaceWith(w)
 			}
 		}
-		exits.MoveSuccs(b.Block)
+		// Finding an edge among a block's predecessors is slow where many meet.
+		if b.Block.Succs = exits; b.Block != block {
+			for _, s := range exits {
+				s.Preds[slices.Index(s.Preds, block)] = b.Block
+			}
+		}
 	}
 	f.Resolve()
 }

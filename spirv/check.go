@@ -158,10 +158,19 @@ func (c *checker) checkInstruction() {
 func (c *checker) checkResultType() {
 	switch t := c.result; {
 	case t.op == OpTypeVoid:
-		c.wantResult(c.op != OpPhi && c.op != OpFunctionParameter && c.op != OpLoad && !c.op.isConstant(), "a type that has values")
+		c.wantResult(c.op.mayGiveVoid(), "a type that has values")
 	case t.unsized:
 		c.wantResult(false, "a type of fixed size")
 	case t.scalars > maxValueScalars && (c.facts[c.at].block != 0 || c.op == OpFunction):
 		c.failAs(OverLimit, "the value has %d scalars, and the limit is %d", t.scalars, maxValueScalars)
+	}
+}
+
+func (op Op) mayGiveVoid() bool {
+	switch op {
+	case OpFunction, OpFunctionCall, OpFunctionPointerCallINTEL, OpAsmINTEL, OpAsmCallINTEL, OpTaskSequenceGetALTERA, OpUndef, OpPoisonKHR:
+		return true
+	default:
+		return op.isExtInst()
 	}
 }

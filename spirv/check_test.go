@@ -29,6 +29,8 @@ func TestCheckBodies(t *testing.T) {
 		{"%x = OpNot %u32 %u", "%x", "%f", "already defined by OpConstant"},
 		{"%x = OpNot %u32 %u", "%u32 %u", "%u32 %u !5", "1 more words"},
 		{"%x = OpFAdd %f32 %f %f", "FAdd", "IAdd", "the result is f32, but must be an integer"},
+		{"%x = OpGroupFAddNonUniformAMD %f32 %u Reduce %f", "FAdd", "IAdd", "must be an integer"},
+		{"%x = OpReadClockKHR %u64 %u", "%u64", "%void", "a type that has values"},
 		{"%x = OpIEqual %bvec2 %uu %uu", "%bvec2", "%bool", "as many components as the result"},
 		{"%x = OpSelect %vec2 %yes %ff %ff", "%yes", "%u", "must be a boolean"},
 		{"%x = OpConvertUToF %vec2 %uu", "%uu", "%u", "as many components"},

@@ -243,10 +243,12 @@ func (c *checker) checkGroup() {
 		c.signature(oneInt, anything, ballot)
 	case OpGroupIAdd, OpGroupUMin, OpGroupSMin, OpGroupUMax, OpGroupSMax, OpGroupIMulKHR, OpGroupBitwiseAndKHR, OpGroupBitwiseOrKHR, OpGroupBitwiseXorKHR,
 		OpGroupNonUniformIAdd, OpGroupNonUniformIMul, OpGroupNonUniformSMin, OpGroupNonUniformUMin, OpGroupNonUniformSMax, OpGroupNonUniformUMax,
-		OpGroupNonUniformBitwiseAnd, OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseXor:
+		OpGroupNonUniformBitwiseAnd, OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseXor,
+		OpGroupIAddNonUniformAMD, OpGroupUMinNonUniformAMD, OpGroupSMinNonUniformAMD, OpGroupUMaxNonUniformAMD, OpGroupSMaxNonUniformAMD:
 		c.checkReduction(someInts)
 	case OpGroupFAdd, OpGroupFMin, OpGroupFMax, OpGroupFMulKHR,
-		OpGroupNonUniformFAdd, OpGroupNonUniformFMul, OpGroupNonUniformFMin, OpGroupNonUniformFMax:
+		OpGroupNonUniformFAdd, OpGroupNonUniformFMul, OpGroupNonUniformFMin, OpGroupNonUniformFMax,
+		OpGroupFAddNonUniformAMD, OpGroupFMinNonUniformAMD, OpGroupFMaxNonUniformAMD:
 		c.checkReduction(someFloats)
 	case OpGroupLogicalAndKHR, OpGroupLogicalOrKHR, OpGroupLogicalXorKHR,
 		OpGroupNonUniformLogicalAnd, OpGroupNonUniformLogicalOr, OpGroupNonUniformLogicalXor:

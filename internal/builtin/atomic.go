@@ -87,7 +87,11 @@ func ExpandAtomic(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
 		store.Order = withoutAcquire(store.Order)
 		return nil
 	case spirv.OpAtomicCompareExchange, spirv.OpAtomicCompareExchangeWeak:
-		exchange := emit(llvmgen.OpCmpXchg, t.AsInt(), b.Bitcast(last, t.AsInt()), b.Bitcast(v.Args[4], t.AsInt()))
+		bits := t
+		if t.Kind != llvmgen.KindPointer {
+			bits = llvmgen.Int(t.Count() * t.Scalar().Bits)
+		}
+		exchange := emit(llvmgen.OpCmpXchg, bits, b.Bitcast(last, bits), b.Bitcast(v.Args[4], bits))
 		exchange.Imm = uint64(withoutRelease(OrderingOf(v.Args[3])))
 		return b.Bitcast(exchange, t)
 	case spirv.OpAtomicFlagTestAndSet:
