@@ -2,6 +2,8 @@ package graph_test
 
 import (
 	"encoding/binary"
+	"encoding/json"
+	"encoding/xml"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,4 +98,23 @@ func tabulate(n int, f func(i int) float32) []float32 {
 		values[i] = f(i)
 	}
 	return values
+}
+
+func marshal[T graph.Graph | graph.Tuning](t *testing.T, value *T) []byte {
+	t.Helper()
+	text, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func checkWellFormed(t *testing.T, svg []byte) {
+	t.Helper()
+	var picture struct {
+		Titles []string `xml:"circle>title"`
+	}
+	if err := xml.Unmarshal(svg, &picture); err != nil || len(picture.Titles) == 0 {
+		t.Errorf("%v in\n%s", err, svg)
+	}
 }

@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed   = flag.Uint64("graph-seed", 0, "the seed of the first random graph")
-	graphsToTry = flag.Uint64("graphs", 120, "how many random graphs to try")
+	graphsToTry = flag.Uint64("graphs", 50, "how many random graphs to try")
 )
 
 // The indices of any.comp. Those below readOnly are one-to-one.

@@ -76,6 +76,7 @@ func New(l *Launch) (*Kernel, error) {
 	if err := k.settle(l.Approximation); err != nil {
 		return nil, err
 	}
+	k.foldLengths()
 	if err := k.liftConstants(); err != nil {
 		return nil, err
 	}
@@ -202,6 +203,18 @@ func (k *binder) expand() (err error) {
 		return body
 	})
 	return err
+}
+
+// foldLengths answers how long the buffers' run-time arrays are.
+func (k *binder) foldLengths() {
+	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if builtin.Of(v).Is(builtin.BytesLeft) {
+			if a := pass.Decompose(b.Module, v.Args[0]); a.Root.Op == ir.OpParam && len(a.Terms) == 0 && a.Offset >= 0 {
+				return b.Int(v.Type, max(0, k.Buffers[a.Root.Imm].Bytes-a.Offset))
+			}
+		}
+		return v
+	})
 }
 
 // liftConstants makes a parameter of each number that is read from a constant argument.

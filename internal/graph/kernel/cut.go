@@ -105,7 +105,9 @@ func (c *cutter) ownCopy(b *ir.Builder, t *ir.Type, buffer *ir.Value, perInvocat
 func (c *cutter) moveObjects() {
 	var roots []*ir.Value
 	for _, v := range c.workgroup {
-		roots = append(roots, v.Global.Address)
+		if !v.PerSubgroup { // that is scratch for one instruction
+			roots = append(roots, v.Global.Address)
+		}
 	}
 	c.Func.SortBlocks()
 	for _, object := range pass.Allocas(c.Func) {

@@ -5,15 +5,13 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// Propagate folds what the host knows into the kernel: its constants, the size
-// of its grid and the lengths of its buffers.
+// Propagate folds what the host knows into the kernel: its constants and the size of its grid.
 func (k *Kernel) Propagate() {
 	f, known := k.Func, &knownGrid{Grid: k.Grid}
 	for i, constant := range k.Constants {
@@ -23,12 +21,7 @@ func (k *Kernel) Propagate() {
 	k.Constants = nil
 	f.Resolve()
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch call := builtin.Of(v); {
-		case call.Is(builtin.BytesLeft):
-			if a := pass.Decompose(b.Module, v.Args[0]); a.Root.Op == ir.OpParam && len(a.Terms) == 0 && a.Offset >= 0 {
-				return b.Int(v.Type, max(0, k.Buffers[a.Root.Imm].Bytes-a.Offset))
-			}
-		case call != nil && call.Set == builtin.Query && slices.Contains(derived, spirv.BuiltIn(call.Code)):
+		if call := builtin.Of(v); call != nil && slices.ContainsFunc(derived, call.IsQuery) {
 			return simt.Expand(known, b, v)
 		}
 		return v
