@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -26,6 +27,17 @@ type Argument struct {
 
 // Place is a shader's set and binding.
 type Place struct{ Set, Binding uint32 }
+
+func placeOf(v *lower.Variable) (place Place) {
+	place.Set, _ = v.Literal(spirv.DecorationDescriptorSet)
+	place.Binding, _ = v.Literal(spirv.DecorationBinding)
+	return place
+}
+
+func byPlace(v, w *lower.Variable) int {
+	a, b := placeOf(v), placeOf(w)
+	return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding))
+}
 
 // Launch is an entry point with all that it is given, already checked against its reflection.
 type Launch struct {
@@ -123,11 +135,8 @@ func (k *binder) bindVariables(l *Launch) error {
 	pass.Promote(f)
 	pass.DeadCode(f)
 	used, addresses := pass.Reachable(f), map[*ir.Global]*ir.Value{}
-	for _, v := range p.Variables {
-		var place Place
-		place.Set, _ = v.Literal(spirv.DecorationDescriptorSet)
-		place.Binding, _ = v.Literal(spirv.DecorationBinding)
-		argument, isBound := l.Bindings[place]
+	for _, v := range slices.SortedStableFunc(slices.Values(p.Variables), byPlace) {
+		argument, isBound := l.Bindings[placeOf(v)]
 		switch g := v.Global; {
 		case !used[g]:
 		case v.Class == spirv.StorageClassWorkgroup && g.Init != nil:
