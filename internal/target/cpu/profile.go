@@ -18,6 +18,8 @@ type profile struct {
 	// in a loop that lanes leave one by one.
 	work, scattered, walking float64
 	risk                     risk // of the addresses
+	// hasLock says that invocations may wait for each other in a loop.
+	hasLock bool
 	// hasStreams says that each lane walks along a row of its own, in any loop.
 	hasStreams bool
 	// forks counts the divergent branches in the hottest loop.
@@ -70,7 +72,7 @@ func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
 	pointer, loop := v.Args[0], a.Of(v.Block)
 	s := a.of(pointer)
 	least, greatest := s.extent()
-	p.risk = max(p.risk, s.risk)
+	p.risk, p.hasLock = max(p.risk, s.risk), p.hasLock || a.divergent[loop] && takesLock(a, v)
 	if !a.isVarying(pointer) && greatest-least <= int64(s.run)*maxRecordBytes && (v.Order == ir.NotAtomic || a.isUniform(s)) {
 		return
 	}
@@ -81,6 +83,19 @@ func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
 	if p.hasStreams = p.hasStreams || v.Flags&flagThread == 0; v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] {
 		p.walking += weight
 	}
+}
+
+// takesLock recognises an exchange that is tried again with the same operands. An
+// update by compare and exchange tries new ones each time.
+func takesLock(a *analysis, v *ir.Value) bool {
+	if v.Op != ir.OpCmpXchg && (v.Op != ir.OpAtomicRMW || ir.RMW(v.Imm) != ir.RMWXchg) {
+		return false
+	}
+	loop := newCountedLoop(a, a.Of(v.Block))
+	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
+		step, known := loop.advance(arg, rangeDepth)
+		return !known || step != 0
+	})
 }
 
 // walksOn reports whether an address moves by a constant in each iteration.

@@ -44,8 +44,10 @@ func race(b *ir.Builder, record *ir.Value, first, second func()) {
 	lap := b.And(b.Load(ir.I64, record, 0), constant(racePeriod-1))
 	b.Store(record, b.Add(lap, constant(1)), 0)
 	isTimed := b.Compare(ir.ULT, lap, constant(raceLaps))
-	secondLeads := b.Compare(ir.ULT, b.Load(ir.I64, best(b.Bool(true)), 0), b.Load(ir.I64, best(b.Bool(false)), 0))
-	isSecond := b.Select(isTimed, b.Cast(ir.OpTrunc, lap, ir.I1), secondLeads)
+	firstTime, secondTime := b.Load(ir.I64, best(b.Bool(false)), 0), b.Load(ir.I64, best(b.Bool(true)), 0)
+	// One lap is enough for a second that takes twice as long.
+	hasHope := b.Or(b.Compare(ir.EQ, lap, constant(1)), b.Compare(ir.ULT, b.Binary(ir.OpLShr, secondTime, constant(1)), firstTime))
+	isSecond := b.Select(isTimed, b.And(b.Cast(ir.OpTrunc, lap, ir.I1), hasHope), b.Compare(ir.ULT, secondTime, firstTime))
 	start := orZero(b, isTimed, ir.I64, func() *ir.Value { return b.Call(clock) })
 	b.If(isSecond, func() []*ir.Value { second(); return nil }, func() []*ir.Value { first(); return nil })
 	b.When(isTimed, func() {

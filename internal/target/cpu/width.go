@@ -113,7 +113,7 @@ func (k *kernel) bestWidth(p profile) int {
 	)
 	machine, factor := k.options.Machine, 4
 	switch {
-	case p.walking > walkingFraction*p.work:
+	case p.walking > walkingFraction*p.work, p.hasLock: // a lock's holder would wait for the lanes that spin
 		return 1
 	case p.hasStreams: // rows a power of two apart share a cache set
 		return min(cacheWays, machine.lanes())
