@@ -209,3 +209,31 @@ func TestRobustBounds(t *testing.T) {
 		},
 	}})
 }
+
+func TestRowsOfUnevenLength(t *testing.T) {
+	runAll(t, []program{{
+		name: "sparse product", runs: []parameters{{1}, {13}, {40}},
+		both: `uint sum = 0, j = src[i] % 4000, end = j + src[i + 1] % p.x;
+			for (; j < end; j++) sum = 3 * sum + src[j] * src[src[j + 1] % 4096];
+			dst[i] = sum + j;`,
+		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
+			j := src[i] % 4000
+			for end := j + src[i+1]%p[0]; j < end; j++ {
+				sum = 3*sum + src[j]*src[src[j+1]%4096]
+			}
+			return sum + j
+		},
+	}, {
+		name: "search that may stop early", runs: []parameters{{3}, {30}},
+		both: `uint j = src[i] % 4000, end = j + i % 50;
+			for (; j < end; j++) if (src[j] % p.x == 0) break;
+			dst[i] = j;`,
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			j := src[i] % 4000
+			for end := j + i%50; j < end && src[j]%p[0] != 0; {
+				j++
+			}
+			return j
+		},
+	}})
+}

@@ -12,11 +12,8 @@ import (
 // no masks. Where each lane walks along a row of its own, the copy does several
 // iterations at once, so that their loads become one for each lane.
 
-const (
-	// maxFastLoops is the most instructions in such copies.
-	maxFastLoops     = 600
-	prefetchDistance = 3 // in iterations
-)
+// maxFastLoops is the most instructions in such copies.
+const maxFastLoops = 600
 
 // countedLoop is an innermost loop with one way out, whose test is at its top or its
 // bottom and depends only on its counters.
@@ -160,28 +157,6 @@ func (c *countedLoop) later(b *ir.Builder, v *ir.Value, state []*ir.Value, itera
 		args[i] = c.later(b, arg, state, iterations)
 	}
 	return b.Like(v, v.Type, args...)
-}
-
-// leaps returns the addresses that a loop over the whole grid reads from. It moves on
-// by more than a page at a time, which no processor's own prefetcher follows.
-func (c *countedLoop) leaps(a *analysis) (pointers []*ir.Value) {
-	const most, widest = 4, 8 * cacheLine
-	for _, block := range c.Blocks {
-		for _, v := range block.Values {
-			if v.Op != ir.OpLoad || v.Flags&flagThread != 0 || !c.isCounted(v.Args[0], countedDepth) {
-				continue
-			}
-			base := v.Args[0]
-			if base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {
-				base = base.Args[0]
-			}
-			least, greatest := a.of(base).extent()
-			if _, isConstant := c.advance(base, rangeDepth); !isConstant && greatest > least && greatest-least < widest && !slices.Contains(pointers, base) {
-				pointers = append(pointers, base)
-			}
-		}
-	}
-	return pointers[:min(len(pointers), most)]
 }
 
 // addCopy puts before the loop another that does n iterations at a time, with every lane on.

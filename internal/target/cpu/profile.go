@@ -34,6 +34,12 @@ func (p profile) isMostlyScattered(machine Machine) bool {
 	return instructionsPerLane*p.scattered > (p.work-p.scattered)/float64(machine.lanes())
 }
 
+// walksUnevenRows reports whether much of the work is in rows whose lengths differ, as in a sparse matrix.
+func (p profile) walksUnevenRows() bool {
+	const walkingFraction = 0.08
+	return p.walking > walkingFraction*p.work
+}
+
 func measure(a *analysis) profile {
 	var p profile
 	var hottest *pass.Loop

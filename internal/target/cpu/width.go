@@ -32,6 +32,11 @@ func (k *kernel) chooseWidth() {
 	if best.err == nil && best.deservesRival(first.profile) {
 		best.rival = k.scalarCopy()
 	}
+	if best.err == nil && first.walksUnevenRows() {
+		streamRows(best.analysis)
+		pass.Simplify(best.f)
+		best.analysis = analyse(best.f, best.grid.lanes)
+	}
 	best.addFastPaths(best.analysis)
 	*k = *best.kernel
 }
@@ -106,14 +111,13 @@ func (k *kernel) fitting(width int) int {
 // work and hide each other's latency. What limits that is registers and code size.
 func (k *kernel) bestWidth(p profile) int {
 	const (
-		maxWidenedSize  = 6000
-		cacheWays       = 8
-		widestBet       = 16
-		walkingFraction = 0.08
+		maxWidenedSize = 6000
+		cacheWays      = 8
+		widestBet      = 16
 	)
 	machine, factor := k.options.Machine, 4
 	switch {
-	case p.walking > walkingFraction*p.work, p.hasLock: // a lock's holder would wait for the lanes that spin
+	case p.walksUnevenRows(), p.hasLock: // a lock's holder would wait for the lanes that spin
 		return 1
 	case p.hasStreams: // rows a power of two apart share a cache set
 		return min(cacheWays, machine.lanes())
