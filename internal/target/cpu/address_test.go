@@ -212,7 +212,7 @@ func TestRobustBounds(t *testing.T) {
 
 func TestRowsOfUnevenLength(t *testing.T) {
 	runAll(t, []program{{
-		name: "sparse product", runs: []parameters{{1}, {13}, {40}},
+		name: "sparse product", local: 64, groups: 3, runs: []parameters{{1}, {13}, {40}},
 		both: `uint sum = 0, j = src[i] % 4000, end = j + src[i + 1] % p.x;
 			for (; j < end; j++) sum = 3 * sum + src[j] * src[src[j + 1] % 4096];
 			dst[i] = sum + j;`,
@@ -224,7 +224,7 @@ func TestRowsOfUnevenLength(t *testing.T) {
 			return sum + j
 		},
 	}, {
-		name: "search that may stop early", runs: []parameters{{3}, {30}},
+		name: "search that may stop early", local: 64, groups: 3, runs: []parameters{{3}, {30}},
 		both: `uint j = src[i] % 4000, end = j + i % 50;
 			for (; j < end; j++) if (src[j] % p.x == 0) break;
 			dst[i] = j;`,
