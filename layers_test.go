@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"spirv", "internal/pass", "internal/cache", "internal/llvm"},
 	{"internal/abi", "internal/family", "internal/toolchain"},
 	{"internal/builtin", "internal/cheader"},
-	{"lower"},
+	{"internal/lower"},
 	{"internal/target/simt", "internal/target/spirv"},
 	{"internal/target/cpu", "internal/target/gpu"},
 	{"internal/target/nvptx", "internal/target/amdgpu"},

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	friendly "github.com/spirv2ll/spirv2ll/internal/target/spirv"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/target/amdgpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/nvptx"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

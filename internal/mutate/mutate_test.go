@@ -15,7 +15,7 @@ import (
 func originals(t testing.TB) (modules []*spirv.Module) {
 	for i, path := range []string{
 		"spirv/testdata/shader.spvasm", "spirv/testdata/kernel.spvasm", "examples/saxpy.spvasm", "examples/shaders/edges.comp",
-		"examples/shaders/histogram.comp", "examples/shaders/sum.cl", "lower/testdata/layout.comp", "lower/testdata/spec.comp",
+		"examples/shaders/histogram.comp", "examples/shaders/sum.cl", "internal/lower/testdata/layout.comp", "internal/lower/testdata/spec.comp",
 		"internal/target/gpu/testdata/subgroups.comp", "internal/target/spirv/testdata/cutout.frag", "internal/target/spirv/testdata/builtins.cl",
 	} {
 		modules = append(modules, irtest.Module(t, filepath.Join("../..", path), i%4 == 3))

@@ -10,9 +10,9 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/irlink"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -3,8 +3,8 @@ package cpu
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

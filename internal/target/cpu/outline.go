@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
 )
 
 // reporter holds what the kernels of a module share to record findings. All of it

@@ -4,7 +4,7 @@
 package spirv
 
 import (
-	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 )
 
 const vectorLayout = "-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"

@@ -11,7 +11,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-//go:generate go run ../tools/coverage ../grammar ../docs/coverage.md
+//go:generate go run ../../tools/coverage ../../grammar ../../docs/coverage.md
 
 // Lower translates a module that has passed [spirv.Module.Check]. A specialization
 // constant that [spirv.Module.Specialize] has not folded is read from a global.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/irtest"
-	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
