@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
+
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
 )
 
 // Assemble reads the assembly text of SPIRV-Tools. An id that is a number keeps it, and the other ids take the free
@@ -17,7 +19,7 @@ func Assemble(text []byte) (*Module, error) {
 	if err := checkInputSize(text); err != nil {
 		return nil, err
 	}
-	source := normalizeText(text)
+	source := string(textfile.Decode(text))
 	a := assembler{
 		words: []uint32{magic, commentedVersion(source), 0, 0, 0},
 		ids:   map[string]ID{}, scalars: map[ID]scalar{}, valueTypes: map[ID]ID{}, sets: map[ID]*extendedSet{},

@@ -1,12 +1,11 @@
 package spirv
 
-// This file tells the forms of input apart, and undoes what editors and shells do to text.
+// This file tells the forms of input apart.
 
 import (
-	"bytes"
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
 )
 
 // Parse reads a module in any of the forms that people save one in, told apart by content: a binary of either byte
@@ -18,7 +17,7 @@ func Parse(data []byte) (*Module, error) {
 	if hasMagic(data) {
 		return Decode(data)
 	}
-	text := normalizeText(data)
+	text := string(textfile.Decode(data))
 	if what := identify(string(data[:min(len(data), 8)]), text); what != "" {
 		return nil, errorf(Malformed, "the input is %s", what)
 	}
@@ -72,34 +71,4 @@ func describeUnknown(text string) string {
 		return "GLSL source, not SPIR-V: compile it with glslang -V"
 	}
 	return "neither a SPIR-V binary, nor assembly text, nor a hex dump: it starts with " + first.shown()
-}
-
-// normalizeText returns UTF-8 with no byte-order mark and with line feeds. A file whose first line ends in a bare
-// line feed keeps its carriage returns, which can only be meant, inside strings.
-func normalizeText(data []byte) string {
-	var text string
-	switch {
-	case bytes.HasPrefix(data, []byte("\xFF\xFE")) || len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		text = decodeUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xFE\xFF")) || len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		text = decodeUTF16(data, binary.BigEndian)
-	default:
-		text = string(data)
-	}
-	text = strings.TrimPrefix(text, "\uFEFF")
-	switch end := strings.IndexByte(text, '\n'); {
-	case end < 0:
-		return strings.ReplaceAll(text, "\r", "\n")
-	case end > 0 && text[end-1] == '\r':
-		return strings.ReplaceAll(text, "\r\n", "\n")
-	}
-	return text
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }

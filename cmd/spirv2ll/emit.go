@@ -91,7 +91,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		opts.SymbolPrefix = symbolPrefix(input)
 	}
 	if j.input.remarks {
-		opts.Remarks = printRemarks(input)
+		opts.Remarks = originsOf(input, m).printRemark
 	}
 	var passes []string
 	if len(j.printAfter) > 0 {

@@ -28,6 +28,7 @@ type inputOptions struct {
 	producer     toolchain.Producer
 	remarks      bool
 	lines        bool // have a front end keep source lines
+	anyProducer  bool // the user has not chosen one
 }
 
 // displayName is how messages name a file.
@@ -91,9 +92,20 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 		}
 		out, err = toolchain.GLSL(ctx, source, stage, o.targetEnv)
 	} else if filepath.Ext(path) == ".cl" {
-		out, err = toolchain.OpenCL(ctx, source, o.producer, strings.Fields(o.buildOptions))
+		out, err = o.compileOpenCL(ctx, source)
 	}
 	return out, inFile(path, err)
+}
+
+// compileOpenCL tries llvm-spirv first when lines are wanted, since LLVM's SPIR-V back end drops them.
+func (o *inputOptions) compileOpenCL(ctx context.Context, source toolchain.Source) (toolchain.Output, error) {
+	options := strings.Fields(o.buildOptions)
+	if o.lines && o.anyProducer {
+		if out, err := toolchain.OpenCL(ctx, source, toolchain.ViaTranslator, options); err == nil {
+			return out, nil
+		}
+	}
+	return toolchain.OpenCL(ctx, source, o.producer, options)
 }
 
 // readModule returns an input with the modules of --link linked in, and the

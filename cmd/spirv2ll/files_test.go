@@ -38,7 +38,23 @@ func TestScriptsAsEditorsSaveThem(t *testing.T) {
 	s.write("windows.amber", []byte(windows))
 	s.write("wide.amber", wide)
 	s.write("old.amber", bytes.ReplaceAll(bytes.TrimSpace(script), []byte("\n"), []byte("\r")))
-	s.prints("conform windows.amber wide.amber old.amber", "3 passed, 0 failed, 0 skipped\n")
+	s.write("unmarked.amber", wide[2:])
+	s.prints("conform windows.amber wide.amber old.amber unmarked.amber", "4 passed, 0 failed, 0 skipped\n")
+}
+
+func TestSourcesAsEditorsSaveThem(t *testing.T) {
+	s := newSandbox(t)
+	for name, flags := range map[string]string{
+		"scale.comp": "--push f32:2 --bind summary=zero:16 --bind 0:0=f32:3 --print 0:0",
+		"kernels.cl": "--entry add --local 1 --arg i32:4 --arg i32:2 --print 0",
+	} {
+		windows := bytes.ReplaceAll(s.read(name), []byte("\n"), []byte("\r\n"))
+		wide, _ := binary.Append(nil, binary.BigEndian, utf16.Encode([]rune("\ufeff"+string(windows))))
+		for _, text := range [][]byte{windows, append([]byte("\ufeff"), windows...), wide} {
+			s.write(name, text)
+			s.prints("run "+name+" --groups 1 "+flags, "6\n")
+		}
+	}
 }
 
 // Without an instruction for it, LLVM calls libm's fmaf.

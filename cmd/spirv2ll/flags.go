@@ -109,6 +109,7 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 			o.Bounds = spirv2ll.BoundsChecked
 		}
 		in.lines = in.lines || o.Bounds == spirv2ll.BoundsReport || *check
+		in.anyProducer = !flags.Changed("producer")
 		return nil
 	}
 	flags.VarP(flagFunc{"N", func(text string) error {
@@ -144,15 +145,4 @@ func specFlag(command *cobra.Command, values *[]spirv.SpecValue) {
 func producerFlag[T ~uint8](command *cobra.Command, producer *T) {
 	choiceFlag(command, producer, "producer", []string{"backend", "translator"},
 		"OpenCL C goes through LLVM's SPIR-V back end (the default) or llvm-spirv")
-}
-
-// printRemarks returns a function that shows the remarks on one input.
-func printRemarks(input string) func(spirv2ll.Remark) {
-	return func(r spirv2ll.Remark) {
-		place := fmt.Sprintf("%s: word %d", displayName(input), r.Offset)
-		if r.Line > 0 {
-			place = fmt.Sprintf("%s:%d", r.File, r.Line)
-		}
-		fmt.Fprintf(stderr, "%s: remark: %s\n", place, r.Message)
-	}
 }

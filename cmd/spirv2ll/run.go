@@ -111,7 +111,7 @@ func (j *runJob) start(ctx context.Context, path string) error {
 }
 
 func (j *runJob) run(ctx context.Context, path string) error {
-	module, err := j.read(ctx, path)
+	module, origins, err := j.read(ctx, path)
 	if err != nil {
 		return err
 	}
@@ -119,9 +119,9 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		return err
 	}
 	start := time.Now()
-	kernel, err := j.compile(ctx, path, module)
+	kernel, err := j.compile(ctx, module, origins)
 	if err != nil {
-		return inFile(path, err)
+		return origins.placeError(err)
 	}
 	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
 
@@ -149,7 +149,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		}
 		start := time.Now()
 		if err := call.Dispatch(ctx, j.launch); err != nil {
-			return dispatchError(path, err)
+			return dispatchError(origins, err)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
 	}
@@ -163,20 +163,14 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	return writeFiles(files...)
 }
 
-// dispatchError prints findings a line each. One that has no source line is placed in the module.
-func dispatchError(path string, err error) error {
+// dispatchError prints findings a line each.
+func dispatchError(o origins, err error) error {
 	found, ok := errors.AsType[*compute.CheckError](err)
 	if !ok {
-		return inFile(path, err)
+		return inFile(o.input, err)
 	}
-	here, _ := os.Getwd()
 	for _, finding := range found.Findings {
-		finding.File = strings.TrimPrefix(finding.File, here+string(os.PathSeparator))
-		if finding.Line == 0 {
-			fmt.Fprintln(stderr, "spirv2ll:", inFile(path, errors.New(finding.String())))
-		} else {
-			fmt.Fprintln(stderr, "spirv2ll:", finding)
-		}
+		o.printFinding(finding)
 	}
 	return statusError(statusFailed)
 }
@@ -185,26 +179,27 @@ func milliseconds(since time.Time) float64 {
 	return float64(time.Since(since)) / float64(time.Millisecond)
 }
 
-func (j *runJob) read(ctx context.Context, path string) ([]byte, error) {
+func (j *runJob) read(ctx context.Context, path string) ([]byte, origins, error) {
 	if len(j.input.links) == 0 {
 		out, err := j.input.readSPIRV(ctx, path)
-		return out.SPIRV, err
+		return out.SPIRV, originsOfBytes(path, out.SPIRV, nil), err
 	}
 	m, _, err := j.input.readModule(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, origins{}, err
 	}
-	return m.Encode(), nil
+	data := m.Encode()
+	return data, originsOfBytes(path, data, m), nil
 }
 
 // compile returns a kernel that lasts as long as the process.
-func (j *runJob) compile(ctx context.Context, path string, module []byte) (*compute.Kernel, error) {
+func (j *runJob) compile(ctx context.Context, module []byte, o origins) (*compute.Kernel, error) {
 	opts := compute.Options{
 		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Barrier: j.opts.Barrier, Bounds: j.opts.Bounds,
 		Optimization: j.opts.Optimization, Output: os.Stdout,
 	}
 	if j.input.remarks {
-		opts.Remarks = printRemarks(path)
+		opts.Remarks = o.printRemark
 	}
 	return compute.NewProgram(module, opts).Compile(ctx, compute.Entry{
 		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},

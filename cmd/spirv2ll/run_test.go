@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -68,32 +66,4 @@ func TestRunNamesWhatIsWrong(t *testing.T) {
 	s.expect(add+"--arg f32:1", statusFailed, "it takes i32, not f32")
 	s.expect("run kernels.cl --entry add --groups 1", statusFailed, "needs a local size")
 	s.expect("run kernels.cl --groups 1 --local 1", statusFailed, "add, greet")
-}
-
-func TestFaultsLeaveOutputsAlone(t *testing.T) {
-	s := newSandbox(t)
-	s.write("out.bin", []byte("old"))
-	const run = "run kernels.cl --groups 1 --local 1 --arg i32:1 --save 0=out.bin --entry "
-	s.expect(run+"wild", statusFailed, "the kernel faulted: invalid memory access")
-	s.expect(strings.Replace(run, "kernels", "faults", 1)+"deep", statusFailed, "or a stack overflow")
-	s.expect(run+"endless --timeout 300ms", statusFailed, "timeout of 300ms")
-	s.expect(run+"add --arg i32:1 --save 0=/dev/full", statusFailed, "no space left")
-
-	// The child reads the pipe, so once a write that overfills it returns, the parent is ready for a signal.
-	var messages strings.Builder
-	cmd := s.command("run kernels.cl --groups 1 --local 1 --arg - --save 0=out.bin --entry endless")
-	cmd.Stderr = &messages
-	pipe, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
-		t.Fatal("cannot start the command")
-	}
-	if _, err := pipe.Write(make([]byte, 2<<20)); err != nil || cmd.Process.Signal(os.Interrupt) != nil {
-		t.Error("cannot interrupt the command")
-	}
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != statusFailed || !strings.Contains(messages.String(), "interrupt") {
-		t.Errorf("Ctrl-C gave %v: %s", err, messages.String())
-	}
-	if got := s.read("out.bin"); string(got) != "old" {
-		t.Errorf("the output holds %q", got)
-	}
 }

@@ -66,9 +66,12 @@ func Write(files ...File) (err error) {
 	return nil
 }
 
-// Sweep removes what a process that was killed left half-written beside path.
+// Sweep removes what a process that was killed left half-written beside path, or in it if it is a folder.
 func Sweep(path string, pid int) {
 	dir := filepath.Dir(resolve(path))
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir = path
+	}
 	entries, _ := os.ReadDir(dir) // no folder, nothing left in it
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix(pid)) {

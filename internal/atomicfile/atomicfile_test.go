@@ -37,3 +37,16 @@ func TestSymbolicLinkSurvives(t *testing.T) {
 		t.Errorf("the target holds %q", data)
 	}
 }
+
+func TestSweepTakesOnlyTheDeadProcessesFiles(t *testing.T) {
+	dir := t.TempDir()
+	for _, output := range []string{dir, filepath.Join(dir, "out")} {
+		if err := Write(File{Path: filepath.Join(dir, prefix(12)+"1")}, File{Path: filepath.Join(dir, prefix(123)+"1")}); err != nil {
+			t.Fatal(err)
+		}
+		Sweep(output, 12)
+		if entries, _ := os.ReadDir(dir); len(entries) != 1 || entries[0].Name() != prefix(123)+"1" {
+			t.Errorf("for %s, it leaves %v", output, entries)
+		}
+	}
+}

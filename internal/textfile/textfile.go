@@ -16,29 +16,29 @@ func CheckPresent(data []byte) error {
 	return nil
 }
 
-// Decode returns UTF-8 without a byte-order mark, given UTF-8, or UTF-16 with a mark.
-// If lines end in a bare carriage return, they get line feeds.
+// Decode returns UTF-8 with line feeds and no byte-order mark, given UTF-8 or UTF-16 with any line ends. A text whose
+// first line ends in a bare line feed keeps its carriage returns, which can only be meant, inside strings.
 func Decode(data []byte) []byte {
-	text := toUTF8(data)
-	if !bytes.ContainsRune(text, '\n') {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xFF\xFE")) || len(data) >= 2 && data[0] != 0 && data[1] == 0:
+		data = fromUTF16(data, binary.LittleEndian)
+	case bytes.HasPrefix(data, []byte("\xFE\xFF")) || len(data) >= 2 && data[0] == 0 && data[1] != 0:
+		data = fromUTF16(data, binary.BigEndian)
+	}
+	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	switch end := bytes.IndexByte(text, '\n'); {
+	case end < 0:
 		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	case end > 0 && text[end-1] == '\r':
+		return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	}
 	return text
 }
 
-func toUTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	units := make([]uint16, len(data)/2-1)
+func fromUTF16(data []byte, order binary.ByteOrder) []byte {
+	units := make([]uint16, len(data)/2)
 	for i := range units {
-		units[i] = order.Uint16(data[2+2*i:])
+		units[i] = order.Uint16(data[2*i:])
 	}
 	return []byte(string(utf16.Decode(units)))
 }

@@ -37,7 +37,8 @@ const (
 // compile runs a front end in a scratch folder, unless the cache has its
 // result. tools and options are all that shapes the result beside the source.
 func (s Source) compile(extension string, tools, options []string, frontEnd func(dir, input, includeDir string) error) (Output, error) {
-	if text := textfile.Decode(s.Text); !bytes.Equal(text, s.Text) {
+	// Front ends read CRLF themselves, and then they name the user's file.
+	if text := textfile.Decode(s.Text); !bytes.Equal(text, s.Text) && !bytes.Equal(text, bytes.ReplaceAll(s.Text, []byte("\r\n"), []byte("\n"))) {
 		s.Text, s.Path = text, ""
 	}
 	input, err := filepath.Abs(s.Path)
