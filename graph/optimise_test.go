@@ -73,7 +73,12 @@ func TestWhatFusesAndWhy(t *testing.T) {
 		},
 		"other grid": {
 			nodes: []string{"fill out t", "copy in t out y"}, change: func(g *graph.Graph) { g.Nodes[0].Groups = []uint32{3} },
-			want: func(i int) float32 { return counting(i) * float32(1-i/48) }, report: "grids differ",
+			want: func(i int) float32 { return counting(i) * float32(1-i/48) }, report: `"t" is gone`,
+		},
+		"both need their workgroups": {
+			nodes:  []string{"reverse in x out t tile local:128", "reverse in t out y tile local:64"},
+			change: func(g *graph.Graph) { g.Nodes[0].Groups, g.Nodes[0].Local = []uint32{2}, []uint32{32} }, report: "grids differ",
+			want: func(i int) float32 { return 100*(100*counting(i)+counting(i^31)) + 100*counting(i^15) + counting(i^16) },
 		},
 		"smaller pieces": {
 			nodes: []string{"fill out t", "low_bits in t out y"}, want: func(i int) float32 { return float32(min(i, 1)) }, report: "pieces of different sizes",

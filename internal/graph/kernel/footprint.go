@@ -25,10 +25,10 @@ var (
 	errShared   = errors.New("has elements that one invocation writes and another may touch")
 )
 
-// touches describes the accesses to a buffer that some invocation of a grid can
+// touches describes the accesses to a buffer that some invocation can
 // reach. With an error it returns those that it could describe.
-func (k *Kernel) touches(b *Buffer, grid Grid) (touches []touch, err error) {
-	t := k.trailOf(b)
+func (k *Kernel) touches(b *Buffer) (touches []touch, err error) {
+	t, grid := k.trailOf(b), k.Grid
 	if t.isIndirect {
 		return nil, errIndirect
 	}
@@ -126,28 +126,28 @@ func checkOwned(touches []touch, grid Grid) error {
 	return nil
 }
 
-// Overwrites reports whether the kernel is proved to write all of a buffer, and to read none of it.
+// Overwrites reports whether the kernel is proved to write all of a buffer, and to read only what it has written.
 func (k *Kernel) Overwrites(b *Buffer) bool {
-	touches, err := k.touches(b, k.Grid)
-	if err != nil || slices.ContainsFunc(touches, func(t touch) bool { return reads(t.access) || t.access.Guard() != nil }) {
+	touches, err := k.touches(b)
+	if err != nil || slices.ContainsFunc(touches, func(t touch) bool { return !isPlain(t.access) }) {
 		return false
 	}
 	var done int64
 	for _, region := range regions(touches) {
+		if done >= b.Bytes { // the rest is out of range
+			break
+		}
 		how, who, stretch := tile(region, k.Grid)
 		bytes, size := k.Grid.values(region[0].index, who).plus(stretch), region[0].cell.high-region[0].cell.low+1
 		// A store across the end of the buffer is dropped whole.
 		if how != dense || bytes.low != done || (b.Bytes-done)%size != 0 {
 			break
 		}
+		if slices.ContainsFunc(region, func(t touch) bool { return t.cell.high-t.cell.low+1 != size || (t.cell.low-stretch.low)%size != 0 }) {
+			return false
+		}
 		for at := stretch.low; at <= stretch.high; at += size {
-			var stores []*ir.Block
-			for _, t := range region {
-				if t.cell == (span{at, at + size - 1}) {
-					stores = append(stores, t.access.Block)
-				}
-			}
-			if newReach(k.Func, k.Grid, who, stores...).leaves {
+			if !k.storesFirst(slices.DeleteFunc(slices.Clone(region), func(t touch) bool { return t.cell.low != at }), who) {
 				return false
 			}
 		}
@@ -156,11 +156,30 @@ func (k *Kernel) Overwrites(b *Buffer) bool {
 	return done >= b.Bytes
 }
 
+// storesFirst reports whether each invocation of a box stores to a cell, and does so before it loads from it.
+func (k *Kernel) storesFirst(cell []touch, who box) bool {
+	var stores []*ir.Block
+	first := map[*ir.Block]int{}
+	for _, t := range cell {
+		if b := t.access.Block; writes(t.access) {
+			if at, seen := first[b]; !seen || slices.Index(b.Values, t.access) < at {
+				stores, first[b] = append(stores, b), slices.Index(b.Values, t.access)
+			}
+		}
+	}
+	r := newReach(k.Func, k.Grid, who, stores...)
+	return !r.leaves && !slices.ContainsFunc(cell, func(t touch) bool {
+		b := t.access.Block
+		at, isStored := first[b]
+		return reads(t.access) && !r.blocks[b.ID].isEmpty() && (!isStored || slices.Index(b.Values, t.access) < at)
+	})
+}
+
 // CheckSizes reports an access without robust bounds that is sure to pass the end of its buffer.
 func (k *Kernel) CheckSizes() error {
 	for i := 0; i < len(k.Buffers) && !k.Robust; i++ {
 		b := k.Buffers[i]
-		touches, _ := k.touches(b, k.Grid) // what is not described is not judged
+		touches, _ := k.touches(b) // what is not described is not judged
 		for _, t := range touches {
 			isWhole := t.who == k.Grid.everyone() || !slices.ContainsFunc(k.Grid.digits(t.index, t.who), func(d digit) bool { return !d.isGlobal })
 			if t.bytes.high >= b.Bytes && isWhole && t.access.Guard() == nil && !newReach(k.Func, k.Grid, t.who, t.access.Block).leaves {

@@ -23,9 +23,8 @@ const maxFused = 1 << 14
 // Fusing lets the invocations' work interleave in new ways. That cannot be seen
 // if, in each buffer that both use, what one invocation writes no other touches.
 func Fuse(first, second *Kernel) (*Kernel, error) {
-	grid, err := commonGrid(first, second)
-	if err != nil {
-		return nil, err
+	if first.Target != second.Target {
+		return nil, errors.New("they have different targets")
 	}
 	robust := first.Robust || second.Robust
 	if err := first.obstacle(robust); err != nil {
@@ -37,12 +36,28 @@ func Fuse(first, second *Kernel) (*Kernel, error) {
 	if pass.Size(first.Func.Blocks)+pass.Size(second.Func.Blocks) > maxFused {
 		return nil, fmt.Errorf("together they have more than %d instructions", maxFused)
 	}
-	for _, b := range Conflicts(first.Uses(), second.Uses()) {
-		if err := checkShared(first, second, b, grid); err != nil {
+	k, err := join(first, second)
+	if err == nil {
+		return k, nil
+	}
+	if a, b := first.loosen().spread(), second.loosen().spread(); a != first || b != second {
+		return join(a, b)
+	}
+	return nil, err
+}
+
+func join(first, second *Kernel) (*Kernel, error) {
+	shared := Conflicts(first.Uses(), second.Uses())
+	first, second, err := onOneGrid(first, second, shared)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range shared {
+		if err := checkShared(first, second, b); err != nil {
 			return nil, fmt.Errorf("%q %w", b.Name, err)
 		}
 	}
-	return concatenate(first, second, grid), nil
+	return concatenate(first, second), nil
 }
 
 // Conflicts returns the buffers that both use, and at least one writes.
@@ -55,39 +70,16 @@ func Conflicts(first, second []Use) (buffers []*Buffer) {
 	return buffers
 }
 
-func checkShared(first, second *Kernel, b *Buffer, grid Grid) error {
-	before, err := first.touches(b, grid)
+func checkShared(first, second *Kernel, b *Buffer) error {
+	before, err := first.touches(b)
 	if err != nil {
 		return err
 	}
-	after, err := second.touches(b, grid)
+	after, err := second.touches(b)
 	if err != nil {
 		return err
 	}
-	return checkOwned(append(before, after...), grid)
-}
-
-func commonGrid(first, second *Kernel) (Grid, error) {
-	a, b := first.Grid, second.Grid
-	switch {
-	case first.Target != second.Target:
-		return a, errors.New("they have different targets")
-	case a.size() != b.size():
-		return a, fmt.Errorf("their grids differ: %v invocations and %v", a.size(), b.size())
-	case a.Local == b.Local, !second.seesWorkgroups():
-		return a, nil
-	case !first.seesWorkgroups():
-		return b, nil
-	}
-	return a, fmt.Errorf("their grids differ: both depend on their workgroups, of %v and %v", a.Local, b.Local)
-}
-
-func (k *Kernel) seesWorkgroups() bool {
-	return len(k.workgroup) > 0 || k.contains(func(v *ir.Value) bool {
-		call := builtin.Of(v)
-		return v.Scope != ir.ScopeSystem && v.Scope != ir.ScopeDevice ||
-			call != nil && (call.Set == builtin.Query || call.Effects() != 0) && !call.IsQuery(spirv.BuiltInGlobalInvocationId)
-	})
+	return checkOwned(append(before, after...), first.Grid)
 }
 
 // obstacle names what keeps the kernel from being part of another.
@@ -122,10 +114,10 @@ func usesSubgroup(v *ir.Value) bool {
 	return call != nil && call.Effects() != 0 && !isBarrier(v)
 }
 
-func concatenate(first, second *Kernel, grid Grid) *Kernel {
+func concatenate(first, second *Kernel) *Kernel {
 	m := ir.NewModule()
 	k := &Kernel{
-		Target: first.Target, Grid: grid, Robust: first.Robust || second.Robust, Func: m.NewFunc("kernel", ir.Void),
+		Target: first.Target, Grid: first.Grid, Robust: first.Robust || second.Robust, Func: m.NewFunc("kernel", ir.Void),
 		modes: slices.Concat(first.modes, second.modes), readOnly: map[*Buffer]bool{}, source: &spirv.Module{},
 	}
 	b := pass.At(k.Func.NewBlock("entry"))
@@ -156,7 +148,7 @@ func concatenate(first, second *Kernel, grid Grid) *Kernel {
 // registers, or says why it cannot. As in the buffer, what is not written is zero.
 func (k *Kernel) Privatise(buffer *Buffer) error {
 	t := k.trailOf(buffer)
-	touches, err := k.touches(buffer, k.Grid)
+	touches, err := k.touches(buffer)
 	if err == nil {
 		err = checkOwned(touches, k.Grid)
 	}

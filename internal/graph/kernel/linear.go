@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -134,10 +135,18 @@ const solverSteps = 1024
 // exact returns the form that equals v, read as signed or unsigned.
 func (s *solver) exact(v *ir.Value, signed bool) (linear, bool) {
 	x, ok := s.congruent(v)
-	if !ok || x.quotients != 0 {
+	if !ok {
 		return x, false
 	}
-	values, bits := s.values(x, s.box), v.Type.Bits
+	return s.unwrap(x, v.Type.Bits, signed)
+}
+
+// unwrap returns the form that equals what is left of x in so many bits.
+func (s *solver) unwrap(x linear, bits int, signed bool) (linear, bool) {
+	if x.quotients != 0 {
+		return x, false
+	}
+	values := s.values(x, s.box)
 	if bits > 52 {
 		return x, signed || values.low >= 0
 	}
@@ -168,6 +177,12 @@ func (s *solver) congruent(v *ir.Value) (linear, bool) {
 		return s.sum(v.Args[0], 1, v.Args[1])
 	case ir.OpSub:
 		return s.sum(v.Args[0], -1, v.Args[1])
+	case ir.OpOr:
+		if s.isBelowBits(v.Args[0], v.Args[1]) || s.isBelowBits(v.Args[1], v.Args[0]) {
+			return s.sum(v.Args[0], 1, v.Args[1])
+		}
+	case ir.OpIntrinsic:
+		return s.extreme(v)
 	}
 	if v.Op.IsBinary() && v.Args[1].Op == ir.OpConst {
 		return s.withConstant(v.Op, v.Args[0], v.Args[1].Signed())
@@ -184,27 +199,91 @@ func (s *solver) sum(v *ir.Value, c int64, w *ir.Value) (linear, bool) {
 	return s.add(x, c, y)
 }
 
+// isBelowBits reports whether all of v's bits are below w's lowest.
+func (s *solver) isBelowBits(v, w *ir.Value) bool {
+	zeros := min(pass.TrailingZeros(w), 50)
+	if zeros == 0 {
+		return false
+	}
+	x, ok := s.exact(v, false)
+	return ok && s.values(x, s.box).high < 1<<zeros
+}
+
+// extreme solves a minimum or maximum that is the same operand in all of the box.
+func (s *solver) extreme(v *ir.Value) (linear, bool) {
+	isMin, signed := v.IsIntrinsic(ir.SMin) || v.IsIntrinsic(ir.UMin), v.IsIntrinsic(ir.SMin) || v.IsIntrinsic(ir.SMax)
+	if !isMin && !signed && !v.IsIntrinsic(ir.UMax) {
+		return linear{}, false
+	}
+	x, known := s.exact(v.Args[0], signed)
+	y, alsoKnown := s.exact(v.Args[1], signed)
+	if !known || !alsoKnown {
+		return x, false
+	}
+	difference, ok := s.add(x, -1, y)
+	values := s.values(difference, s.box)
+	if isMin {
+		values = values.times(-1)
+	}
+	if values.low >= 0 {
+		return x, ok
+	}
+	return y, ok && values.high <= 0
+}
+
 func (s *solver) withConstant(op ir.Op, v *ir.Value, c int64) (linear, bool) {
+	x, known := s.congruent(v)
 	isShift := c >= 0 && c < int64(min(v.Type.Bits, 50))
 	switch {
-	case op == ir.OpShl && isShift:
-		op, c = ir.OpMul, 1<<c
-	case op == ir.OpLShr && isShift:
-		op, c = ir.OpUDiv, 1<<c
-	case op == ir.OpAnd && c > 0 && c&(c+1) == 0:
-		op, c = ir.OpURem, c+1
-	}
-	part := linear{quotient: quotient{v, c, op == ir.OpSDiv || op == ir.OpSRem}, quotients: 1}
-	switch x, known := s.congruent(v); {
 	case !known:
 	case op == ir.OpMul:
 		return s.add(linear{}, c, x)
+	case op == ir.OpShl && isShift:
+		return s.add(linear{}, 1<<c, x)
+	case op == ir.OpLShr && isShift:
+		return s.divide(x, quotient{v, 1 << c, false}), true
+	case op == ir.OpAShr && isShift:
+		return s.split(x, quotient{v, 1 << c, true})
 	case (op == ir.OpUDiv || op == ir.OpSDiv) && c > 0:
-		return part, true
+		return s.divide(x, quotient{v, c, op == ir.OpSDiv}), true
 	case (op == ir.OpURem || op == ir.OpSRem) && c > 0:
-		return s.add(x, -c, part)
+		return s.add(x, -c, s.divide(x, quotient{v, c, op == ir.OpSRem}))
+	case op == ir.OpAnd && c > 0 && c < maxMagnitude && c&(c+1) == 0:
+		return s.add(x, -(c + 1), s.divide(x, quotient{v, c + 1, false}))
+	case op == ir.OpAnd && c < 0 && c > -maxMagnitude && -c&(-c-1) == 0:
+		return s.add(linear{}, -c, s.divide(x, quotient{v, -c, false}))
 	}
 	return linear{}, false
+}
+
+// divide returns the form of a quotient whose dividend has the form x.
+func (s *solver) divide(x linear, q quotient) linear {
+	if whole, ok := s.split(x, q); ok {
+		return whole
+	}
+	return linear{quotient: q, quotients: 1}
+}
+
+// split divides a form that is not negative, if its terms are multiples of the
+// divisor but for some whose sum stays between two neighbouring multiples.
+func (s *solver) split(x linear, q quotient) (whole linear, ok bool) {
+	if x, ok = s.unwrap(x, q.of.Type.Bits, q.signed); !ok || s.values(x, s.box).low < 0 {
+		return whole, false
+	}
+	if values := s.values(x, s.box); values.low/q.by == values.high/q.by {
+		return linear{constant: values.low / q.by}, true
+	}
+	for d := range 3 {
+		if x.local[d]%q.by == 0 {
+			whole.local[d], x.local[d] = x.local[d]/q.by, 0
+		}
+		if x.group[d]%q.by == 0 {
+			whole.group[d], x.group[d] = x.group[d]/q.by, 0
+		}
+	}
+	rest := s.values(x, s.box)
+	whole.constant = floorDivide(rest.low, q.by)
+	return whole, whole.constant == floorDivide(rest.high, q.by)
 }
 
 // id returns the form of an id. One that is always zero has no part in it.

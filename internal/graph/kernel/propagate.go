@@ -2,9 +2,11 @@ package kernel
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -30,6 +32,27 @@ func (k *Kernel) Propagate() {
 	if cpu.Settle(f); k.relaxes {
 		k.relaxes = false
 		relax(f)
+	}
+	k.prune()
+}
+
+// prune folds the comparisons that come out the same for every invocation that gets to them.
+func (k *Kernel) prune() {
+	r, decided := newReach(k.Func, k.Grid, k.Grid.everyone()), map[*ir.Value]bool{}
+	for _, b := range k.Func.Blocks {
+		for _, v := range b.Values {
+			if who := r.blocks[b.ID]; v.Op == ir.OpICmp && v.Type == ir.I1 && !who.isEmpty() {
+				for _, truth := range [...]bool{false, true} {
+					if r.steps = solverSteps; r.assume(v, !truth, who).isEmpty() {
+						decided[v] = truth
+					}
+				}
+			}
+		}
+	}
+	if len(decided) > 0 {
+		k.replace(slices.Collect(maps.Keys(decided)), func(b *ir.Builder, v *ir.Value) *ir.Value { return b.Bool(decided[v]) })
+		pass.Simplify(k.Func)
 	}
 }
 

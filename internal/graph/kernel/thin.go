@@ -61,7 +61,7 @@ func (r *reduction) step(phi *ir.Value) *ir.Value {
 
 func (r *reduction) findTest() bool {
 	exits := r.loops.Exits(r.Loop)
-	if len(exits) != 1 || pass.Contains(r.Blocks, func(v *ir.Value) bool { return v.Effects()&ir.Writes != 0 && !v.Op.IsTerminator() }) {
+	if len(exits) != 1 || pass.Contains(r.Blocks, hasEffect) {
 		return false
 	}
 	r.test = exits[0].Preds[0]
