@@ -54,6 +54,7 @@ func TestErrorsInFiles(t *testing.T) {
 			`$.nodes[4].args.result: node "clamp": unordered writers: it and "too" both write "y"`},
 		{"chain", `"input": "data/wave.npy"`, `"type": "f32", "shape": [1000]`, `$.nodes[0].args.source: … no node writes`},
 		{"chain", `"input": "data/wave.npy"`, `"input": "data/wave.npy", "shape": [999]`, `$.buffers.x.input: size mismatch`},
+		{"chain", `"data/wave.npy"`, `"f64:1,2"`, `$.nodes[0]: node "scale": it uses "x" as f32, but that holds f64`},
 		{"chain", `wave.npy`, `absent.npy`, `$.buffers.x.input: … absent.npy`},
 		{"chain", `affine.spvasm`, `../chain.graph.json`, `$.nodes[0].module: node "scale"`},
 		{"chain", `"chain.out.npy"`, `"../chain.npy"`, `$.buffers.y.output: it must be a plain file name`},

@@ -17,9 +17,9 @@ import (
 
 // A style is a kernel of styles.cl, or a number for styles.comp. All those of one family must fuse, in any order.
 var (
-	scalarStyles = strings.Fields("guarded wide by_hand pointers clamped divided image rows strided strided_wide strided_by_hand 0 1 2 3")
+	scalarStyles = strings.Fields("guarded wide by_hand pointers clamped divided nested image rows strided strided_wide strided_by_hand 0 1 2 3")
 	vectorStyles = strings.Fields("vectors vector_loads fours strided_vectors 4")
-	otherStyles  = strings.Fields("tiled carried chained stopped skipping owned late halved transposed")
+	otherStyles  = strings.Fields("tiled carried chained stopped skipping owned late halved permuted below_zero transposed")
 )
 
 // styled is a node in some style, with a grid that suits it.

@@ -116,8 +116,8 @@ func (j *graphJob) printReport(lines []string) {
 	}
 }
 
-// writeInto writes files whose paths are plain names, or "-", to a folder that it makes if need be.
-func writeInto(dir string, files ...atomicfile.File) error {
+// writeInto writes files whose paths are plain names, or "-", to a folder that it makes if need be, and with them others.
+func writeInto(dir string, files []atomicfile.File, others ...atomicfile.File) error {
 	for i, f := range files {
 		if f.Path != "-" {
 			files[i].Path = filepath.Join(dir, f.Path)
@@ -126,7 +126,7 @@ func writeInto(dir string, files ...atomicfile.File) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	return writeFiles(files...)
+	return writeFiles(append(files, others...)...)
 }
 
 // checkNotInput refuses to write over a file that is read.

@@ -53,5 +53,5 @@ func (j *graphJob) build(ctx context.Context, opts graph.BuildOptions) error {
 		{Path: stem + ".ll", Data: built.Module}, {Path: stem + ".o", Data: built.Object}, {Path: stem + ".h", Data: built.Header},
 		{Path: stem + ".ptx", Data: built.PTX}, {Path: stem + ".amdgpu.o", Data: built.AMDGPU},
 		{Path: stem + ".launch.json", Data: built.LaunchTable},
-	}, func(f atomicfile.File) bool { return f.Data == nil })...)
+	}, func(f atomicfile.File) bool { return f.Data == nil }))
 }

@@ -91,14 +91,14 @@ func (j *graphRunJob) run(ctx context.Context) error {
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
 	}
-	if err := j.save(outputs, 0); err != nil || j.stats == "" {
-		return err
+	if j.stats == "" {
+		return j.save(outputs, 0)
 	}
 	text, err := json.Marshal(stats)
 	if err != nil {
 		return err
 	}
-	return writeFiles(atomicfile.File{Path: j.stats, Data: append(text, '\n')})
+	return j.save(outputs, 0, atomicfile.File{Path: j.stats, Data: append(text, '\n')})
 }
 
 // reuse gives a run the memory of the last one's outputs, and a fresh copy of what it updates in place.
@@ -149,6 +149,9 @@ func (j *graphRunJob) checkOutputs(items []map[string]string) error {
 	for _, item := range items {
 		read = slices.AppendSeq(read, maps.Values(item))
 	}
+	if err := checkNotInput(j.stats, append(read, j.path, j.tuning)...); err != nil {
+		return err
+	}
 	for _, b := range j.graph.Buffers {
 		for i := 0; b.Output != "" && i < len(items); i++ {
 			if err := checkNotInput(filepath.Join(j.output, numbered(b.Output, min(len(items)-1, 1)*(i+1))), read...); err != nil {
@@ -159,7 +162,8 @@ func (j *graphRunJob) checkOutputs(items []map[string]string) error {
 	return nil
 }
 
-func (j *graphRunJob) save(outputs graph.Buffers, item int) (err error) {
+// save writes all of the outputs and the other files, or none.
+func (j *graphRunJob) save(outputs graph.Buffers, item int, others ...atomicfile.File) (err error) {
 	var files []atomicfile.File
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		a, path := arrayOf(j.ports[name]), j.graph.Buffers[name].Output
@@ -176,7 +180,7 @@ func (j *graphRunJob) save(outputs graph.Buffers, item int) (err error) {
 		}
 		files = append(files, file)
 	}
-	return writeInto(j.output, files...)
+	return writeInto(j.output, files, others...)
 }
 
 func arrayOf(port graph.Port) datafile.Array {

@@ -9,6 +9,10 @@ KERNEL(by_hand) { uint i = get_group_id(0) * get_local_size(0) + get_local_id(0)
 KERNEL(pointers) { size_t i = get_global_id(0); in += i; out += i; if (i < N) WORK(0); }
 KERNEL(clamped) { int i = get_global_id(0); if (i < N) out[i] = in[clamp(i, 0, N - 1)] * gain + 1; }
 KERNEL(divided) { int i = get_global_id(0), y = i / width, x = i % width; if (y < height) WORK(y * width + x); }
+KERNEL(nested) {
+  int i = get_global_id(0), w = width / 4, x = i % w, c = i / w % 2, d = i / (2 * w) % 2, y = i / width;
+  if (y < height) WORK(((y * 2 + d) * 2 + c) * w + x);
+}
 KERNEL(image) { int x = get_global_id(0), y = get_global_id(1); if (x < width && y < height) WORK(mad24(y, width, x)); }
 KERNEL(rows) { size_t x = get_global_id(0), y = get_global_id(1); if (x >= width || y >= height) return; in += y * width; out += y * width; WORK(x); }
 KERNEL(strided) { for (int i = get_global_id(0); i < N; i += get_global_size(0)) WORK(i); }
@@ -41,4 +45,6 @@ KERNEL(skipping) { for (int i = get_global_id(0); i < N; i += 2 * get_global_siz
 KERNEL(owned) { for (int i = get_global_id(0); i < N; i += get_global_size(0)) out[i] = in[i] + get_global_id(0); }
 KERNEL(late) { if (get_global_id(0) > 2) for (int i = get_global_id(0); i < N; i += get_global_size(0)) WORK(i); }
 KERNEL(halved) { int i = get_global_id(0); if (i < N) out[i] = in[i >> 1] + in[i & ~3] + in[min(i + 1, N - 1)]; }
+KERNEL(permuted) { int i = get_global_id(0), w = width / 4; if (i < N) out[i] = in[(i / width * 4 + 3 - i / w % 4) * w + i % w]; }
+KERNEL(below_zero) { int i = get_global_id(0), j = i - 5; if (i < N) out[i] = in[abs((j >> 1) * 2 + j % 2 + 5) % N] + in[max(j / 2 * 2 + (j & 1), 0)]; }
 KERNEL(transposed) { int x = get_global_id(0), y = get_global_id(1); if (x < width && y < height) out[y * width + x] = in[x * height + y]; }

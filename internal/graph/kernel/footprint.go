@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -173,6 +174,23 @@ func (k *Kernel) storesFirst(cell []touch, who box) bool {
 		at, isStored := first[b]
 		return reads(t.access) && !r.blocks[b.ID].isEmpty() && (!isStored || slices.Index(b.Values, t.access) < at)
 	})
+}
+
+// CheckTypes reports an input or output that the kernel uses only as floats of
+// a type that it does not hold. Bytes may stand for anything.
+func (k *Kernel) CheckTypes() error {
+	for i, t := range k.trails() {
+		b := k.Buffers[i]
+		if b.IsInternal() || b.Type == datafile.U8 || len(t.accesses) == 0 {
+			continue
+		}
+		used := t.accesses[0].AccessType()
+		want := map[*ir.Type]datafile.Type{ir.F16: datafile.F16, ir.F32: datafile.F32, ir.F64: datafile.F64}[used]
+		if want != 0 && want != b.Type && !slices.ContainsFunc(t.accesses, func(v *ir.Value) bool { return v.AccessType() != used }) {
+			return fmt.Errorf("it uses %q as %v, but that holds %v", b.Name, want, b.Type)
+		}
+	}
+	return nil
 }
 
 // CheckSizes reports an access without robust bounds that is sure to pass the end of its buffer.

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,16 +49,24 @@ func Fuse(first, second *Kernel) (*Kernel, error) {
 
 func join(first, second *Kernel) (*Kernel, error) {
 	shared := Conflicts(first.Uses(), second.Uses())
-	first, second, err := onOneGrid(first, second, shared)
-	if err != nil {
-		return nil, err
+	a, b, gridErr := onOneGrid(first, second, shared)
+	if gridErr != nil { // an index that is not proved is the better reason, since no grid would help
+		a, b = first, second
 	}
-	for _, b := range shared {
-		if err := checkShared(first, second, b); err != nil {
-			return nil, fmt.Errorf("%q %w", b.Name, err)
+	for _, buffer := range shared {
+		before, err := a.touches(buffer)
+		after, alsoErr := b.touches(buffer)
+		if err = cmp.Or(err, alsoErr); err == nil && gridErr == nil {
+			err = checkOwned(append(before, after...), a.Grid)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%q %w", buffer.Name, err)
 		}
 	}
-	return concatenate(first, second), nil
+	if gridErr != nil {
+		return nil, gridErr
+	}
+	return concatenate(a, b), nil
 }
 
 // Conflicts returns the buffers that both use, and at least one writes.
@@ -68,18 +77,6 @@ func Conflicts(first, second []Use) (buffers []*Buffer) {
 		}
 	}
 	return buffers
-}
-
-func checkShared(first, second *Kernel, b *Buffer) error {
-	before, err := first.touches(b)
-	if err != nil {
-		return err
-	}
-	after, err := second.touches(b)
-	if err != nil {
-		return err
-	}
-	return checkOwned(append(before, after...), first.Grid)
 }
 
 // obstacle names what keeps the kernel from being part of another.

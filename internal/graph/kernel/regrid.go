@@ -36,6 +36,7 @@ type affine struct {
 	constant int64
 }
 
+// affine rewrites a form that has no quotient.
 func (g Grid) affine(x linear) (a affine, ok bool) {
 	for _, d := range g.digits(x, g.everyone()) {
 		if !d.isGlobal {
@@ -44,12 +45,12 @@ func (g Grid) affine(x linear) (a affine, ok bool) {
 		a.steps[d.dimension] = d.step
 	}
 	a.constant = x.constant
-	return a, x.quotients == 0
+	return a, true
 }
 
 // affineOf returns what an integer is for every invocation, modulo two to the power of its width.
 func (g Grid) affineOf(v *ir.Value) (affine, bool) {
-	x, known := (&solver{g, g.everyone(), solverSteps}).congruent(v)
+	x, known := (&solver{g, g.everyone(), solverSteps}).plain(v)
 	a, ok := g.affine(x)
 	return a, known && ok
 }

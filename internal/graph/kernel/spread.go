@@ -106,7 +106,7 @@ func (s *spreader) iterations(length int64) (size [3]int64, ok bool) {
 	for i := 0; i < len(s.counters) && !stayers.isEmpty(); i++ {
 		want := s.counters[i].affine
 		want.constant += want.steps[0] * s.stride
-		x, known := (&solver{grid, stayers, solverSteps}).congruent(s.counters[i].next.Resolved())
+		x, known := (&solver{grid, stayers, solverSteps}).plain(s.counters[i].next.Resolved())
 		if got, ok := grid.affine(x); !known || !ok || got != want {
 			return size, false
 		}

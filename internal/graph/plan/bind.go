@@ -57,6 +57,9 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 		return nil, err
 	}
 	k, err := kernel.New(&b.launch)
+	if err == nil {
+		err = k.CheckTypes()
+	}
 	switch {
 	case errors.Is(err, kernel.ErrNoEffect):
 		return nil, Errorf(n.Name, n.Path.Key("approximate"), "%w", err)

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -31,7 +33,10 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("%s has more than %d bytes", path, limit)
 	}
-	return data, err
+	if err := cmp.Or(err, textfile.CheckPresent(data)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
 }
 
 // Resolve finds a path that is relative to a folder.

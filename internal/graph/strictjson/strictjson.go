@@ -52,7 +52,12 @@ func errorf(at Path, format string, args ...any) *Error {
 // newest. A field with the tag scalars:"text" takes numbers and booleans as strings.
 func Decode(text []byte, newest int, target any) *Error {
 	text = textfile.Decode(text)
-	if !utf8.Valid(text) {
+	switch err := textfile.CheckPresent(text); {
+	case err != nil:
+		return &Error{Root, err}
+	case len(bytes.TrimSpace(text)) == 0:
+		return errorf(Root, "the input is empty")
+	case !utf8.Valid(text):
 		return errorf(Root, "the text is not UTF-8")
 	}
 	var members map[string]json.RawMessage
