@@ -19,6 +19,8 @@ func rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 		return rewrite(b, v)
 	case op.IsBinary() && v.Type.Kind == ir.KindInt && v.Type.Bits <= 64:
 		return rewriteInteger(b, v)
+	case op == ir.OpICmp && v.Args[0].Type == ir.I1 && v.Predicate() <= ir.NE: // masks have no comparisons
+		return b.Xor(b.Xor(v.Args[0], v.Args[1]), b.Bool(v.Predicate() == ir.EQ))
 	case op == ir.OpICmp:
 		return rewriteCompare(b, v)
 	case op == ir.OpTrunc && v.Type.Kind == ir.KindInt:

@@ -70,6 +70,8 @@ func (g *generator) statement(sc *scope) []*stmt {
 		return g.call(sc)
 	case n >= 21 && n < 24 && canNest:
 		return g.selection(sc)
+	case n == 24 && canNest && g.chance(50):
+		return g.butterfly(sc)
 	case n >= 24 && n < 27 && canNest:
 		return g.loop(sc)
 	case n == 27 && canNest:
@@ -230,6 +232,9 @@ func (g *generator) loop(sc *scope) []*stmt {
 	}
 	s := &stmt{kind: pick(g, loopStmt, loopStmt, loopStmt, doWhileStmt), args: []*expr{test}}
 	s.arms = []*arm{g.body(inner), {stmts: []*stmt{assign(i, next)}}}
+	if g.hasBarriers && inner.isUniform && g.chance(40) {
+		s.arms[0].stmts = append(s.arms[0].stmts, &stmt{kind: barrierStmt})
+	}
 	if g.chance(40) { // what each invocation had when it left
 		sc.indices = append(sc.indices, i)
 	}

@@ -46,6 +46,9 @@ func (k *kernel) splitAtBarriers() {
 	k.isOrdered = pass.Contains(k.f.Blocks, isBarrier)
 	s := &splitter{kernel: k, variables: map[*ir.Value]*ir.Value{}, carriers: map[*ir.Value]*ir.Value{}, slots: map[*ir.Value]int64{}, recipes: map[*ir.Value]recipe{}}
 	k.isResumable = k.isOrdered && (k.options.Yield || !s.findShared())
+	if k.isOrdered && !k.isResumable {
+		rotateBarriers(k.f)
+	}
 	s.prologue = hoistInvariants(k.f, false)
 	s.cuts = []*cut{{after: s.prologue.Succs[0]}}
 	s.cutAtBarriers()
@@ -160,7 +163,7 @@ func (s *splitter) buildRegions(regions [][]*ir.Block) {
 				if next, ok := stops[block]; ok {
 					b.Block = cloner.Block(block)
 					b.Block.Unterminate()
-					s.save(b, s.cuts[next])
+					s.save(b, s.cuts[next], func(v *ir.Value) bool { return cloner.Block(v.Block) == nil })
 					b.Br(latch)
 					reached.Args = append(reached.Args, i32(b, next))
 					if target := append([]*ir.Block{done}, starts[1:]...)[next]; !slices.Contains(targets, target) {
@@ -226,7 +229,7 @@ func (s *splitter) buildResumable() {
 		if next, ok := stops[block]; ok {
 			b.Block = block
 			block.Unterminate()
-			s.save(b, s.cuts[next])
+			s.save(b, s.cuts[next], func(*ir.Value) bool { return false })
 			b.Store(state, b.Select(b.Bool(next > 0), i32(b, next), i32(b, -1)), 0)
 			b.Ret(b.Bool(next > 0))
 		}

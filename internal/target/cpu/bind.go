@@ -26,6 +26,17 @@ func slotSize(b *ir.Builder, slot *ir.Value) *ir.Value {
 	return loadFixed(b, ir.I64, b.Offset(slot, slotSizeField))
 }
 
+// workgroupMemoryEnd returns an offset in the arena that is past every workgroup variable and local argument.
+func (k *kernel) workgroupMemoryEnd(b *ir.Builder) *ir.Value {
+	end := b.Int(ir.I64, k.arena.workgroupBytes)
+	for i, param := range k.abi.Params {
+		if param.Kind == abi.Local {
+			end = b.Intrinsic(ir.UMax, end, b.Add(loadFixed(b, ir.I64, slotAt(b, i)), slotSize(b, slotAt(b, i))))
+		}
+	}
+	return end
+}
+
 // loadArguments reads a kernel's arguments from their slots.
 func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 	values := make([]*ir.Value, len(k.entry.Args))

@@ -105,10 +105,20 @@ func (w *widener) splitAddress(v *ir.Value) (base *ir.Value, offset int64) {
 	return base, 0
 }
 
-// admitsStrided reports whether v is another field of the neighbouring records that g accesses.
+// admitsStrided reports whether v is another field of the neighbouring records that g
+// accesses, or falls in the gaps between g's lanes as a butterfly's other half does.
 func (w *widener) admitsStrided(g *accessGroup, v *ir.Value, offset int64) bool {
-	stride := w.of(g.base).offset(1)
-	return g.members[0].AccessType() == v.AccessType() && g.spread(offset) < max(stride, -stride)
+	s, spread := w.of(g.base), g.spread(offset)
+	if g.members[0].AccessType() != v.AccessType() {
+		return false
+	}
+	if stride := s.offset(1); s.offsets == nil || spread < max(stride, -stride) {
+		return s.offsets != nil
+	}
+	register := s.offsets[:min(s.run, w.k.options.Machine.lanes())]
+	return spread < slices.Max(register)-slices.Min(register) && !slices.ContainsFunc(s.offsets[:s.run], func(lane int64) bool {
+		return slices.ContainsFunc(g.offsets, func(member int64) bool { return slices.Contains(s.offsets[:s.run], lane+offset-member) })
+	})
 }
 
 // isReady reports whether v can be computed as early as an instruction of its block.

@@ -52,11 +52,7 @@ func (s *splitter) usingBlocks() [][]*ir.Block {
 		b := s.f.Blocks[i]
 		for _, v := range b.Values {
 			for n, arg := range v.Args {
-				user := b
-				if v.Op == ir.OpPhi {
-					user = b.Preds[n]
-				}
-				if arg.Block != nil && arg.Block != user {
+				if user := userOf(v, n); arg.Block != nil && arg.Block != user {
 					users[arg.ID] = append(users[arg.ID], user)
 				}
 			}
@@ -212,13 +208,14 @@ func (s *splitter) restore(b *ir.Builder, c *cut, carried map[*ir.Value]*ir.Valu
 	}
 }
 
-func (s *splitter) save(b *ir.Builder, c *cut) {
+// save leaves alone the slot of a value that is known to be unchanged since the last barrier.
+func (s *splitter) save(b *ir.Builder, c *cut, isUnchanged func(*ir.Value) bool) {
 	for _, v := range c.live {
 		switch x := b.Load(v.Type, s.variables[v], 0); {
 		case s.recipes[v].steps != nil:
 		case s.isCarried(v):
 			b.Store(s.carrier(b, v), x, 0)
-		default:
+		case !isUnchanged(v):
 			pointer, stored, align := s.slot(b, v)
 			if stored.IsVector() {
 				x = b.Cast(ir.OpSExt, x, stored)

@@ -272,3 +272,18 @@ func (r *ranges) foldComparisons(f *ir.Func) {
 	}
 	f.Resolve()
 }
+
+// unsignDivisions makes a division unsigned where neither operand is negative, as in
+// `int(id) / 32`, which then becomes a shift and keeps its shape. It reports whether it did.
+func (r *ranges) unsignDivisions() (changed bool) {
+	for _, b := range r.order {
+		for _, v := range b.Values {
+			if isSignedDivision(v) && v.Type.Bits <= 64 && r.at(v.Args[0], b, rangeDepth).low >= 0 && r.at(v.Args[1], b, rangeDepth).low > 0 {
+				v.Op, changed = map[ir.Op]ir.Op{ir.OpSDiv: ir.OpUDiv, ir.OpSRem: ir.OpURem}[v.Op], true
+			}
+		}
+	}
+	return changed
+}
+
+func isSignedDivision(v *ir.Value) bool { return v.Op == ir.OpSDiv || v.Op == ir.OpSRem }

@@ -3,6 +3,7 @@ package cpu
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -90,11 +91,17 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		return b.If(likely(b, holds), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
 	}
 	unmasked := func() []*ir.Value { return w.chunks(g, nil) }
+	// Without mask registers, a load, a blend and a store are much faster than a masked store.
+	if first.Op == ir.OpStore && first.Flags&flagThread != 0 && !w.mask.Is(-1) && !w.k.options.Machine.hasMasks() && w.canMask(g) {
+		mayBlend := inBounds
+		if first.Flags&flagSafe == 0 {
+			mayBlend = w.isInOwnMemory(g)
+		}
+		if g.blends = mayBlend != nil; g.blends {
+			return b.If(likely(b, b.And(holds, mayBlend)), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
+		}
+	}
 	switch {
-	case first.Op == ir.OpStore && first.Flags&(flagThread|flagSafe) == flagThread|flagSafe && inBounds != nil && !w.mask.Is(-1) &&
-		!w.k.options.Machine.hasMasks() && w.canMask(g):
-		g.blends = true
-		return b.If(likely(b, b.And(holds, inBounds)), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
 	case inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&flagSafe == 0) ||
 		!inBounds.Is(1) && !w.mask.Is(-1) && w.k.options.Machine.hasMasks() && w.canMask(g):
 		// Without mask registers a masked store is slow enough to test for.
@@ -108,6 +115,28 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		return b.If(b.And(holds, inBounds), unmasked, laneByLane)
 	}
 	return b.If(likely(b, b.And(holds, inBounds)), unmasked, laneByLane)
+}
+
+// isInOwnMemory returns whether all that a group's lanes point at, on or off, is in this
+// thread's arena, where it may be read and written back. It is nil if there is no telling.
+func (w *widener) isInOwnMemory(g *accessGroup) *ir.Value {
+	b, root, inside := w.b, pass.Decompose(w.m, g.base).Root, w.b.Bool(true)
+	var limit *ir.Value
+	switch {
+	case opOf(root).kind == opSubgroupMemory:
+		limit = b.Int(ir.I64, w.k.arena.subgroupBytes)
+	case root.Op == ir.OpParam && root.Imm == arenaParam:
+		limit = w.k.workgroupMemoryEnd(b)
+	default:
+		return nil
+	}
+	least, greatest := w.of(g.base).extent()
+	least, greatest = least+slices.Min(g.offsets), greatest+slices.Max(g.offsets)+b.SizeOf(g.members[0].AccessType())
+	room, start := b.Intrinsic(ir.USubSat, limit, b.Int(ir.I64, greatest-least-1)), b.Cast(ir.OpPtrToInt, w.scalar(root, 0), ir.I64)
+	for _, first := range w.get(g.base).firsts {
+		inside = b.And(inside, b.Compare(ir.ULT, b.Sub(b.Cast(ir.OpPtrToInt, b.Offset(first, least), ir.I64), start), room))
+	}
+	return inside
 }
 
 // canMask reports whether the lanes' masks can be turned into masks of the elements.

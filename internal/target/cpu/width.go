@@ -64,10 +64,12 @@ func (k *kernel) copy(g grid) *kernel {
 }
 
 func (k *kernel) addFastPaths(a *analysis) {
-	if k.grid.lanes > 1 && k.addFastLoops(a) {
-		pass.Simplify(k.f)
-		shareAddresses(k.f)
-		a = analyse(k.f, k.grid.lanes)
+	for _, add := range []func(*analysis) bool{k.addVersions, k.addFastLoops} {
+		if k.grid.lanes > 1 && add(a) {
+			pass.Simplify(k.f)
+			shareAddresses(k.f)
+			a = k.analyseWithRanges()
+		}
 	}
 	k.unmask(a)
 }
@@ -76,9 +78,17 @@ func (k *kernel) specialise() *analysis {
 	k.abi.Lanes = k.grid.lanes
 	k.grid.placeInvocations(k.f)
 	pass.Simplify(k.f)
+	if pass.Contains(k.f.Blocks, isSignedDivision) && newRanges(analyse(k.f, k.grid.lanes), k.fixedSubgroups()).unsignDivisions() {
+		pass.Simplify(k.f)
+	}
 	k.flatten()
 	hoistInvariants(k.f, true)
 	pass.Simplify(k.f)
+	return k.analyseWithRanges()
+}
+
+// analyseWithRanges also folds the comparisons that the ranges of the ids settle.
+func (k *kernel) analyseWithRanges() *analysis {
 	a := analyse(k.f, k.grid.lanes)
 	newRanges(a, k.fixedSubgroups()).foldComparisons(k.f)
 	return a
