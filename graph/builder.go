@@ -3,9 +3,9 @@ package graph
 import "github.com/spirv2ll/spirv2ll/internal/graph/source"
 
 // New returns an empty graph. The methods that add to it return it, and replace what has the same name.
-func New() *Graph { return &Graph{Version: Version} }
+func New() *Graph { return &Graph{Version: graphVersion} }
 
-// Input adds a buffer that each run may be given.
+// Input adds a buffer that each run may be given. It holds zeros otherwise.
 func (g *Graph) Input(name, elementType string, shape ...int) *Graph {
 	return g.buffer(name, Buffer{Type: elementType, Shape: shape, Input: source.Zero})
 }

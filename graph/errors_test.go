@@ -87,6 +87,7 @@ func TestErrorsInKernels(t *testing.T) {
 		`$.nodes[0].entry: … name one of`:                     cases(t, "absent out y"),
 		`$.nodes[0].args.tile: … workgroup memory`:            cases(t, "reverse in x out y tile t"),
 		`$.nodes[2].args.values: … unordered writers`:         cases(t, "fill out y", "twice values y", "twice values y"),
+		`$.nodes[0]: … it reads an address`:                   cases(t, "raw out y address u64:4096"),
 		`$.buffers.y: no node writes the output`:              cases(t, "fill out t"),
 		`$.nodes[0].approximate: … need a counted inner loop`: approximated,
 	} {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,11 +27,10 @@ const maxLocalBytes = 16 << 20
 type flat struct {
 	plan.Graph
 	file     *Graph
-	contents map[string][]byte // of the inputs, but those that are zeros
-	modules  map[string]module // by path
-	nodes    int               // inner ones too
-	// digest hashes what each leaf computes. Tunings store it, so it must never change.
-	digest hash.Hash
+	contents map[string][]byte                // of the inputs, but those that are zeros
+	modules  map[string]module                // by path
+	nodes    int                              // inner ones too
+	sums     map[*plan.Node][sha256.Size]byte // of the leaves' modules
 }
 
 type module struct {
@@ -50,10 +48,10 @@ type scope struct {
 }
 
 func flatten(ctx context.Context, g *Graph) (*flat, error) {
-	if err := strictjson.CheckVersion(g.Version, Version); err != nil {
+	if err := strictjson.CheckVersion(g.Version, graphVersion); err != nil {
 		return nil, fromJSON(err)
 	}
-	f := &flat{file: g, contents: map[string][]byte{}, modules: map[string]module{}, digest: sha256.New()}
+	f := &flat{file: g, contents: map[string][]byte{}, modules: map[string]module{}, sums: map[*plan.Node][sha256.Size]byte{}}
 	f.Paths = map[*kernel.Buffer]strictjson.Path{}
 	top := &scope{path: strictjson.Root, values: map[string]plan.Arg{}, target: plan.TargetNames[driver.CPU]}
 	if len(g.Nodes) == 0 {
@@ -234,23 +232,13 @@ func (f *flat) addLeaf(ctx context.Context, n *Node, leaf *plan.Node) error {
 	if err != nil {
 		return plan.Errorf(leaf.Name, leaf.Path.Key(field), "%w", err)
 	}
-	leaf.Module, f.Nodes = m.Module, append(f.Nodes, leaf)
-	fmt.Fprintf(f.digest, "%q %x %q %d %d\n", leaf.Name, m.sum, n.Entry, n.Groups, n.Local)
+	leaf.Module, f.sums[leaf], f.Nodes = m.Module, m.sum, append(f.Nodes, leaf)
 	for _, key := range sortedKeys(n.Spec) {
 		spec := spirv.SpecValue{Key: key, Value: n.Spec[key]}
 		if scalar, value, isTyped := strings.Cut(spec.Value, ":"); isTyped {
 			spec.Type, spec.Value = scalar, value
 		}
 		leaf.Specs = append(leaf.Specs, spec)
-		fmt.Fprintf(f.digest, "%q=%q\n", key, n.Spec[key])
-	}
-	for _, arg := range leaf.Args {
-		if fmt.Fprintf(f.digest, "%q %d", arg.Key, arg.LocalBytes); arg.Buffer != nil {
-			fmt.Fprintf(f.digest, " %q %d", arg.Buffer.Name, arg.Buffer.Bytes)
-		}
-		for _, c := range arg.Constants {
-			fmt.Fprintf(f.digest, " %x", c.Data)
-		}
 	}
 	return nil
 }
@@ -258,13 +246,13 @@ func (f *flat) addLeaf(ctx context.Context, n *Node, leaf *plan.Node) error {
 func (f *flat) module(ctx context.Context, n *Node) (m module, field string, err error) {
 	if n.Code != nil {
 		m.Module, err = source.Parse(n.Code)
-		return module{m.Module, sha256.Sum256(n.Code)}, "code", err
+		return module{m.Module, moduleSum(n.Code)}, "code", err
 	}
 	path := source.Resolve(f.file.Dir, n.Module)
 	if m = f.modules[path]; m.Module == nil {
 		var text []byte
 		m.Module, text, err = source.Module(ctx, path)
-		m.sum = sha256.Sum256(text)
+		m.sum = moduleSum(text)
 		f.modules[path] = m
 	}
 	return m, "module", err

@@ -16,14 +16,15 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 )
 
-// Version is the newest version of the graph file.
-const Version = 1
+// graphVersion is the newest version of the graph file.
+const graphVersion = 1
 
 // maxFileBytes is the size of the largest graph file.
 const maxFileBytes = 64 << 20
 
 // Graph is a dataflow graph. Its JSON form is the graph file.
 type Graph struct {
+	// Version is that of the file's format. [New] sets it.
 	Version int                 `json:"version"`
 	Buffers map[string]Buffer   `json:"buffers,omitempty"`
 	Graphs  map[string]Subgraph `json:"graphs,omitempty"`
@@ -124,7 +125,7 @@ func Load(path string) (*Graph, error) {
 // means is checked when it is used.
 func Parse(text []byte) (*Graph, error) {
 	g := new(Graph)
-	if err := strictjson.Decode(text, Version, g); err != nil {
+	if err := strictjson.Decode(text, graphVersion, g); err != nil {
 		return nil, fromJSON(err)
 	}
 	return g, nil

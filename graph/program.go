@@ -23,6 +23,7 @@ type Options struct {
 	// Tuning, if set, replaces the nodes' own approximations.
 	Tuning *Tuning
 	// Threads is the most that one kernel uses, and the most kernels that run at once. Zero is one for each core.
+	// [Build] and [Dot] have no use for it.
 	Threads int
 }
 
@@ -137,7 +138,8 @@ func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 // Stream runs the graph on each of a sequence of inputs, as Run does, and yields
 // the outputs in order. It stops at the first error. Two runs are under way at
 // once, beside the reading of inputs and the use of outputs, so memory that is
-// given must be left alone until its outputs have been yielded.
+// given must be left alone until its outputs have been yielded, and an
+// input cannot wait for the outputs of the one before it.
 func (p *Program) Stream(ctx context.Context, inputs iter.Seq2[Buffers, error]) iter.Seq2[Buffers, error] {
 	type result struct {
 		outputs Buffers

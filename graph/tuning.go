@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,8 +58,6 @@ func ParseTuning(text []byte) (*Tuning, error) {
 	}
 	return t, nil
 }
-
-func (f *flat) fingerprint() string { return hex.EncodeToString(f.digest.Sum(nil)) }
 
 // applyTo returns an approximation for every node.
 func (t *Tuning) applyTo(f *flat) (map[string]kernel.Approximation, error) {

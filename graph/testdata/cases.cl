@@ -15,6 +15,7 @@ kernel void chosen(global const float *in, global const float *other, global flo
 kernel void low_bits(global const ushort *in, global float *out) { out[I] = in[2 * I + 1] >> 14; }
 kernel void count(global const float *in, global int *total) { atomic_add(total, (int)in[I]); }
 kernel void overwrite(global const float *in, global float *old, global float *out) { out[I] = in[I]; old[I] = -1; }
+kernel void raw(global float *out, ulong address) { out[I] = ((global float *)address)[I]; }
 kernel void say(global const float *in, global float *out) { if (in[I] < 0) printf("negative\n"); out[I] = in[I]; }
 
 kernel void reverse(global const float *in, global float *out, local float *tile) {

@@ -92,12 +92,25 @@ func New(l *Launch) (*Kernel, error) {
 	if err := k.liftConstants(); err != nil {
 		return nil, err
 	}
-	for _, t := range k.trails() {
-		if slices.ContainsFunc(t.accesses, func(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Type.IsPointer() }) {
-			return nil, errors.New("it reads an address from a buffer, and a graph cannot follow that edge")
-		}
+	if k.isGivenAddresses() {
+		return nil, errors.New("it reads an address from a buffer or a constant, and a graph cannot follow that edge")
 	}
 	return k.Clone(), nil // which leaves behind what it does not reach
+}
+
+// isGivenAddresses reports whether the kernel has a pointer that it did not get from another.
+func (k *binder) isGivenAddresses() bool {
+	roots := slices.Clone(k.Func.Params[:len(k.Buffers)])
+	for _, g := range k.blocks {
+		roots = append(roots, g.Address)
+	}
+	for _, t := range follow(k.Func, roots...) {
+		if slices.ContainsFunc(t.accesses, func(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Type.IsPointer() }) {
+			return true
+		}
+	}
+	has := func(op ir.Op) bool { return k.contains(func(v *ir.Value) bool { return v.Op == op }) }
+	return has(ir.OpIntToPtr) && !has(ir.OpPtrToInt)
 }
 
 func (k *binder) call(entry *lower.Entry, arguments []Argument) {

@@ -100,6 +100,9 @@ const (
 	trialTime, finalTime = 20 * time.Millisecond, 200 * time.Millisecond
 	finalists            = 4
 	minRuns              = 5
+	// Timing takes up to patience times as long, until the two best times of each side are within
+	// jitter of each other, and the exact graph's is within drift of its best ever.
+	patience, jitter, drift = 8, 1.02, 1.05
 )
 
 type search struct {
@@ -108,12 +111,13 @@ type search struct {
 	reference [][]Output // for each sample
 	trials    []*Trial
 	tried     map[string]*Trial
+	record    float64 // the exact graph's best time
 }
 
 // Search tries each setting alone, then combines them greedily in two orders.
 // The fastest are timed again, and the first to hold on the samples that were kept back is chosen.
 func Search(p *Problem) (*Result, error) {
-	s := &search{Problem: p, tried: map[string]*Trial{}}
+	s := &search{Problem: p, tried: map[string]*Trial{}, record: math.Inf(1)}
 	if p.Now == nil {
 		p.Now = time.Now
 	}
@@ -229,23 +233,29 @@ func (s *search) value(c Candidate, first, end int) (float64, error) {
 	return s.worstOf(values), nil
 }
 
-// speedup runs the exact graph and a candidate by turns, so that both see the
-// same machine, and returns the median of the ratios of their times.
+// speedup runs the exact graph and a candidate by turns on the first sample, and
+// returns the ratio of their best times, since other work on the machine only adds to a time.
+// While it is plain that there is such work, it goes on for longer.
 func (s *search) speedup(c Candidate, span time.Duration) (float64, error) {
-	var ratios []float64
-	for start := s.Now(); len(ratios) < minRuns || s.Now().Sub(start) < span; {
-		var times [2]float64
+	var times [2][]float64 // sorted
+	for start := s.Now(); ; {
 		for i, candidate := range [...]Candidate{s.exact, c} {
 			before := s.Now()
-			if _, err := candidate.Run(len(ratios) % Tuned(s.Samples)); err != nil {
+			if _, err := candidate.Run(0); err != nil {
 				return 0, err
 			}
-			times[i] = float64(max(s.Now().Sub(before), 1))
+			taken := float64(max(s.Now().Sub(before), 1))
+			at, _ := slices.BinarySearch(times[i], taken)
+			times[i] = slices.Insert(times[i], at, taken)
 		}
-		ratios = append(ratios, times[0]/times[1])
+		exact, other, spent := times[0], times[1], s.Now().Sub(start)
+		if s.record = min(s.record, exact[0]); len(exact) < minRuns || spent < span {
+			continue
+		}
+		if exact[0] <= s.record*drift && exact[1] <= exact[0]*jitter && other[1] <= other[0]*jitter || spent >= patience*span {
+			return min(exact[0], s.record*drift) / other[0], nil
+		}
 	}
-	slices.Sort(ratios)
-	return ratios[len(ratios)/2], nil
 }
 
 func (s *search) choose(exact *Trial) (*Result, error) {

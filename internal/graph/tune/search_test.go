@@ -2,6 +2,7 @@ package tune
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -48,14 +49,19 @@ func TestMetrics(t *testing.T) {
 
 // model is a graph on a clock of its own. Perforating a node by N divides its
 // time by N and adds N% of error, which for "fragile" is ten times that on the last sample.
+// Two runs in three are held up by other work.
 type model struct {
 	choice Choice
 	clock  *time.Time
+	noise  *rand.Rand
 }
 
 func (m model) Run(sample int) ([]Output, error) {
 	result := 100.0
-	for node, cost := range map[string]time.Duration{"heavy": 12 * time.Millisecond, "fragile": 6 * time.Millisecond} {
+	if m.noise.IntN(3) > 0 {
+		*m.clock = m.clock.Add(time.Duration(m.noise.Int64N(int64(time.Millisecond))))
+	}
+	for node, cost := range map[string]time.Duration{"heavy": 1200 * time.Microsecond, "fragile": 600 * time.Microsecond} {
 		n := m.choice[node].Perforate
 		if *m.clock = m.clock.Add(cost / time.Duration(max(n, 1))); node == "fragile" && sample == 2 {
 			n *= 10
@@ -69,6 +75,7 @@ func (model) Close() error { return nil }
 
 func TestSearchRejectsWhatFailsOnHeldBackSamples(t *testing.T) {
 	var clock time.Time
+	noise := rand.New(rand.NewPCG(1, 2))
 	result, err := Search(&Problem{
 		Bound: Bound{RelativeError, 0.105}, Nodes: []string{"fragile", "heavy"}, Samples: 3, Now: func() time.Time { return clock },
 		Compile: func(c Choice) (Candidate, error) {
@@ -77,7 +84,7 @@ func TestSearchRejectsWhatFailsOnHeldBackSamples(t *testing.T) {
 					return nil, kernel.ErrNoEffect
 				}
 			}
-			return model{c, &clock}, nil
+			return model{c, &clock, noise}, nil
 		},
 	})
 	if err != nil {
