@@ -44,7 +44,7 @@ func TestErrorsInFiles(t *testing.T) {
 		{"chain", `"source": "x"`, `"source": "x", "0:0": "x"`, `$.nodes[0].args.source: … bound twice`},
 		{"chain", `"source": "x"`, `"sorce": "x"`, `$.nodes[0].args.sorce: … did you mean "source"?`},
 		{"chain", `"source": "x"`, `"0:0": "u8:1,2,3"`, `$.nodes[0].args["0:0"]: node "scale": size mismatch`},
-		{"chain", `"result": "scaled"`, `"result": "f32:1"`, `$.nodes[0]: node "scale": it writes to`},
+		{"chain", `"result": "scaled"`, `"result": "f32:1"`, `$.nodes[0]: node "scale": it may write to`},
 		{"chain", `, "bias": "f32:0.5"`, ``, `$.nodes[0].args: … "bias" is unbound`},
 		{"chain", `"f32:2"`, `"u32:2"`, `$.nodes[0].args.gain: … it takes f32, not u32`},
 		{"chain", `"f32:2"`, `"x"`, `$.nodes[0].args.gain: … not a buffer`},
@@ -88,6 +88,8 @@ func TestErrorsInKernels(t *testing.T) {
 		`$.nodes[0].args.tile: … workgroup memory`:            cases(t, "reverse in x out y tile t"),
 		`$.nodes[2].args.values: … unordered writers`:         cases(t, "fill out y", "twice values y", "twice values y"),
 		`$.nodes[0]: … it reads an address`:                   cases(t, "raw out y address u64:4096"),
+		`$.nodes[0]: node "twice0": it may write to "values"`: cases(t, "twice values f32:1", "fill out y"),
+		`$.nodes[0]: … uses 260 bytes of "y"`:                 cases(t, "fill_strided out y n i32:65"),
 		`$.buffers.y: no node writes the output`:              cases(t, "fill out t"),
 		`$.nodes[0].approximate: … need a counted inner loop`: approximated,
 	} {

@@ -85,6 +85,7 @@ func TestWhatFusesAndWhy(t *testing.T) {
 		},
 		"prints":            {nodes: []string{"fill out t", "say in t out y"}, want: counting, report: "the second prints"},
 		"divergent barrier": {nodes: []string{"leave_early in x out t", "copy in t out y"}, want: counting, report: "may miss"},
+		"constant buffer":   {nodes: []string{"first in f32:7 out t", "copy in t out y"}, want: func(int) float32 { return 7 }, report: `"t" is gone`},
 		"dead output":       {nodes: []string{"fill_two out y unused t"}, want: counting, report: `dropped the output "t"`},
 		"dead node":         {nodes: []string{"fill out y", "fill out t", "count in t total u"}, want: counting, report: `dropped "fill1"`},
 		"memory is reused": {

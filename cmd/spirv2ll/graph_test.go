@@ -36,6 +36,8 @@ func TestGraphStreamsAndRefuses(t *testing.T) {
 	s.expect("graph run save.json --input x=f32:1", statusFailed, "size mismatch")
 	s.expect("graph run save.json --input z=f32:1", statusUsage, `the graph's inputs are ["x"]`)
 	s.expect("graph run save.json --tuning save.json", statusFailed, "save.json: $.buffers: there is no such field")
+	s.expect("graph run save.json -o y.npy", statusUsage, "a folder")
+	s.prints("graph run print.json --input x=zero", "y: 0 0\n")
 	s.expect("graph tune save.json", statusUsage, "needs a bound")
 	s.expect("graph tune save.json --psnr 40", statusFailed, "at least two samples")
 	s.expect("graph build save.json -o save.o", statusUsage, "a folder")

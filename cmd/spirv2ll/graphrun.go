@@ -31,7 +31,7 @@ type graphRunJob struct {
 	ports  map[string]graph.Port
 }
 
-const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .png or raw file, a pattern of files, or TYPE:V1,V2,...; repeatable"
+const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .png or raw file, a pattern of files, TYPE:V1,V2,... or zero; repeatable"
 
 func graphRunCommand() *cobra.Command {
 	j := new(graphRunJob)
@@ -57,6 +57,8 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case slices.Contains([]string{".npy", ".png", ".bin"}, strings.ToLower(filepath.Ext(j.output))), j.output == "-":
+		return usagef("-o takes a folder; the graph's file names each output")
 	case j.repeat < 1:
 		return usagef("--repeat must be positive")
 	case len(items) > 1 && (j.repeat > 1 || j.stats != ""):

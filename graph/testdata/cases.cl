@@ -2,6 +2,7 @@
 
 kernel void fill(global float *out) { out[I] = I + 1; }
 kernel void fill_most(global float *out) { if (I < 50) out[I] = I + 1; }
+kernel void fill_strided(global float *out, int n) { for (int i = I; i < n; i += get_global_size(0)) out[i] = i + 1; }
 kernel void fill_scaled(global float *out, float gain) { out[I] = gain * I; }
 kernel void fill_two(global float *out, global float *unused) { out[I] = I + 1; unused[I] = sin((float)I); }
 kernel void copy(global const float *in, global float *out) { out[I] = in[I]; }

@@ -57,6 +57,8 @@ type binder struct {
 	*Kernel
 	program *lower.Program
 	blocks  []*ir.Global // constant arguments
+	// writable has those that the module does not declare to be read-only.
+	writable []*ir.Global
 }
 
 // New makes the kernel for a launch. It settles how floats are rounded, so that
@@ -135,7 +137,9 @@ func (k *binder) addressOf(name string, a Argument) *ir.Value {
 	}
 	g := m.NewGlobal(name, m.Array(ir.I8, max(len(a.Data), int(a.LocalBytes))), 0)
 	if g.Linkage, g.Align, g.Init = ir.Internal, blockAlign, m.Undef(g.Type); a.Data != nil {
-		g.Init, k.blocks = m.Bytes(a.Data), append(k.blocks, g)
+		if g.Init, k.blocks = m.Bytes(a.Data), append(k.blocks, g); !a.ReadOnly {
+			k.writable = append(k.writable, g)
+		}
 	} else {
 		k.workgroup = append(k.workgroup, &lower.Variable{Global: g, Name: name, Class: spirv.StorageClassWorkgroup, Bytes: a.LocalBytes})
 	}
@@ -155,7 +159,7 @@ func (k *binder) bindVariables(l *Launch) error {
 		case v.Class == spirv.StorageClassWorkgroup && g.Init != nil:
 			k.workgroup = append(k.workgroup, v)
 		case v.Class == spirv.StorageClassPushConstant:
-			addresses[g] = k.addressOf(v.Name, Argument{Data: l.Push})
+			addresses[g] = k.addressOf(v.Name, Argument{Data: l.Push, ReadOnly: true})
 		case p.Shader && v.IsBlock && isBound:
 			addresses[g] = k.addressOf(v.Name, argument)
 		case !p.Shader && g.Constant && g.Init != nil:
@@ -242,8 +246,8 @@ func (k *binder) foldLengths() {
 // liftConstants makes a parameter of each number that is read from a constant argument.
 func (k *binder) liftConstants() error {
 	for _, g := range k.blocks {
-		if t := follow(k.Func, g.Address)[0]; slices.ContainsFunc(t.accesses, writes) {
-			return fmt.Errorf("it writes to %q, which is given a constant and not a buffer", g.Name)
+		if t := follow(k.Func, g.Address)[0]; slices.ContainsFunc(t.accesses, writes) || t.escapes && slices.Contains(k.writable, g) {
+			return fmt.Errorf("it may write to %q, which is given a constant and not a buffer", g.Name)
 		}
 	}
 	if k.controlsFloats() {

@@ -195,8 +195,11 @@ func (k *Kernel) CheckTypes() error {
 
 // CheckSizes reports an access without robust bounds that is sure to pass the end of its buffer.
 func (k *Kernel) CheckSizes() error {
-	for i := 0; i < len(k.Buffers) && !k.Robust; i++ {
-		b := k.Buffers[i]
+	if k.Robust {
+		return nil
+	}
+	k = k.spread()
+	for _, b := range k.Buffers {
 		touches, _ := k.touches(b) // what is not described is not judged
 		for _, t := range touches {
 			isWhole := t.who == k.Grid.everyone() || !slices.ContainsFunc(k.Grid.digits(t.index, t.who), func(d digit) bool { return !d.isGlobal })

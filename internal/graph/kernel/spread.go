@@ -123,5 +123,7 @@ func (s *spreader) finish(grid Grid, size [3]int64) bool {
 			return false
 		}
 	}
+	s.Grid, _ = grid.covering(s.extent()) // without those that would only have left the loop
+	s.prune()
 	return true
 }

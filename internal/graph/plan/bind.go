@@ -217,7 +217,7 @@ func (b *binder) give(arg Arg) error {
 	case slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p || q == p.within || q.within == p) }):
 		return errors.New("this port is bound twice")
 	}
-	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == spirv.AccessRead || p.access == spirv.AccessNone}
+	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == "" || p.access == spirv.AccessRead || p.access == spirv.AccessNone}
 	for _, c := range arg.Constants {
 		given.Data = append(given.Data, c.Data...)
 	}
@@ -251,8 +251,6 @@ func (p *param) check(arg Arg, given *kernel.Argument) error {
 		return nil
 	case arg.Buffer != nil:
 		size = uint64(arg.Buffer.Bytes)
-	case p.t.Kind == spirv.DataPointer && !given.ReadOnly:
-		return errors.New("it takes a buffer, since it is not declared constant")
 	}
 	return checkBuffer(p.t, size)
 }

@@ -101,8 +101,12 @@ func Constant(text string) (datafile.Array, error) {
 }
 
 // Read loads a buffer's contents: a constant, or a .npy, .png or raw file. They
-// must suit the type and the shape that want has, and supply those that it lacks.
+// must suit the type and the shape that want has, and supply those that it lacks. Zero needs both.
 func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
+	if bytes, _ := datafile.ShapeBytes(want.Type, want.Shape); text == Zero {
+		want.Data = make([]byte, bytes)
+		return want, nil
+	}
 	a, err := decode(dir, text)
 	if err != nil {
 		return a, err
