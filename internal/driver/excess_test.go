@@ -53,15 +53,17 @@ var excesses = []struct {
 	text func() string
 }{
 	{"calls", func() string { return doubling(40, "", "OpStore %at %i") }},
-	{"fewer-calls", func() string { return doubling(17, "", "OpStore %at %i") }},
-	{"calls-of-barriers", func() string { return doubling(17, "", "OpStore %at %i\n"+barrier) }},
+	{"fewer-calls", func() string { return doubling(16, "", "OpStore %at %i") }},
+	{"calls-of-barriers", func() string { return doubling(15, "", "OpStore %at %i\n"+barrier) }},
 	{"calls-of-copies", func() string { return doubling(12, arrays("Workgroup", "%u32", 8192), "OpCopyMemory %a %b") }},
 	{"huge-copy", func() string { return shader(arrays("Private", "%u32", 1<<28), "", "OpCopyMemory %a %b\n"+touchArrays) }},
 	{"large-copy", func() string { return shader(arrays("Private", "%u32", 1<<18), "", "OpCopyMemory %a %b\n"+touchArrays) }},
 	{"many-copies", func() string {
 		return shader(arrays("Private", "%u32", 1<<18), "", repeat(1000, "OpCopyMemory %a %b")+touchArrays)
 	}},
-	{"many-copies-of-bools", func() string { return shader(arrays("Private", "%bool", 1<<18), "", repeat(1000, "OpCopyMemory %a %b")) }},
+	{"many-copies-of-bools", func() string {
+		return shader(arrays("Private", "%bool", 1<<18), "", repeat(1000, "OpCopyMemory %a %b"))
+	}},
 	{"many-insertions", func() string {
 		return shader(arrays("Private", "%u32", 1<<18)+"%null = OpConstantNull %array", "",
 			repeat(2000, "%with# = OpCompositeInsert %array %id %null #\n%again# = OpCompositeExtract %u32 %with# 7\nOpStore %out %again#"))
@@ -98,6 +100,9 @@ var excesses = []struct {
 	}},
 	{"long-name", func() string {
 		return strings.Replace(shader("", "", repeat(30000, "OpStore %out %id")), "OpDecorate", `OpName %out "`+strings.Repeat("x", 200000)+"\"\nOpDecorate", 1)
+	}},
+	{"deepest-loops", func() string {
+		return shader(repeat(1000, constants), "", repeat(1000, openLoop)+repeatBackward(1000, closeLoop))
 	}},
 	{"variables-in-loops", func() string {
 		const n = 1000

@@ -8,7 +8,7 @@ import (
 )
 
 // MaxInlined is the most instructions that a function may have after inlining.
-const MaxInlined = 1 << 20
+const MaxInlined = 1 << 19
 
 // ErrTooLarge says that inlining would pass MaxInlined.
 var ErrTooLarge = errors.New("too many instructions after inlining")

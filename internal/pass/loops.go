@@ -15,6 +15,8 @@ type Loop struct {
 	Depth            int         // 1 if it has no parent
 	Blocks           []*ir.Block // in reverse postorder, with those of inner loops
 	HasInner         bool
+	// In a preorder of the forest, the loop and those inside it have count numbers from first on.
+	first, count int
 }
 
 // Loops is the forest of a function's loops.
@@ -35,10 +37,7 @@ func (ls *Loops) Of(b *ir.Block) *Loop {
 // Holds reports whether b is in the loop. A nil loop is the whole function.
 func (ls *Loops) Holds(loop *Loop, b *ir.Block) bool {
 	inner := ls.Of(b)
-	for loop != nil && inner != nil && inner.Depth > loop.Depth {
-		inner = inner.Parent
-	}
-	return loop == nil || inner == loop
+	return loop == nil || inner != nil && loop.first <= inner.first && inner.first < loop.first+loop.count
 }
 
 // Exits returns the blocks outside the loop that it branches to.
@@ -80,12 +79,31 @@ func FindLoops(f *ir.Func) *Loops {
 			loop.Depth, loop.Parent.HasInner = loop.Parent.Depth+1, true
 		}
 	}
+	ls.number()
 	for _, b := range f.Blocks {
 		for loop := ls.inner[b.ID]; loop != nil; loop = loop.Parent {
 			loop.Blocks = append(loop.Blocks, b)
 		}
 	}
 	return ls
+}
+
+func (ls *Loops) number() {
+	// At first, a loop's number counts from its parent's.
+	roots := 0
+	for _, loop := range slices.Backward(ls.All) {
+		if loop.count++; loop.Parent == nil {
+			loop.first, roots = roots, roots+loop.count
+		} else {
+			loop.first = loop.Parent.count + 1
+			loop.Parent.count += loop.count
+		}
+	}
+	for _, loop := range ls.All {
+		if loop.Parent != nil {
+			loop.first += loop.Parent.first
+		}
+	}
 }
 
 // claim walks back from the latches. Inner loops have claimed their blocks already.
@@ -145,13 +163,53 @@ func CanonicalLoops(f *ir.Func) *Loops {
 // CloseLoops makes each value that outlives its loop pass through a phi in the
 // blocks that leave it. The loops are canonical, and stay valid.
 func CloseLoops(f *ir.Func, ls *Loops) {
-	deepest := 0
-	for _, loop := range ls.All {
-		deepest = max(deepest, loop.Depth)
+	if len(ls.All) == 0 {
+		return
 	}
-	for depth := deepest; depth > 0; depth-- {
+	for depth := closeAtOnlyExits(f, ls); depth > 0; depth = closeAtOnlyExits(f, ls) {
 		closeLoopsAt(f, ls, depth)
 	}
+}
+
+// closeAtOnlyExits closes the loops that have one exit, which dominates every use
+// outside. It returns the depth of the deepest loop that is still open, or 0.
+func closeAtOnlyExits(f *ir.Func, ls *Loops) (open int) {
+	exits, closed := map[*Loop][]*ir.Block{}, map[*ir.Value]*ir.Value{}
+	var phis []*ir.Value
+	closeFor := func(v *ir.Value, user *ir.Block) *ir.Value {
+		for v.Block != nil && !ls.Holds(ls.Of(v.Block), user) {
+			if closed[v] == nil {
+				loop := ls.Of(v.Block)
+				if exits[loop] == nil {
+					exits[loop] = ls.Exits(loop)
+				}
+				if len(exits[loop]) != 1 {
+					open = max(open, loop.Depth)
+					break
+				}
+				phi := f.NewValue(ir.OpPhi, v.Type, v)
+				phi.Block, phi.Name, phi.Pos = exits[loop][0], v.Name, v.Pos
+				closed[v], phis = phi, append(phis, phi)
+			}
+			v = closed[v]
+		}
+		return v
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if v.Op == ir.OpPhi {
+					v.Args[i] = closeFor(arg, b.Preds[i])
+				} else {
+					v.Args[i] = closeFor(arg, b)
+				}
+			}
+		}
+	}
+	for _, phi := range phis {
+		phi.Block.Insert(len(phi.Block.Phis()), phi)
+	}
+	return open
 }
 
 func closeLoopsAt(f *ir.Func, ls *Loops, depth int) {

@@ -6,11 +6,17 @@ import (
 	"strings"
 )
 
+// maxNameBytes keeps the quadratic distance quick. Nobody types a longer name.
+const maxNameBytes = 200
+
 // Nearest returns the candidate closest to name, or "" if none is close.
 func Nearest(name string, candidates []string) string {
+	if len(name) > maxNameBytes {
+		return ""
+	}
 	best, limit := "", max(2, len(name)/3)+1
 	for _, candidate := range candidates {
-		if candidate == "" || len(name) >= len(candidate)+limit {
+		if candidate == "" || max(len(name)-len(candidate), len(candidate)-len(name)) >= limit {
 			continue
 		}
 		d := distance(strings.ToLower(name), strings.ToLower(candidate))

@@ -46,6 +46,7 @@ var (
 	duration = pflag.Duration("for", 0, "stop after this long")
 	backEnd  = pflag.Uint64("back-end", 50, "one mutant in so many goes on to MLIR and LLVM's code generators")
 	replay   = pflag.Bool("replay", false, "try each module a few times, unchanged")
+	run      = pflag.Bool("run", false, "run shaders between pages that fault, and do not try the other targets")
 	patience = pflag.Duration("patience", 30*time.Second, "how long a translation may take")
 	out      = pflag.String("out", filepath.Join(os.TempDir(), "mutate"), "the folder for faults")
 )
@@ -118,6 +119,10 @@ func work(modules []*spirv.Module) {
 	go watchHeap()
 	for seed := *from; seed < *from+*count; seed++ {
 		m, random := mutant(modules, seed)
+		if *run {
+			dispatch(m, random, seed, say)
+			continue
+		}
 		judge := mutate.LLVMVerifier
 		if random.Uint64N(*backEnd) == 0 {
 			judge = mutate.BackEnd
@@ -135,6 +140,23 @@ func work(modules []*spirv.Module) {
 				say(e)
 			}
 		}
+	}
+}
+
+func dispatch(m *spirv.Module, random *rand.Rand, seed uint64, say func(event)) {
+	e := event{Seed: seed, Flags: "--target run"}
+	say(e)
+	timer := time.AfterFunc(*patience, func() { die("too slow") })
+	var err error
+	e.Accepted, err = mutate.Dispatch(context.Background(), m, random, func() {
+		timer.Stop()
+		timer = time.AfterFunc(time.Second, func() { os.Exit(0) }) // an endless loop is no fault of ours
+	})
+	if timer.Stop(); err != nil {
+		e.Fault = err.Error()
+	}
+	if e.Accepted || err != nil {
+		say(e)
 	}
 }
 
@@ -198,6 +220,9 @@ func (c *campaign) keep(e event) {
 	c.faults++
 	kind, _, _ := strings.Cut(e.Fault, "\n")
 	kind = particular.ReplaceAllString(kind, "_")
+	if *run { // a fault in a kernel says nothing of its cause
+		kind += fmt.Sprint(" ", e.Seed)
+	}
 	for _, place := range frame.FindAllStringSubmatch(e.Fault, 3) {
 		kind += " " + place[1]
 	}

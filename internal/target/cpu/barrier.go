@@ -146,6 +146,7 @@ func (s *splitter) buildRegions(regions [][]*ir.Block) {
 	count, done := s.grid.subgroups(b), f.NewBlock("done")
 	b.Br(starts[0])
 	pass.At(done).Ret()
+	onward := append([]*ir.Block{done}, starts[1:]...) // by the cut that a region stops at
 	for n, region := range regions {
 		cloner := pass.NewCloner(f)
 		cloner.Clone(region)
@@ -166,7 +167,7 @@ func (s *splitter) buildRegions(regions [][]*ir.Block) {
 					s.save(b, s.cuts[next], func(v *ir.Value) bool { return cloner.Block(v.Block) == nil })
 					b.Br(latch)
 					reached.Args = append(reached.Args, i32(b, next))
-					if target := append([]*ir.Block{done}, starts[1:]...)[next]; !slices.Contains(targets, target) {
+					if target := onward[next]; !slices.Contains(targets, target) {
 						cases, targets = append(cases, i32(b, next)), append(targets, target)
 					}
 				}

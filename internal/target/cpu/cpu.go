@@ -17,9 +17,6 @@ import (
 // DefaultSubgroupSize is the width of a kernel that can observe its subgroup.
 const DefaultSubgroupSize = 16
 
-// maxKernelValues is the most instructions that the steps may make for one kernel, counting those that they drop again.
-const maxKernelValues = 3 << 20
-
 // Options says how to compile.
 type Options struct {
 	Machine Machine
@@ -76,11 +73,7 @@ func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
 			continue
 		}
 		k := &kernel{program: shared, entry: e, m: m}
-		var err error
-		if !m.Bounded(maxKernelValues, func() { err = k.compile() }) {
-			return nil, p.Errorf(spirv.OverLimit, e.Func.Pos, "the code grows too large as calls and composites are expanded: the limit is %d instructions for a kernel, and there is one for the module", maxKernelValues)
-		}
-		if err != nil {
+		if err := p.BoundedKernel(e.Func.Pos, k.compile); err != nil {
 			return nil, err
 		}
 		kernels, exported = append(kernels, k.abi), append(exported, k.f)

@@ -96,7 +96,7 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Opti
 	}
 	for _, s := range steps {
 		for _, k := range functions {
-			if err := k.run(s); err != nil {
+			if err := p.BoundedKernel(k.f.Pos, func() error { return k.run(s) }); err != nil {
 				return err
 			}
 		}
