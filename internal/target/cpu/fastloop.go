@@ -62,7 +62,7 @@ func counted(a *analysis, loop *pass.Loop) *countedLoop {
 	c := newCountedLoop(a, loop)
 	c.exit = a.exits[loop][0]
 	c.test = c.exit.Preds[0]
-	c.testsAtEnd = len(loop.Latch.Values) == 1 && slices.Equal(loop.Latch.Preds, []*ir.Block{c.test})
+	c.testsAtEnd = lastTest(loop) == c.test
 	testsAtTop := c.test == loop.Header && !pass.Contains(loop.Blocks[:1], func(v *ir.Value) bool {
 		return !v.Op.IsTerminator() && v.Effects()&(ir.Writes|ir.Convergent) != 0
 	})
@@ -116,18 +116,22 @@ func (c *countedLoop) walksRows(a *analysis) bool {
 
 // advance returns the constant that v grows by in each iteration, if there is one.
 func (c *countedLoop) advance(v *ir.Value, depth int) (step int64, known bool) {
-	if i := slices.Index(c.state, v); i >= 0 && c.step(i) != nil && c.step(i).Op == ir.OpConst {
-		return c.step(i).Signed(), true
-	}
-	switch {
-	case c.isInvariant(v):
-		return 0, true
-	case depth == 0 || len(v.Args) == 0 || v.Op == ir.OpPhi || v.Effects() != 0:
-		return 0, false
+	return growth(v, depth, func(v *ir.Value) (int64, bool) {
+		if i := slices.Index(c.state, v); i >= 0 && c.step(i) != nil && c.step(i).Op == ir.OpConst {
+			return c.step(i).Signed(), true
+		}
+		return 0, c.isInvariant(v)
+	})
+}
+
+// growth returns the constant that v grows by, given those of the values that leaf knows.
+func growth(v *ir.Value, depth int, leaf func(*ir.Value) (int64, bool)) (step int64, known bool) {
+	if step, known = leaf(v); known || depth == 0 || len(v.Args) == 0 || v.Op == ir.OpPhi || v.Effects() != 0 {
+		return step, known
 	}
 	steps := make([]int64, len(v.Args))
 	for i, arg := range v.Args {
-		if steps[i], known = c.advance(arg, depth-1); !known {
+		if steps[i], known = growth(arg, depth-1, leaf); !known {
 			return 0, false
 		}
 	}
@@ -140,6 +144,8 @@ func (c *countedLoop) advance(v *ir.Value, depth int) (step int64, known bool) {
 		return steps[0], true
 	case v.Op == ir.OpMul && last.Op == ir.OpConst:
 		return steps[0] * last.Signed(), true
+	case v.Op == ir.OpShl && last.Op == ir.OpConst:
+		return steps[0] << last.Imm, true
 	}
 	return 0, !slices.ContainsFunc(steps, func(step int64) bool { return step != 0 })
 }

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	prefetchDistance = 3 // in iterations of a loop over the grid
-	rowCopies        = 4
-	rowPrefetchBytes = 16 * cacheLine
+	prefetchDistance  = 3 // in iterations of a loop over the grid
+	rowCopies         = 4
+	tilePrefetchBytes = 4 * cacheLine
+	rowPrefetchBytes  = 16 * cacheLine
 )
 
 // leaps returns the addresses that a loop over the whole grid reads from. It moves on
@@ -92,4 +93,47 @@ func withoutOffset(pointer *ir.Value) *ir.Value {
 		return pointer.Args[0]
 	}
 	return pointer
+}
+
+// prefetchTiles reads ahead for the workgroups to the right of one that is a tile.
+// It touches more rows than a processor follows, and only a line or two of each.
+func (k *kernel) prefetchTiles(a *analysis) {
+	const most, leastRows = 12, 4
+	if !k.grid.isFixed() || k.abi.Local[1]*k.abi.Local[2] < leastRows {
+		return
+	}
+	r := newRanges(a, 0)
+	isShort := func(loop *pass.Loop) bool {
+		return slices.ContainsFunc(loop.Header.Phis(), func(phi *ir.Value) bool {
+			return phi.Type.Kind == ir.KindInt && a.isUniform(a.of(phi)) && r.phi(phi).within(interval{-8, 8})
+		})
+	}
+	var fetched []*ir.Value
+	for _, block := range a.order {
+		if loop := a.Of(block); loop != nil && (loop.Parent != nil || !isShort(loop)) {
+			continue
+		}
+		for _, v := range slices.Clone(block.Values) {
+			if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Flags&flagThread != 0 || len(fetched) == most {
+				continue
+			}
+			base := withoutOffset(v.Args[0])
+			least, greatest := a.of(base).extent()
+			step, known := slope(base, k.f.Params[groupParam], 2*rangeDepth)
+			if known && step > 0 && step <= tilePrefetchBytes && greatest > least && greatest-least < step && !slices.Contains(fetched, base) {
+				fetched = append(fetched, base)
+				pass.Before(v, func(b *ir.Builder) { emit(b, opPrefetch, ir.Void, b.Offset(base, tilePrefetchBytes)) })
+			}
+		}
+	}
+}
+
+// slope returns how much an address grows when x does by one, if that is a constant.
+func slope(v, x *ir.Value, depth int) (step int64, known bool) {
+	return growth(v, depth, func(v *ir.Value) (int64, bool) {
+		if v == x {
+			return 1, true
+		}
+		return 0, v.Block == nil || v.Op == ir.OpPhi || v.Op == ir.OpLoad || v.Op == ir.OpBuiltin
+	})
 }

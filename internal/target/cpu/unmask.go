@@ -45,14 +45,20 @@ func (a *analysis) armToUnmask(b *ir.Block) *ir.Block {
 	if last := b.Terminator(); !a.node(b).isDivergent || last.Flags&flagUnmasked != 0 || !a.testsIDs(last.Args[0], logicDepth) {
 		return nil
 	}
-	arm, loop := b.Succs[0], a.Of(b)
-	if other := b.Succs[1]; len(arm.Preds) > 1 || len(other.Preds) == 1 && pass.Size(a.dominated(other)) > pass.Size(a.dominated(arm)) {
-		arm = other
-	}
+	arm, loop := a.largerArm(b), a.Of(b)
 	blocks := a.dominated(arm)
 	if len(arm.Preds) > 1 || a.Of(arm) != loop || loop != nil && slices.Contains(blocks, loop.Latch) || pass.Contains(blocks, isBarrier) ||
 		!pass.Contains(blocks, func(v *ir.Value) bool { return v.Op.IsAccess() && !a.isUniform(a.of(v.Args[0])) }) {
 		return nil
+	}
+	return arm
+}
+
+// largerArm returns the successor of a branch that has more code to itself.
+func (a *analysis) largerArm(b *ir.Block) *ir.Block {
+	arm, other := b.Succs[0], b.Succs[1]
+	if len(arm.Preds) > 1 || len(other.Preds) == 1 && pass.Size(a.dominated(other)) > pass.Size(a.dominated(arm)) {
+		return other
 	}
 	return arm
 }

@@ -64,13 +64,14 @@ func (k *kernel) copy(g grid) *kernel {
 }
 
 func (k *kernel) addFastPaths(a *analysis) {
-	for _, add := range []func(*analysis) bool{k.addVersions, k.addFastLoops} {
+	for _, add := range []func(*analysis) bool{k.addVersions, k.addInterior, k.addFastLoops} {
 		if k.grid.lanes > 1 && add(a) {
 			pass.Simplify(k.f)
 			shareAddresses(k.f)
 			a = k.analyseWithRanges()
 		}
 	}
+	k.prefetchTiles(a)
 	k.unmask(a)
 }
 
