@@ -26,7 +26,9 @@ func main() {
 
 func generate(dir string) error {
 	var files []atomicfile.File
-	add := func(name string, data []byte) { files = append(files, atomicfile.File{Path: filepath.Join(dir, name), Data: data}) }
+	add := func(name string, data []byte) {
+		files = append(files, atomicfile.File{Path: filepath.Join(dir, name), Data: data})
+	}
 	wave := make([]float64, 1000)
 	for i := range wave {
 		wave[i] = math.Sin(float64(i) / 40)
