@@ -38,7 +38,7 @@ func TestFaultsInAGraphLeaveOutputsAlone(t *testing.T) {
 	s := newSandbox(t)
 	s.write("out.bin", []byte("old"))
 	for _, c := range []struct{ entry, flags, message string }{
-		{"chase", "", "the kernel faulted"}, {"deep", "", "or a stack overflow"}, {"spin", "--timeout 500ms", "timeout of 500ms"},
+		{"stray", "", "the kernel faulted"}, {"deep", "", "or a stack overflow"}, {"spin", "--timeout 500ms", "timeout of 500ms"},
 	} {
 		s.write("g.json", []byte(`{"version": 1, "buffers": {"x": {"input": "i32:1", "output": "out.bin"}},
 			"nodes": [{"name": "n", "module": "faults.cl", "entry": "`+c.entry+`", "groups": [1], "local": [1], "args": {"values": "x"}}]}`))

@@ -41,7 +41,7 @@ func TestBadSpellings(t *testing.T) {
 		"a[1=zero:4":                "0:1[2]",
 		"a=u8:256":                  "out of the range",
 		"a=zero:-1":                 "zero:BYTES",
-		"a=zero:9999999x9999999:u8": "zero:BYTES",
+		"a=zero:9999999x9999999:u8": "too large",
 		"a=local:4+zero:4":          "on its own",
 		"a=sampler:liner":           `did you mean "linear"?`,
 		"a=image:rgba8":             "needs a size",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 )
@@ -78,14 +79,14 @@ func (f *fuser) join(i, j int) bool {
 	}
 	fused := newStep(producer.Name+"+"+consumer.Name, k, slices.Concat(producer.Nodes, consumer.Nodes)...)
 	f.Steps = slices.Concat(f.Steps[:i], free, []*Step{fused}, bound[1:], f.Steps[j+1:])
-	gone := ""
+	var gone strings.Builder
 	for _, b := range kernel.Conflicts(producer.Uses, consumer.Uses) {
 		if b.IsInternal() && len(users(f.Steps, b)) == 1 && k.Privatise(b) == nil {
-			gone += fmt.Sprintf("; %q is gone", b.Name)
+			fmt.Fprintf(&gone, "; %q is gone", b.Name)
 		}
 	}
 	fused.Uses = k.Uses()
-	f.note("fused %q and %q%s", producer.Name, consumer.Name, gone)
+	f.note("fused %q and %q%s", producer.Name, consumer.Name, gone.String())
 	return true
 }
 

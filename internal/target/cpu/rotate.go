@@ -27,8 +27,8 @@ func rotateBarriers(f *ir.Func) {
 	}
 	for i := 0; moved && i < len(f.Blocks); i++ {
 		block := f.Blocks[i]
-		for at := len(block.Values) - 1; at >= 0; at-- {
-			if isBarrier(block.Values[at]) && leadsToBarrier(block, at+1, map[*ir.Block]bool{}) {
+		for at, v := range slices.Backward(block.Values) {
+			if isBarrier(v) && leadsToBarrier(block, at+1, map[*ir.Block]bool{}) {
 				block.Values = slices.Delete(block.Values, at, at+1)
 			}
 		}
