@@ -83,6 +83,7 @@ func (l *lowerer) describeArray(t, elem *typ, count int) {
 		l.fail(spirv.OverLimit, "a type of more than %d bytes", int64(maxTypeBytes))
 	}
 	t.elem, t.count, t.align, t.leaves = elem, count, elem.align, max(1, elem.leaves*int64(count))
+	t.holdsReference = elem.hasReference()
 	t.value, t.stored = l.Module.Array(elem.value, count), l.Module.Array(t.slot.stored, count)
 }
 
@@ -131,6 +132,7 @@ func (l *lowerer) describeStruct(t *typ, words []uint32) {
 		}
 		t.members[i], t.places[i], values[i], stored[i] = member, place{field: i}, member.value, member.stored
 		t.align, t.leaves = max(t.align, member.align), t.leaves+member.leaves
+		t.holdsReference = t.holdsReference || member.hasReference()
 	}
 	name, packed := cmp.Or(l.ids[t.id].name, "structtype"), ds.has(spirv.DecorationCPacked)
 	if packed {

@@ -18,6 +18,8 @@ type typ struct {
 	align         int64 // of its widest scalar
 	leaves        int64 // how many scalars it has
 	signed        bool
+	// holdsReference says that a part of it is an image, a sampler or a logical pointer.
+	holdsReference bool
 
 	elem    *typ // of a vector, matrix or array; the image of a sampled image
 	count   int
@@ -46,6 +48,10 @@ func (t *typ) member(i int) *typ {
 
 func (t *typ) isPointer() bool {
 	return t.op == spirv.OpTypePointer || t.op == spirv.OpTypeUntypedPointerKHR
+}
+
+func (t *typ) hasReference() bool {
+	return t.holdsReference || t.image != nil || t.op == spirv.OpTypeSampler || t.isPointer() && t.class != spirv.StorageClassPhysicalStorageBuffer
 }
 
 func (t *typ) isArray() bool { return t.op == spirv.OpTypeArray || t.op == spirv.OpTypeRuntimeArray }

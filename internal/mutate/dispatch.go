@@ -34,7 +34,7 @@ func Dispatch(ctx context.Context, m *spirv.Module, random *rand.Rand, started f
 	program := compute.NewProgram(m.Encode(), compute.Options{NoCache: true, Lanes: []int{0, 0, 1, 4}[random.IntN(4)]})
 	defer program.Close()
 	kernel, err := program.Compile(ctx, compute.Entry{})
-	if _, isRefused := errors.AsType[*spirv.Error](err); isRefused {
+	if _, isRefused := errors.AsType[*spirv.Error](err); isRefused || errors.Is(err, compute.ErrLaunch) {
 		return false, nil
 	} else if err != nil {
 		return false, err

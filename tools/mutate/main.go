@@ -5,7 +5,8 @@
 //
 // Without modules, it tries one instruction at a time on operands of all sorts.
 // It keeps the smallest module for each kind of fault, with the flags and the
-// message. With --replay it translates modules as they are.
+// message. With --replay it translates modules as they are, and with --run it
+// runs the mutants of shaders.
 package main
 
 import (

@@ -18,6 +18,10 @@ func mergedPointers(v *ir.Value) []*ir.Value {
 	return nil
 }
 
+func pointsNowhere(root *ir.Value) bool { return root.Is(0) || root.Op == ir.OpUndef }
+
+func (l *flattener) emptyObject() *bounds { return &bounds{base: l.b.Zero(ir.Ptr), bytes: i32(l.b, 0)} }
+
 // mergeBounds makes a pointer carry its object's base and size through phis and
 // selects, wherever all that they merge is bounded. Null is an empty object.
 func (l *flattener) mergeBounds() {
@@ -38,7 +42,7 @@ func (l *flattener) mergeBounds() {
 				a := pass.Decompose(l.m, v.Args[i])
 				object := l.boundsOf(a.Root)
 				if object == nil {
-					object = &bounds{base: b.Zero(ir.Ptr), bytes: i32(b, 0)}
+					object = l.emptyObject()
 				}
 				parts.base.Args[i], parts.bytes.Args[i], parts.offset.Args[i] = object.base, object.bytes, l.offsetIn(object, a)
 			}
@@ -63,7 +67,7 @@ func (l *flattener) boundedMerges() []*ir.Value {
 	}
 	isUnbounded := func(pointer *ir.Value) bool {
 		root := pass.Decompose(l.m, pointer).Root
-		return !bounded[root] && l.boundsOf(root) == nil && !root.Is(0) && root.Op != ir.OpUndef
+		return !bounded[root] && l.boundsOf(root) == nil && !pointsNowhere(root)
 	}
 	for before := -1; before != len(merges); {
 		before = len(merges)

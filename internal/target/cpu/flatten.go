@@ -140,6 +140,9 @@ func (l *flattener) access(v *ir.Value) {
 	if l.isRobust() && l.Shader && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.Decompose(l.m, v.Args[1]).Root) != nil {
 		l.refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
 	}
+	if l.isRobust() && l.Shader && pointsNowhere(a.Root) {
+		object = l.emptyObject()
+	}
 	granule, interleaved := l.granule[a.Root]
 	if object != nil && (l.isRobust() || object.bytes.Op == ir.OpConst && len(a.Terms) == 0 && a.Offset >= 0 && a.Offset+bytes <= object.bytes.Signed()) {
 		var inside *ir.Value

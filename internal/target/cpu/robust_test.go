@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/compute"
@@ -230,5 +231,37 @@ func TestHostileCoordinatesAndDescriptors(t *testing.T) {
 		for run := range 100 {
 			t.Run("", func(t *testing.T) { try(t, run) })
 		}
+	}
+}
+
+// strayShader stores 1 through %stray, and leaves in dst[0] what it then reads there.
+const strayShader = `OpCapability Shader OpCapability VariablePointers OpMemoryModel Logical GLSL450
+	OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+	OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 OpDecorate %dst DescriptorSet 0 OpDecorate %dst Binding 1
+	%void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0 %zero = OpConstant %uint 0 %one = OpConstant %uint 1
+	%block = OpTypeStruct %uint %whole = OpTypePointer StorageBuffer %block %part = OpTypePointer StorageBuffer %uint
+	%dst = OpVariable %whole StorageBuffer GLOBALS
+	%main = OpFunction %void None %action %entry = OpLabel CODE
+	OpStore %stray %one %read = OpLoad %uint %stray %out = OpAccessChain %part %dst %zero OpStore %out %read OpReturn OpFunctionEnd`
+
+func TestPointersToNothing(t *testing.T) {
+	text := func(globals, code string) string {
+		return strings.NewReplacer("GLOBALS", globals, "CODE", code).Replace(strayShader)
+	}
+	const load = "%stray = OpLoad %part %cell"
+	var programs []program
+	for name, module := range map[string]string{
+		"null":          text("%null = OpConstantNull %whole", "%stray = OpAccessChain %part %null %zero"),
+		"undefined":     text("%stray = OpUndef %part", ""),
+		"uninitialised": text("%own = OpTypePointer Function %part", "%cell = OpVariable %own Function "+load),
+	} {
+		programs = append(programs, program{name: name, spirv: module, local: 1, groups: 1, want: func([]uint32, parameters, uint32) uint32 { return 0 }})
+	}
+	runAll(t, programs)
+
+	shared := compute.NewProgram([]byte(text("%common = OpTypePointer Workgroup %part %cell = OpVariable %common Workgroup", load)), compute.Options{})
+	defer shared.Close()
+	if _, err := shared.Compile(t.Context(), compute.Entry{}); err == nil || !strings.Contains(err.Error(), "logical pointer in the storage class Workgroup") {
+		t.Errorf("a pointer in workgroup memory gives %v", err)
 	}
 }
