@@ -12,6 +12,7 @@ func (l *lowerer) conversion() *llvmgen.Value {
 	if op < spirv.OpConvertFToU || op > spirv.OpBitcast || l.needsConversionBuiltin() {
 		return nil
 	}
+	l.checkConvertedReferences()
 	b, x, t := l.b, l.arg(0), l.resultType().value
 	switch op {
 	case spirv.OpConvertFToU:

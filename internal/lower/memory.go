@@ -28,6 +28,7 @@ func (l *lowerer) memoryOp() *llvmgen.Value {
 		if v := l.ids[in.Operands[0]].variable; v != nil && v.Global == nil {
 			return l.queryBuiltIn(v, l.resultType())
 		}
+		l.checkLoadedReferences()
 		how, _ := l.access(in.Operands[0], in.Operands[1:])
 		return l.convert(l.load(l.accessed(0, l.resultType()), l.arg(0), how), l.resultType().value)
 	case spirv.OpStore:

@@ -50,10 +50,6 @@ func (t *typ) isPointer() bool {
 	return t.op == spirv.OpTypePointer || t.op == spirv.OpTypeUntypedPointerKHR
 }
 
-func (t *typ) hasReference() bool {
-	return t.holdsReference || t.image != nil || t.op == spirv.OpTypeSampler || t.isPointer() && t.class != spirv.StorageClassPhysicalStorageBuffer
-}
-
 func (t *typ) isArray() bool { return t.op == spirv.OpTypeArray || t.op == spirv.OpTypeRuntimeArray }
 
 // scalar returns the type of a vector's or a matrix's components, or t.

@@ -65,9 +65,7 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 		}
 		name = "__spirv_BuiltIn" + spirv.BuiltIn(which).String()
 	}
-	if l.Shader && l.options.Concrete && t.hasReference() && !mayHoldReferences(v.Class) {
-		l.fail(spirv.Malformed, "an image, a sampler or a logical pointer in the storage class %v, where any bytes could stand for it", v.Class)
-	}
+	l.checkReferencesIn(t, v.Class)
 	l.describeVariable(v, t)
 	g := l.Module.NewGlobal(cmp.Or(name, v.Block), t.stored, l.resultType().value.Space)
 	g.Linkage, g.Align = linkage, l.variableAlignment(in.Result, t)
@@ -85,10 +83,6 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	if l.isVolatile(v) && !slices.Contains(l.volatile, v.Class) {
 		l.volatile = append(l.volatile, v.Class)
 	}
-}
-
-func mayHoldReferences(class spirv.StorageClass) bool {
-	return class == spirv.StorageClassUniformConstant || class == spirv.StorageClassPrivate || class == spirv.StorageClassFunction
 }
 
 // ownsStorage reports whether the module, and not its caller, provides a variable.

@@ -141,7 +141,9 @@ func (l *flattener) access(v *ir.Value) {
 		l.refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
 	}
 	if l.isRobust() && l.Shader && pointsNowhere(a.Root) {
-		object = l.emptyObject()
+		if object = l.emptyObject(); v.Type == ir.Ptr {
+			l.refuse(spirv.Malformed, v.Pos, "a use of an image or a pointer that is null or undefined")
+		}
 	}
 	granule, interleaved := l.granule[a.Root]
 	if object != nil && (l.isRobust() || object.bytes.Op == ir.OpConst && len(a.Terms) == 0 && a.Offset >= 0 && a.Offset+bytes <= object.bytes.Signed()) {

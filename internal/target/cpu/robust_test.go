@@ -259,9 +259,17 @@ func TestPointersToNothing(t *testing.T) {
 	}
 	runAll(t, programs)
 
-	shared := compute.NewProgram([]byte(text("%common = OpTypePointer Workgroup %part %cell = OpVariable %common Workgroup", load)), compute.Options{})
-	defer shared.Close()
-	if _, err := shared.Compile(t.Context(), compute.Entry{}); err == nil || !strings.Contains(err.Error(), "logical pointer in the storage class Workgroup") {
-		t.Errorf("a pointer in workgroup memory gives %v", err)
+	const image = "%image = OpTypeImage %uint Buffer 0 0 0 2 R32ui %handle = OpTypePointer UniformConstant %image %texel = OpTypePointer Image %uint "
+	for want, module := range map[string]string{
+		"in the storage class Workgroup":     text("%common = OpTypePointer Workgroup %part %cell = OpVariable %common Workgroup", load),
+		"in the storage class StorageBuffer": strings.Replace(text("", "%cell = OpAccessChain %part %dst %zero "+load), "Shader", "Kernel", 1),
+		"made from a number":                 text("", "%stray = OpConvertUToPtr %part %one"),
+		"null or undefined":                  text(image+"%none = OpUndef %handle", "%stray = OpImageTexelPointer %texel %none %zero %zero"),
+	} {
+		p := compute.NewProgram([]byte(module), compute.Options{})
+		if _, err := p.Compile(t.Context(), compute.Entry{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		p.Close()
 	}
 }
