@@ -1,6 +1,10 @@
 package cpu_test
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func clamp(x, low, high int32) uint32 { return uint32(min(max(x, low), high)) }
 
@@ -234,6 +238,54 @@ func TestRowsOfUnevenLength(t *testing.T) {
 				j++
 			}
 			return j
+		},
+	}})
+}
+
+func TestTilesWithHalos(t *testing.T) {
+	var programs []program
+	for _, side := range []uint32{10, 18, 34} {
+		const rows = 7
+		p := program{name: fmt.Sprint(side, " wide"), local: 64, groups: 3, runs: []parameters{{100, 0}, {40, 2}, {9, 5}}}
+		p.both = fmt.Sprintf(`int left = int(i - lid) / 4 - int(p.y), w = int(p.x);
+			for (int k = int(lid); k < %[1]d * %[2]d; k += 64) tile[k / %[1]d * (%[1]d + 1) + k %% %[1]d] = src[k / %[1]d * w + clamp(left + k %% %[1]d, 0, w - 1)];
+			barrier();
+			dst[i] = tile[lid %% %[2]d * (%[1]d + 1) + lid %% %[1]d];`, side, rows)
+		p.want = func(src []uint32, p parameters, i uint32) uint32 {
+			lid := i % 64
+			return src[lid%rows*p[0]+uint32(min(max(int((i-lid)/4+lid%side)-int(p[1]), 0), int(p[0])-1))]
+		}
+		p = inBothFlavours(p)
+		p.opencl = strings.ReplaceAll(p.opencl, "int(", "(int)(")
+		programs = append(programs, p)
+	}
+	runAll(t, programs)
+}
+
+func TestLoadsThatALoopRepeats(t *testing.T) {
+	trips := []parameters{{0}, {1}, {5}}
+	runAll(t, []program{{
+		name: "unchanged, and some out of range", local: 64, groups: 2, runs: trips,
+		glsl: `uint sum = 0; for (uint k = 0; k < p.x; k++) if (k <= lid % 3) sum += src[i * 37] + k; dst[i] = sum;`,
+		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
+			for k := range min(p[0], i%64%3+1) {
+				sum += at(src, i*37) + k
+			}
+			return sum
+		},
+	}, {
+		name: "of what it writes", local: 64, groups: 2, runs: trips,
+		glsl: `uint own[12]; for (int k = 0; k < 12; k++) own[k] = k;
+			dst[i] = 1;
+			for (uint k = 0; k < p.x; k++) own[k] += own[lid % 12];
+			for (uint k = 0; k < p.x; k++) dst[i] += dst[i] + own[k];`,
+		want: func(_ []uint32, p parameters, i uint32) uint32 {
+			own, sum := [...]uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, uint32(1)
+			for k := range p[0] {
+				own[k] += own[i%64%12]
+				sum += sum + own[k]
+			}
+			return sum
 		},
 	}})
 }

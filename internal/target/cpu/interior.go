@@ -24,20 +24,23 @@ type interior struct {
 	flags []*ir.Value
 	// saved guesses the instructions that the copy does without.
 	saved float64
+	// registers is how many a vector takes.
+	registers float64
 }
 
 // addInterior adds the copy where it pays. It reports whether it changed the function.
 func (k *kernel) addInterior(*analysis) bool {
-	const worthwhile = 0.15
+	const worthwhile, premiseCost = 0.3, 12
 	if pass.Size(k.f.Blocks) > maxInteriorSize || pass.Contains(k.f.Blocks, isBarrier) {
 		return false
 	}
 	prologue := hoistInvariants(k.f, true)
 	a := analyse(k.f, k.grid.lanes)
-	work, body := measure(a).work*float64(a.lanes)/float64(k.options.Machine.lanes()), slices.Clone(k.f.Blocks[1:])
+	registers := max(1, float64(a.lanes)/float64(k.options.Machine.lanes()))
+	work, body := measure(a).work*registers, slices.Clone(k.f.Blocks[1:])
 	test := prologue.SplitEdge(0)
 	test.Values = nil
-	in := &interior{outcomes: map[*ir.Value]bool{}, spanner: &spanner{
+	in := &interior{registers: registers, outcomes: map[*ir.Value]bool{}, spanner: &spanner{
 		analysis: a, b: pass.At(test), prologue: prologue, spans: map[*ir.Value]*span{}, scalars: map[*ir.Value]*ir.Value{},
 		placed: map[*ir.Value]bool{}, built: map[[3]*ir.Value]*ir.Value{}, rows: map[*ir.Value]*ir.Value{},
 	}}
@@ -45,7 +48,7 @@ func (k *kernel) addInterior(*analysis) bool {
 		in.survey(block)
 	}
 	holds := in.test()
-	if test.Append(k.f.NewValue(ir.OpBr, ir.Void)); in.saved < max(worthwhile*work, 8*float64(len(in.premises))) || len(in.settled) == 0 || holds.Is(0) {
+	if test.Append(k.f.NewValue(ir.OpBr, ir.Void)); in.saved < max(worthwhile*work, premiseCost*float64(len(in.premises))) || len(in.settled) == 0 || holds.Is(0) {
 		return true
 	}
 	cloner, start := pass.NewCloner(k.f), test.Succs[0]
@@ -65,7 +68,7 @@ func (k *kernel) addInterior(*analysis) bool {
 func (in *interior) survey(block *ir.Block) {
 	weight := 1.0
 	for loop := in.Of(block); loop != nil; loop = loop.Parent {
-		weight *= loopWeight / 4
+		weight *= loopWeight
 	}
 	for _, v := range block.Values {
 		switch {
@@ -80,10 +83,17 @@ func (in *interior) survey(block *ir.Block) {
 			}
 		case isMinOrMax(v) || isDivision(v):
 			if x := in.spanOf(v, spanDepth); x != nil && !in.isUniform(in.of(v)) && (isMinOrMax(v) || in.rows[v] != nil) && in.settle(v, x) {
-				in.saved += weight * 8
+				in.saved += weight * 8 * in.registersOf(v)
 			}
 		}
 	}
+}
+
+func (in *interior) registersOf(v *ir.Value) float64 {
+	if in.isUniform(in.of(v)) {
+		return 1
+	}
+	return in.registers
 }
 
 // expect settles the comparisons that a condition needs to come out one way, and returns what that saves.
@@ -93,7 +103,7 @@ func (in *interior) expect(cond *ir.Value, outcome, isGuard bool, depth int) flo
 	switch {
 	case isKnown && known != outcome, depth == 0, cond.IsConstant():
 	case isKnown:
-		return guardCost
+		return guardCost * in.registersOf(cond)
 	case cond.Block == in.prologue && isGuard:
 		in.flags, in.outcomes[cond] = append(in.flags, cond), true
 		return guardCost
@@ -104,9 +114,9 @@ func (in *interior) expect(cond *ir.Value, outcome, isGuard bool, depth int) flo
 	case cond.Op == ir.OpICmp && cond.Block != in.prologue:
 		if proof := in.prove(cond, outcome, isGuard); proof != nil && in.settle(cond, proof) {
 			if in.outcomes[cond] = outcome; isGuard {
-				return guardCost
+				return guardCost * in.registersOf(cond)
 			}
-			return branchCost
+			return branchCost * in.registersOf(cond)
 		}
 	}
 	return 0

@@ -49,11 +49,13 @@ func (w *widener) grouped(g *accessGroup) {
 		masks[i] = w.b.And(w.mask, w.vector(guardOf(w.b, v)))
 	}
 	access := w.strided
-	if g.chunk == 0 {
+	if g.chunk == 0 && len(g.members) == 1 && w.straddling(g.members[0]) > 0 {
+		access = w.separately
+	} else if g.chunk == 0 {
 		access = w.records
 		w.k.remark(g.members[0].Pos, scatterRemark(g.members[0], w.isVarying(g.base)))
 	}
-	if w.isCold(g.members[0].Block) && (g.chunk < w.k.options.Machine.lanes() || w.of(g.base).run < w.width()/2) {
+	if w.isCold(g) {
 		access = w.separately
 	}
 	for i, result := range access(g, masks) {
@@ -61,17 +63,30 @@ func (w *widener) grouped(g *accessGroup) {
 	}
 }
 
-// isCold reports whether a block lies outside the nested loops of a large kernel.
-// The time to compile its accesses piece by piece then counts for more than their speed.
-func (w *widener) isCold(block *ir.Block) bool {
-	const large = 1500
-	return w.size > large && w.Of(block) == nil && slices.ContainsFunc(w.All, func(loop *pass.Loop) bool { return loop.HasInner })
+// isCold reports whether a group takes many pieces, and lies outside the nested or long
+// loops of a large kernel. The time to compile them then counts for more than their speed.
+func (w *widener) isCold(g *accessGroup) bool {
+	const large, longLoop = 1500, 200
+	if w.Of(g.members[0].Block) != nil {
+		return false
+	}
+	if len(g.members) == maxMembers && slices.ContainsFunc(w.All, func(loop *pass.Loop) bool { return pass.Size(loop.Blocks) > longLoop }) {
+		return true
+	}
+	return w.size > large && (g.chunk < w.k.options.Machine.lanes() || w.of(g.base).run < w.width()/2) &&
+		slices.ContainsFunc(w.All, func(loop *pass.Loop) bool { return loop.HasInner })
 }
 
-// separately does each member of a group as a gather or a scatter.
+// separately does each member of a group on its own, as a gather or a scatter unless it straddles rows.
 func (w *widener) separately(g *accessGroup, masks []*ir.Value) (loaded []*ir.Value) {
 	for i, v := range g.members {
-		if result := w.scattered(v, masks[i]); result != nil {
+		var result *ir.Value
+		if chunk := w.straddling(v); chunk > 0 {
+			result = w.straddled(v, masks[i], chunk)
+		} else {
+			result = w.scattered(v, masks[i])
+		}
+		if result != nil {
 			loaded = append(loaded, result)
 		}
 	}

@@ -20,8 +20,8 @@ type profile struct {
 	risk                     risk // of the addresses
 	// hasLock says that invocations may wait for each other in a loop.
 	hasLock bool
-	// hasStreams says that each lane walks along a row of its own, in any loop.
-	hasStreams bool
+	// streaming counts the accesses with which each lane walks along a row of its own, in any loop.
+	streaming float64
 	// forks counts the divergent branches in the hottest loop.
 	forks, divergentLoops int
 	// pressure is the most vectors that the hottest loop keeps at once.
@@ -38,6 +38,11 @@ func (p profile) isMostlyScattered(machine Machine) bool {
 func (p profile) walksUnevenRows() bool {
 	const walkingFraction = 0.08
 	return p.walking > walkingFraction*p.work
+}
+
+func (p profile) hasStreams() bool {
+	const streamingFraction = 0.02
+	return p.streaming > streamingFraction*p.work
 }
 
 func measure(a *analysis) profile {
@@ -86,7 +91,10 @@ func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
 	if loop == nil || v.Order != ir.NotAtomic || !walksOn(a, loop, pointer) {
 		return
 	}
-	if p.hasStreams = p.hasStreams || v.Flags&flagThread == 0; v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] {
+	if v.Flags&flagThread == 0 {
+		p.streaming += weight
+	}
+	if v.Op == ir.OpLoad && a.isVarying(pointer) && a.divergent[loop] {
 		p.walking += weight
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -217,6 +218,10 @@ func (r *ranges) phi(v *ir.Value) interval {
 		entering, next = next, entering
 	}
 	first := r.at(entering, loop.Preheader, rangeDepth)
+	if stepped, ok := r.inStep(v, first, next); ok {
+		r.phis[v] = stepped
+		return stepped
+	}
 	guesses := []interval{first, first.union(interval{})}
 	for _, f := range append(slices.Clip(r.facts[v]), r.facts[next]...) {
 		if bound := r.at(f.other, loop.Preheader, 2); f.other.Block == nil || !r.Holds(loop, f.other.Block) {
@@ -234,6 +239,34 @@ func (r *ranges) phi(v *ir.Value) interval {
 	}
 	r.isGuessing = false
 	return r.phis[v]
+}
+
+// inStep bounds a counter that all lanes advance alike, in a loop that they leave one by
+// one. It goes on only while some lane passes a test, and the others are not far from that one.
+func (r *ranges) inStep(v *ir.Value, first interval, next *ir.Value) (i interval, ok bool) {
+	loop := r.Of(v.Block)
+	rest, step := pass.PlusConstant(next)
+	if !r.divergent[loop] || rest != v || step <= 0 || step > 1<<20 || first.low < 0 || !first.isSmall() {
+		return i, false
+	}
+	for _, block := range []*ir.Block{loop.Header, lastTest(loop)} {
+		if block == nil || block.Terminator().Op != ir.OpCondBr || r.Holds(loop, block.Succs[0]) == r.Holds(loop, block.Succs[1]) {
+			continue
+		}
+		test := block.Terminator().Args[0]
+		if test.Op != ir.OpICmp || test.Args[0] != v && test.Args[0] != next || test.Args[1].Op != ir.OpConst {
+			continue
+		}
+		stays, end := test.Predicate(), test.Args[1].Signed()
+		if !r.Holds(loop, block.Succs[0]) {
+			stays = stays.Inverse()
+		}
+		i = interval{first.low, first.high + max(end-first.low, 0) + step}
+		if isBelow := stays > ir.NE && stays.Holds(64, 0, 1); isBelow && end >= 0 && end < 1<<30 && i.high+step <= anyOf(v.Type).high {
+			return i, true
+		}
+	}
+	return i, false
 }
 
 // decide returns the outcome of a comparison in a block, if the ranges settle it.

@@ -85,12 +85,17 @@ func (k *kernel) specialise() *analysis {
 	k.flatten()
 	hoistInvariants(k.f, true)
 	pass.Simplify(k.f)
-	return k.analyseWithRanges()
+	a := analyse(k.f, k.grid.lanes)
+	if hoistLoads(a) {
+		return k.analyseWithRanges()
+	}
+	return k.withRanges(a)
 }
 
-// analyseWithRanges also folds the comparisons that the ranges of the ids settle.
-func (k *kernel) analyseWithRanges() *analysis {
-	a := analyse(k.f, k.grid.lanes)
+func (k *kernel) analyseWithRanges() *analysis { return k.withRanges(analyse(k.f, k.grid.lanes)) }
+
+// withRanges folds the comparisons that the ranges of the ids settle.
+func (k *kernel) withRanges(a *analysis) *analysis {
 	newRanges(a, k.fixedSubgroups()).foldComparisons(k.f)
 	return a
 }
@@ -130,7 +135,7 @@ func (k *kernel) bestWidth(p profile) int {
 	switch {
 	case p.walksUnevenRows(), p.hasLock: // a lock's holder would wait for the lanes that spin
 		return 1
-	case p.hasStreams: // rows a power of two apart share a cache set
+	case p.hasStreams(): // rows a power of two apart share a cache set
 		return min(cacheWays, machine.lanes())
 	case p.risk >= atRowEnds: // the longer a run, the more often a bet on it is lost
 		factor = max(1, widestBet/machine.lanes())
