@@ -136,7 +136,7 @@ func Reinterpret(b *ir.Builder, x *ir.Value, t *ir.Type) *ir.Value {
 
 // SelectElements replaces the indexing of a small alloca by selects among all
 // the elements, so that it can live in registers. Limit is the most elements.
-func SelectElements(f *ir.Func, limit int64) {
+func SelectElements(f *ir.Func, limit int64, wanted func(*Object) bool) {
 	f.SortBlocks()
 	m := f.Module
 	indexed := map[*ir.Value]Address{}
@@ -145,7 +145,7 @@ func SelectElements(f *ir.Func, limit int64) {
 		if object.Escapes || slices.ContainsFunc(object.Accesses, func(a Access) bool {
 			return !isPlainAccess(a.Value) || len(a.Terms) > 1 ||
 				len(a.Terms) == 1 && (size > limit*a.Terms[0].Stride || size > 4*limit*m.SizeOf(a.Value.AccessType()))
-		}) {
+		}) || !wanted(object) {
 			continue
 		}
 		for _, a := range object.Accesses {

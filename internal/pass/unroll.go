@@ -38,11 +38,11 @@ func Unroll(f *ir.Func, wanted func(loop *Loop, trips int) bool) (changed bool) 
 // TripCount returns how often, at most, a canonical loop goes back to its
 // header, if running its counters shows that.
 func TripCount(ls *Loops, loop *Loop) (trips int, known bool) {
-	var tests []*ir.Block
+	var tests []exitTest
 	for _, b := range loop.Blocks {
 		if b.Terminator().Op == ir.OpCondBr && ls.Dom.Dominates(b, loop.Latch) &&
 			ls.Holds(loop, b.Succs[0]) != ls.Holds(loop, b.Succs[1]) {
-			tests = append(tests, b)
+			tests = append(tests, exitTest{b.Terminator().Args[0], ls.Holds(loop, b.Succs[1])}.withParts(ls, loop, 3)...)
 		}
 	}
 	state := Incoming(loop.Header, loop.Preheader)
@@ -54,11 +54,9 @@ func TripCount(ls *Loops, loop *Loop) (trips int, known bool) {
 				e.known[phi] = state[i]
 			}
 		}
-		tests = slices.DeleteFunc(tests, func(b *ir.Block) bool { return e.constant(b.Terminator().Args[0], 0) == nil })
-		for _, b := range tests {
-			if !ls.Holds(loop, b.Succs[1-e.constant(b.Terminator().Args[0], 0).Imm]) {
-				return trips, true
-			}
+		tests = slices.DeleteFunc(tests, func(t exitTest) bool { return e.constant(t.cond, 0) == nil })
+		if slices.ContainsFunc(tests, func(t exitTest) bool { return e.constant(t.cond, 0).Is(0) != t.leavesOn }) {
+			return trips, true
 		}
 		for i, v := range next {
 			if state[i] != nil {
@@ -67,6 +65,32 @@ func TripCount(ls *Loops, loop *Loop) (trips int, known bool) {
 		}
 	}
 	return 0, false
+}
+
+// exitTest is a condition of which one outcome ends a loop in that iteration.
+type exitTest struct {
+	cond     *ir.Value
+	leavesOn bool
+}
+
+// withParts adds the operands of && and || that settle a test alone.
+func (t exitTest) withParts(ls *Loops, loop *Loop, depth int) []exitTest {
+	all, v := []exitTest{t}, t.cond
+	switch {
+	case depth == 0:
+	case v.Op == ir.OpAnd && !t.leavesOn, v.Op == ir.OpOr && t.leavesOn:
+		for _, arg := range v.Args {
+			all = append(all, exitTest{arg, t.leavesOn}.withParts(ls, loop, depth-1)...)
+		}
+	case v.Op == ir.OpPhi && v.Block != loop.Header && ls.Holds(loop, v.Block):
+		for i, from := range v.Block.Preds {
+			if last := from.Terminator(); last.Op == ir.OpCondBr && last.Args[0] == v.Args[i] && ls.Dom.Dominates(from, v.Block) &&
+				from.Succs[0] != from.Succs[1] && (from.Succs[0] == v.Block) == t.leavesOn {
+				all = append(all, exitTest{v.Args[i], t.leavesOn}.withParts(ls, loop, depth-1)...)
+			}
+		}
+	}
+	return all
 }
 
 type evaluator struct {

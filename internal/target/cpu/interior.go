@@ -66,10 +66,7 @@ func (k *kernel) addInterior(*analysis) bool {
 }
 
 func (in *interior) survey(block *ir.Block) {
-	weight := 1.0
-	for loop := in.Of(block); loop != nil; loop = loop.Parent {
-		weight *= loopWeight
-	}
+	weight := weightOf(in.Of(block))
 	for _, v := range block.Values {
 		switch {
 		case v.Op.IsAccess() && v.Guard() != nil:

@@ -253,3 +253,29 @@ func TestSpinLock(t *testing.T) {
 		whole: func(_ []uint32, _ parameters, dst []uint32) { dst[1] += 127 * 128 / 2 },
 	}})
 }
+
+func TestSmallPrivateArrays(t *testing.T) {
+	const insert = `uint best[6]; for (int k = 0; k < 6; k++) best[k] = 0;
+		for (uint j = 0; j < p.x; j++) { uint v = src[i + j]; if (v <= best[5]) continue; int k = 5; LOOP best[k] = v; }
+		uint sum = 0; for (uint k = 0; k < p.y; k++) sum = 3 * sum + best[k]; dst[i] = sum;`
+	var programs []program
+	for _, loop := range []string{
+		"while (k > 0 && best[k - 1] < v) { best[k] = best[k - 1]; k--; }",
+		"for (;; k--) { if (k == 0 || best[k - 1] >= v) break; best[k] = best[k - 1]; }",
+		"for (; k > 3 && v == 0 || k > 0 && best[k - 1] < v; k--) best[k] = best[k - 1];",
+	} {
+		programs = append(programs, program{
+			name: loop, local: 32, groups: 2, runs: []parameters{{3, 6}, {40, 4}}, both: strings.Replace(insert, "LOOP", loop, 1),
+			want: func(src []uint32, p parameters, i uint32) (sum uint32) {
+				sorted := slices.Concat(src[i:i+p[0]], make([]uint32, 6))
+				slices.Sort(sorted)
+				slices.Reverse(sorted)
+				for _, v := range sorted[:p[1]] {
+					sum = 3*sum + v
+				}
+				return sum
+			},
+		})
+	}
+	runAll(t, programs)
+}

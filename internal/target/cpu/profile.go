@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -9,6 +10,13 @@ import (
 
 // loopWeight is how many times more often a loop's body is taken to run than what is round it.
 const loopWeight = 16
+
+func weightOf(loop *pass.Loop) float64 {
+	if loop == nil {
+		return 1
+	}
+	return math.Pow(loopWeight, float64(loop.Depth))
+}
 
 // profile is a guess at where a kernel spends its time.
 type profile struct {
@@ -50,10 +58,7 @@ func measure(a *analysis) profile {
 	var hottest *pass.Loop
 	heat := map[*pass.Loop]float64{}
 	for _, b := range a.order {
-		weight, loop := 1.0, a.Of(b)
-		for outer := loop; outer != nil; outer = outer.Parent {
-			weight *= loopWeight
-		}
+		weight, loop := weightOf(a.Of(b)), a.Of(b)
 		if heat[loop] += weight * float64(len(b.Values)); heat[loop] > heat[hottest] {
 			hottest = loop
 		}

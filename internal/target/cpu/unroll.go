@@ -40,7 +40,8 @@ func (k *kernel) unroll() {
 		pass.Simplify(k.f)
 		k.promote()
 	}
-	pass.SelectElements(k.f, maxSelected)
+	loops := pass.CanonicalLoops(k.f)
+	pass.SelectElements(k.f, maxSelected, func(object *pass.Object) bool { return !isMostlyCounted(loops, object) })
 	k.promote()
 }
 
@@ -60,4 +61,39 @@ func (k *kernel) indexesPrivateArray(loop *pass.Loop) bool {
 		a := pass.Decompose(k.m, v.Args[0])
 		return a.Root.Op == ir.OpAlloca && slices.ContainsFunc(a.Terms, func(t pass.Term) bool { return counted(t.Index, 4) })
 	})
+}
+
+// isMostlyCounted reports whether an array's hottest accesses go by loops' counters.
+// Those are the same in all lanes, and one load or store beats a select for each element.
+func isMostlyCounted(loops *pass.Loops, object *pass.Object) bool {
+	const cheaperInRegisters = 0.25 // a constant index, beside one that is computed
+	var balance float64
+	for _, a := range object.Accesses {
+		switch weight := weightOf(loops.Of(a.Value.Block)); {
+		case len(a.Terms) == 0:
+			balance -= cheaperInRegisters * weight
+		case followsCounters(loops, a.Terms[0].Index, a.Value.Block, rangeDepth):
+			balance += weight
+		default:
+			balance -= weight
+		}
+	}
+	return balance > 0
+}
+
+// followsCounters reports whether v is made of constants and of the counters of the loops round a block.
+func followsCounters(loops *pass.Loops, v *ir.Value, at *ir.Block, depth int) bool {
+	if v.Block == nil || depth == 0 || v.Effects() != 0 || v.Op == ir.OpBuiltin {
+		return v.Op == ir.OpConst
+	}
+	if v.Op != ir.OpPhi {
+		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !followsCounters(loops, arg, at, depth-1) })
+	}
+	loop := loops.Of(v.Block)
+	if loop == nil || v.Block != loop.Header || !loops.Holds(loop, at) {
+		return false
+	}
+	back := slices.Index(v.Block.Preds, loop.Latch)
+	rest, _ := pass.PlusConstant(v.Args[back])
+	return rest == v && followsCounters(loops, v.Args[1-back], at, depth-1)
 }
