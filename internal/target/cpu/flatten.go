@@ -73,8 +73,8 @@ func (l *flattener) placePrivates() {
 		align := min(max(int64(object.Root.Align), granule), 2*cacheLine)
 		bytes := roundUp(l.m.SizeOf(object.Root.Elem), align)
 		if !object.Escapes && !slices.ContainsFunc(object.Accesses, func(a pass.Access) bool {
-			return a.Offset < 0 || a.Offset%granule+l.m.SizeOf(a.Value.AccessType()) > granule ||
-				slices.ContainsFunc(a.Terms, func(t pass.Term) bool { return t.Stride%granule != 0 })
+			unit := strideWithin(granule, a.Address)
+			return modulo(a.Offset, unit)+l.m.SizeOf(a.Value.AccessType()) > unit
 		}) {
 			l.granule[object.Root] = granule
 		}
@@ -82,6 +82,33 @@ func (l *flattener) placePrivates() {
 			l.refuse(spirv.OverLimit, object.Root.Pos, "a subgroup's private variables take more than %d bytes", maxArenaBytes)
 		}
 	}
+}
+
+func modulo(x, y int64) int64 { return (x%y + y) % y }
+
+// strideWithin returns the largest part of a granule that all an address's strides are multiples of.
+func strideWithin(granule int64, a pass.Address) int64 {
+	for _, term := range a.Terms {
+		granule = gcd(granule, term.Stride)
+	}
+	return granule
+}
+
+// interleave turns an address in one lane's object into one among all lanes' granules.
+// It reports whether the indices are still those that were tested.
+func (l *flattener) interleave(a *pass.Address, granule int64) (isSame bool) {
+	b, lanes := l.b, int64(l.grid.lanes)
+	if strideWithin(granule, *a) != granule { // as when a loop clears the object byte by byte
+		offset, size := b.Resize(l.offsetIn(&bounds{}, *a), ir.I32, false), b.Int(ir.I32, granule)
+		a.Offset, a.Terms = 0, []pass.Term{{Index: b.Binary(ir.OpUDiv, offset, size), Stride: granule * lanes}, {Index: b.Binary(ir.OpURem, offset, size), Stride: 1}}
+		return false
+	}
+	for i := range a.Terms {
+		a.Terms[i].Stride *= lanes
+	}
+	within := modulo(a.Offset, granule)
+	a.Offset = (a.Offset-within)*lanes + within
+	return true
 }
 
 // privateBase returns where a lane's first byte of an alloca is.
@@ -166,11 +193,7 @@ func (l *flattener) access(v *ir.Value) {
 		exact = l.narrowIndices(&a)
 	}
 	if interleaved {
-		lanes := int64(l.grid.lanes)
-		for i := range a.Terms {
-			a.Terms[i].Stride *= lanes
-		}
-		a.Offset = a.Offset/granule*granule*lanes + a.Offset%granule
+		exact = l.interleave(&a, granule) && exact
 	}
 	v.Args[0] = l.address(a, exact)
 }

@@ -1,6 +1,7 @@
 package cpu_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
@@ -278,4 +279,24 @@ func TestSmallPrivateArrays(t *testing.T) {
 		})
 	}
 	runAll(t, programs)
+}
+
+func TestPrivateArraysInOtherUnits(t *testing.T) {
+	runAll(t, []program{{
+		name: "bytes, halves and a step back", local: 48, groups: 2, runs: []parameters{{0, 1}, {7, 5}, {80, 19}},
+		opencl: `uint own[20], sum = 0; for (uint k = 0; k < 20; k++) own[k] = src[i + k];
+			for (uint k = 0; k < p.x; k++) ((uchar *)own)[k] = k + lid;
+			for (uint k = 1; k <= p.y; k++) sum = 3 * sum + (own + k)[-1] + ((ushort *)own)[(k + lid) % 40];
+			dst[i] = sum;`,
+		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
+			own, _ := binary.Append(nil, binary.LittleEndian, src[i:i+20])
+			for k := range p[0] {
+				own[k] = byte(k + i%48)
+			}
+			for k := uint32(1); k <= p[1]; k++ {
+				sum = 3*sum + binary.LittleEndian.Uint32(own[4*k-4:]) + uint32(binary.LittleEndian.Uint16(own[(k+i%48)%40*2:]))
+			}
+			return sum
+		},
+	}})
 }
