@@ -289,3 +289,27 @@ func TestLoadsThatALoopRepeats(t *testing.T) {
 		},
 	}})
 }
+
+func TestConstantTables(t *testing.T) {
+	var programs []program
+	for _, length := range []uint32{9, 16, 31} {
+		entry := func(k uint32) uint32 { return k*k + 5 }
+		list := "5u"
+		for k := uint32(1); k < length; k++ {
+			list += fmt.Sprintf(", %du", entry(k))
+		}
+		programs = append(programs, program{
+			name: fmt.Sprint(length, " words"), local: 64, groups: 2,
+			glsl:   fmt.Sprintf("const uint table[] = {%s}; main: uint k = src[i] %% 40; dst[i] = table[k] + 1000 * table[k / 8 + 1];", list),
+			opencl: fmt.Sprintf("constant uint table[] = {%s}; main: uint k = src[i] %% 40; dst[i] = (k < %d ? table[k] : 0) + 1000 * table[k / 8 + 1];", list, length),
+			want: func(src []uint32, _ parameters, i uint32) uint32 {
+				k := src[i] % 40
+				if k >= length {
+					return 1000 * entry(k/8+1)
+				}
+				return entry(k) + 1000*entry(k/8+1)
+			},
+		})
+	}
+	runAll(t, programs)
+}

@@ -38,20 +38,23 @@ func (w *widener) shuffle(x, source *ir.Value) *wide {
 		return w.get(x)
 	}
 	lanes := w.vector(x)
-	read := func(lane *ir.Value) *ir.Value { return b.Emit(ir.OpExtractElement, x.Type, lanes, lane) }
 	if w.isUniform(w.of(source)) {
-		return uniformly(read(b.And(w.scalar(source, 0), i32(b, last))))
+		return uniformly(b.Emit(ir.OpExtractElement, x.Type, lanes, b.And(w.scalar(source, 0), i32(b, last))))
 	}
 	sources := b.And(w.vector(source), b.Int(w.vectorType(ir.I32), int64(last)))
 	if sources.IsConstant() {
 		return &wide{vector: b.Shuffle(lanes, nil, picks(w.width(), func(i int) int { return int(b.Extract(sources, i).Imm) }))}
 	}
-	// LLVM's back ends know this pattern as a variable permutation.
+	return &wide{vector: permute(b, lanes, sources)}
+}
+
+// permute is in a form that LLVM's back ends know as a variable permutation.
+func permute(b *ir.Builder, x, sources *ir.Value) *ir.Value {
 	result := b.Members(sources)
 	for i, lane := range result {
-		result[i] = read(lane)
+		result[i] = b.Emit(ir.OpExtractElement, x.Type.Elem, x, lane)
 	}
-	return &wide{vector: b.Compose(lanes.Type, result...)}
+	return b.Compose(x.Type, result...)
 }
 
 // combine reduces or scans the masked lanes. A reduction of all gives a scalar.

@@ -96,7 +96,7 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 
 // splitAddress returns a plain access's address as a base and a constant, or nil.
 func (w *widener) splitAddress(v *ir.Value) (base *ir.Value, offset int64) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 || w.tableOf(v, w.k.options.Machine) != nil {
 		return nil, 0
 	}
 	if base = v.Args[0]; base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {

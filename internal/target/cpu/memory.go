@@ -34,6 +34,8 @@ func (w *widener) access(v *ir.Value) {
 		b.Like(v, ir.Void, b.Select(w.scalar(guard, 0), w.scalar(pointer, 0), w.nowhere()), stored)
 	case v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0:
 		w.values[v.ID] = w.atomic(v)
+	case w.tableOf(v, w.k.options.Machine) != nil:
+		w.values[v.ID] = &wide{vector: w.lookUp(v, w.tableOf(v, w.k.options.Machine))}
 	case group == nil:
 		base, offset := w.splitAddress(v)
 		w.grouped(&accessGroup{base: base, members: []*ir.Value{v}, offsets: []int64{offset}})

@@ -26,8 +26,11 @@ type profile struct {
 	// in a loop that lanes leave one by one.
 	work, scattered, walking float64
 	risk                     risk // of the addresses
-	// hasLock says that invocations may wait for each other in a loop.
-	hasLock bool
+	// transposing counts the accesses to long records that lie side by side, which take many shuffles.
+	transposing float64
+	// hasLock says that invocations may wait for each other in a loop, and hasRetries that
+	// they try a compare and exchange until it succeeds. Lanes in step then succeed one at a time.
+	hasLock, hasRetries bool
 	// streaming counts the accesses with which each lane walks along a row of its own, in any loop.
 	streaming float64
 	// forks counts the divergent branches in the hottest loop.
@@ -46,6 +49,12 @@ func (p profile) isMostlyScattered(machine Machine) bool {
 func (p profile) walksUnevenRows() bool {
 	const walkingFraction = 0.08
 	return p.walking > walkingFraction*p.work
+}
+
+// transposedShare is the share of the work that goes on shuffling records.
+func (p profile) transposedShare() float64 {
+	const shufflesPerAccess = 10
+	return shufflesPerAccess * p.transposing / (shufflesPerAccess*p.transposing + p.work + 1)
 }
 
 func (p profile) hasStreams() bool {
@@ -89,6 +98,10 @@ func (p *profile) addAccess(a *analysis, v *ir.Value, weight float64) {
 	s := a.of(pointer)
 	least, greatest := s.extent()
 	p.risk, p.hasLock = max(p.risk, s.risk), p.hasLock || a.divergent[loop] && takesLock(a, v)
+	p.hasRetries = p.hasRetries || a.divergent[loop] && v.Op == ir.OpCmpXchg
+	if stride := s.offset(min(1, s.run-1)); stride >= maxRecordBytes/2 && stride <= maxRecordBytes {
+		p.transposing += weight
+	}
 	if !a.isVarying(pointer) && greatest-least <= int64(s.run)*maxRecordBytes && (v.Order == ir.NotAtomic || a.isUniform(s)) {
 		return
 	}

@@ -4,7 +4,7 @@ import (
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-// Whether lanes help a kernel that mostly gathers or branches depends on its data: on
+// Whether lanes help a kernel that mostly gathers, transposes, branches or retries depends on its data: on
 // how well its branches are predicted, and how many lanes stay on. Such a kernel gets
 // a scalar rival. Both give the same results, so each thread times them on a few
 // workgroups now and then, and runs the faster.
@@ -20,7 +20,7 @@ const (
 func (k *kernel) deservesRival(p profile) bool {
 	machine := k.options.Machine
 	return k.grid.lanes > 1 && k.grid.isFixed() && machine.IsX86 && !k.options.Reports && !k.options.Yield &&
-		p.size <= maxRivalSize && (p.isMostlyScattered(machine) || p.forks >= manyForks)
+		p.size <= maxRivalSize && (p.isMostlyScattered(machine) || p.transposedShare() > 0.3 || p.hasRetries || p.forks >= manyForks)
 }
 
 // scalarCopy takes a copy of the kernel, at one lane, as far as its launch.

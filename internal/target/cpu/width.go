@@ -137,6 +137,8 @@ func (k *kernel) bestWidth(p profile) int {
 		return 1
 	case p.hasStreams(): // rows a power of two apart share a cache set
 		return min(cacheWays, machine.lanes())
+	case p.transposedShare() > 0.5:
+		factor = 1
 	case p.risk >= atRowEnds: // the longer a run, the more often a bet on it is lost
 		factor = max(1, widestBet/machine.lanes())
 	case p.isMostlyScattered(machine):
