@@ -99,7 +99,7 @@ func (m stencilMaker) coordinate(depth int) formula {
 	case depth == 0 || choice == 0:
 		return formula{"i", func(v *variables) uint32 { return v.i }}
 	case choice <= 3:
-		return oneOf(m.Rand, byPositive...).of(m.coordinate(depth-1), oneOf(m.Rand, parameter(0), literal(oneOf[uint32](m.Rand, 1, 2, 3, 127, 300))))
+		return oneOf(m.Rand, byPositive...).of(m.coordinate(depth-1), oneOf(m.Rand, parameter(0), literal(oneOf[uint32](m.Rand, 1, 2, 3, 9, 18, 127, 300))))
 	case choice == 4:
 		return oneOf(m.Rand, arithmetic...).of(oneOf(m.Rand, m.uniform(), m.coordinate(depth-1)), m.coordinate(depth-1))
 	}
