@@ -35,7 +35,8 @@ type Options struct {
 	// SmallBuffers promises that no OpenCL buffer is larger than a shader's may
 	// be, just under 2 GiB. TargetCPU then computes addresses in 32 bits.
 	SmallBuffers bool
-	Bounds       Bounds
+	// Bounds is for TargetCPU. The GPU targets also have BoundsRobust.
+	Bounds Bounds
 	// SymbolPrefix starts the C names of kernels on TargetCPU, so that several
 	// shaders called main can be linked into one program.
 	SymbolPrefix string

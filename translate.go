@@ -48,7 +48,7 @@ func Header(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, SpecValues: opts.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 	if err != nil {
 		return nil, err
 	}

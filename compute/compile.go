@@ -69,7 +69,7 @@ func (p *Program) generate(ctx context.Context, library *llvm.Library, opts tran
 		return nil, err
 	}
 	object, err := library.Compile(result.Module.AppendLL(nil, library.Version), result.Passes,
-		llvm.Target{CPU: opts.CPU, OptLevel: opts.Optimization.Level()})
+		llvm.Target{CPU: opts.CPU, OptLevel: translation.OptLevel(opts.Optimization)})
 	if err != nil {
 		return nil, err
 	}

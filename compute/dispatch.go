@@ -21,7 +21,8 @@ type Launch struct {
 	Groups []uint32
 	// Offset is added to the global id. It needs [Entry.GlobalOffset].
 	Offset [3]uint64
-	// Threads is the most that take part, or 0 for [runtime.GOMAXPROCS].
+	// Threads is the most that take part, up to 1,024. Zero is [runtime.GOMAXPROCS],
+	// or one for a kernel that was compiled to report.
 	Threads int
 }
 

@@ -48,6 +48,7 @@ type CheckError struct {
 	Findings []Finding
 }
 
+// Error returns the findings, a line each.
 func (e *CheckError) Error() string {
 	lines := make([]string, len(e.Findings))
 	for i, f := range e.Findings {

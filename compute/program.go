@@ -29,9 +29,11 @@ import (
 // Errors that are wrapped, for [errors.Is]. A fault in a module is a
 // [*spirv.Error], and one in its bindings a [*BindingError].
 var (
+	// ErrNoLLVM is for a machine with no usable libLLVM.
 	ErrNoLLVM = llvm.ErrNotFound
+	// ErrClosed is for a use of a program, or of its kernels, after [Program.Close].
 	ErrClosed = errors.New("the program is closed")
-	// ErrLaunch is for a workgroup size, count or offset that cannot be run.
+	// ErrLaunch is for an entry point, workgroup size, count or offset that cannot be run.
 	ErrLaunch = errors.New("cannot dispatch")
 )
 

@@ -43,7 +43,8 @@ type Options struct {
 	// Shard, from 1 to Shards, picks every Shards-th file.
 	Shard, Shards int
 	// Jobs is the number of workers, or 0 for one a core.
-	Jobs    int
+	Jobs int
+	// Timeout is for each file, or 0 for [DefaultTimeout].
 	Timeout time.Duration
 	// Progress, if set, is called as each file ends, one call at a time.
 	Progress func(result Result, done, total int)

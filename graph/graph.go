@@ -5,7 +5,8 @@
 // code for other hosts, and [Tune] trades accuracy for speed. docs/graph.md
 // describes the format and what is optimised.
 //
-// Kernel code runs in this process, as it does under package compute.
+// Kernel code runs in this process, as it does under package compute. What it
+// prints goes to standard output.
 package graph
 
 import (

@@ -43,7 +43,7 @@ type mlirPrinter struct {
 func (p *mlirPrinter) module() {
 	m := p.m
 	aliases := nameSet{}
-	for _, t := range m.Structs {
+	for _, t := range m.structs {
 		// A dot would make it a dialect's type.
 		alias := "!" + strings.ReplaceAll(aliases.claim(string(appendIdentifier(nil, strings.ReplaceAll(t.Name, ".", "_")))), ".", "$")
 		p.put(alias, " = ", p.spell(t), "\n")

@@ -24,13 +24,13 @@ type Module struct {
 	// IndirectCallConv is the calling convention of calls through a pointer.
 	IndirectCallConv string
 
-	Structs  []*Type // the named ones
 	Globals  []*Global
 	Funcs    []*Func
 	Metadata []NamedNode // each Node is a list of tuples
 
 	types      map[string]*Type
-	constants  int // how many there are in these three
+	structs    []*Type // the named ones, in the order of their making
+	constants  int     // how many there are in these three
 	scalars    map[scalarKey]*Value
 	composites map[compositeKey]*Value
 	indices    [32]*Value // the small i32s among the scalars

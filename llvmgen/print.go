@@ -33,7 +33,7 @@ func (m *Module) String() string { return string(m.AppendLL(nil, 0)) }
 // String returns f as LLVM assembly.
 func (f *Func) String() string {
 	one := *f.Module
-	one.Structs, one.Globals, one.Metadata, one.Funcs = nil, nil, nil, []*Func{f}
+	one.structs, one.Globals, one.Metadata, one.Funcs = nil, nil, nil, []*Func{f}
 	return one.String()
 }
 
@@ -94,9 +94,9 @@ func (p *printer) module() {
 			p.out = append(appendQuoted(p.out, line[1]), '\n')
 		}
 	}
-	p.section(len(m.Structs), func(i int) {
-		p.put(m.Structs[i].text, " = type ")
-		p.out = appendStructBody(p.out, m.Structs[i], p.spell)
+	p.section(len(m.structs), func(i int) {
+		p.put(m.structs[i].text, " = type ")
+		p.out = appendStructBody(p.out, m.structs[i], p.spell)
 	})
 	p.section(len(m.Globals), func(i int) { p.global(m.Globals[i]) })
 	for _, f := range m.Funcs {

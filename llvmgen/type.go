@@ -203,7 +203,7 @@ func (m *Module) NamedStruct(name string, packed bool, fields ...*Type) *Type {
 	t := m.newStruct(packed, fields)
 	t.Name = m.typeNames.claim(name)
 	t.text = string(appendName(nil, '%', t.Name))
-	m.Structs = append(m.Structs, t)
+	m.structs = append(m.structs, t)
 	return t
 }
 

@@ -119,7 +119,7 @@ func architecture(triple string) string {
 }
 
 func (o *Options) machine(library *llvm.Library) llvm.Target {
-	t := llvm.Target{Triple: o.Triple, CPU: o.CPU, OptLevel: o.Optimization.Level()}
+	t := llvm.Target{Triple: o.Triple, CPU: o.CPU, OptLevel: translation.OptLevel(o.Optimization)}
 	switch o.Target {
 	case spirv2ll.TargetNVPTX:
 		t.Features = llvm.PTXVersion(library.Version, o.CPU)

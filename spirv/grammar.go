@@ -23,8 +23,7 @@ type opInfo struct {
 	name               string
 	aliases            []string
 	// operands are those after the type and the result.
-	operands     []operandSpec
-	capabilities []Capability
+	operands []operandSpec
 }
 
 // info returns the opcode's row, which is empty for an unknown opcode.
@@ -47,9 +46,6 @@ func (op Op) String() string {
 
 // Class returns the grammar's class of the opcode, as in "Arithmetic" or "Non-Uniform".
 func (op Op) Class() string { return classNames[op.info().class] }
-
-// Capabilities returns the capabilities of which any one enables the opcode.
-func (op Op) Capabilities() []Capability { return slices.Clone(op.info().capabilities) }
 
 // Ops returns every opcode of the grammar, in order.
 func Ops() []Op {
@@ -218,3 +214,15 @@ func (op Op) isType() bool { return op.info().isType }
 
 // isConstant reports whether op defines a constant or a specialization constant.
 func (op Op) isConstant() bool { return op.info().isConstant }
+
+// ExtInstName returns the name of the extended instruction that an OpExtInst
+// of a checked module uses, or "" if its set's grammar is not known.
+func (m *Module) ExtInstName(in *Instruction) string {
+	if !in.Op.isExtInst() || len(in.Operands) < 2 {
+		return ""
+	}
+	if info := m.setOf(in).grammar.instruction(in.Operands[1]); info != nil {
+		return info.name
+	}
+	return ""
+}

@@ -1,10 +1,10 @@
 package spirv
 
-// The limits of a module, which the package's documentation lists. Past one, an [Error] has the kind [OverLimit].
-const (
-	// MaxModuleBytes is the size of the largest input, binary or text.
-	MaxModuleBytes = 128 << 20
+// MaxModuleBytes is the size of the largest input, binary or text.
+const MaxModuleBytes = 128 << 20
 
+// The other limits of a module, which the package's documentation lists. Past one, an [Error] has the kind [OverLimit].
+const (
 	maxInstructions = 8 << 20
 	// maxBound is the specification's own universal limit, as are the two depths.
 	maxBound        = 0x3FFFFF

@@ -9,8 +9,9 @@ import (
 // ReflectOptions says which final form of a module to describe.
 type ReflectOptions struct {
 	// Entry, as [Module.Extract] takes it, leaves out what that entry point does not reach.
-	Entry      string
-	SpecValues []SpecValue
+	Entry string
+	// Specs replaces the defaults of specialization constants.
+	Specs []SpecValue
 }
 
 // Reflect describes the module as it is once specialized. Call it on the module from before
@@ -20,11 +21,11 @@ func (m *Module) Reflect(options ReflectOptions) (*Properties, error) {
 		return nil, err
 	}
 	notes := m.annotations()
-	given, err := m.resolveSpecValues(m.specLeaves(notes), options.SpecValues)
+	given, err := m.resolveSpecValues(m.specLeaves(notes), options.Specs)
 	if err != nil {
 		return nil, err
 	}
-	final, err := m.Specialize(options.SpecValues, false)
+	final, err := m.Specialize(options.Specs, false)
 	if err == nil && options.Entry != "" {
 		if m, err = m.Extract(options.Entry); err == nil {
 			final, err = final.Extract(options.Entry)

@@ -10,7 +10,7 @@ import (
 )
 
 func TestReflectShader(t *testing.T) {
-	got, err := checked(t, fixture(t, "shader")).Reflect(ReflectOptions{SpecValues: []SpecValue{{Key: "WIDTH", Value: "16"}}})
+	got, err := checked(t, fixture(t, "shader")).Reflect(ReflectOptions{Specs: []SpecValue{{Key: "WIDTH", Value: "16"}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestReflectKernel(t *testing.T) {
 }
 
 func TestReflectOneEntryPoint(t *testing.T) {
-	p, err := checked(t, fixture(t, "shader")).Reflect(ReflectOptions{Entry: "main:Fragment", SpecValues: []SpecValue{{Key: "SCALE", Value: "2"}}})
+	p, err := checked(t, fixture(t, "shader")).Reflect(ReflectOptions{Entry: "main:Fragment", Specs: []SpecValue{{Key: "SCALE", Value: "2"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,9 +50,9 @@ func doctor() error {
 	}
 	path, err := toolchain.Glslang.Find()
 	row("GLSL", path, err)
-	paths, err := toolchain.ViaBackend.Tools()
+	paths, err := toolchain.FindTools(toolchain.ViaBackend)
 	row("OpenCL C, backend", strings.Join(paths, ", "), err)
-	paths, err = toolchain.ViaTranslator.Tools()
+	paths, err = toolchain.FindTools(toolchain.ViaTranslator)
 	row("OpenCL C, translator", strings.Join(paths, ", "), err)
 	path, err = toolchain.Optimizer.Find()
 	row("SPIR-V optimiser", path, err)

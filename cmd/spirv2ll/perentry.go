@@ -35,14 +35,14 @@ func (j *translateJob) renderEntries(
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	all, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, SpecValues: opts.Specs})
+	all, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 	if err != nil {
 		return nil, err
 	}
 	table, taken := entryTable{Version: 1, Entries: []entryRow{}}, map[string]bool{}
 	for _, entry := range all.EntryPoints {
 		opts.Entry = entry.Name + ":" + entry.Model
-		properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, SpecValues: opts.Specs})
+		properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 		if err != nil {
 			return nil, err
 		}

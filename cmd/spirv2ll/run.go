@@ -213,7 +213,7 @@ func (j *runJob) describe(module []byte) *spirv.EntryPoint {
 	if err != nil {
 		return nil
 	}
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: j.opts.Entry, SpecValues: j.opts.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: j.opts.Entry, Specs: j.opts.Specs})
 	if err != nil {
 		return nil
 	}

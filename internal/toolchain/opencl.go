@@ -32,7 +32,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if source.Debug {
 		options = append(options, "-gline-tables-only")
 	}
-	tools, err := producer.Tools()
+	tools, err := FindTools(producer)
 	if err != nil {
 		return Output{}, err
 	}
@@ -55,8 +55,8 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	})
 }
 
-// Tools finds the programs of a producer, clang first.
-func (p Producer) Tools() ([]string, error) {
+// FindTools returns the programs of a producer, clang first. As a method it would be public, through conform's alias.
+func FindTools(p Producer) ([]string, error) {
 	if p == ViaBackend {
 		clang, err := Clang.Find()
 		return []string{clang}, err

@@ -15,7 +15,7 @@ func nameAfterMembers(kernels []abi.Kernel, m *spirv.Module, o *Options) {
 		if !slices.ContainsFunc(k.Params, lacksName) {
 			continue
 		}
-		properties, err := m.Reflect(spirv.ReflectOptions{Entry: k.Entry + ":" + spirv.ExecutionModelGLCompute.String(), SpecValues: o.Specs})
+		properties, err := m.Reflect(spirv.ReflectOptions{Entry: k.Entry + ":" + spirv.ExecutionModelGLCompute.String(), Specs: o.Specs})
 		if err != nil {
 			continue // it is too large to describe, and the blocks' names will do
 		}

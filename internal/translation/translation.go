@@ -22,16 +22,16 @@ type Optimization uint8
 
 // The levels.
 const (
-	OptimizeDefault Optimization = iota
+	optimizeDefault Optimization = iota
 	O0
 	O1
 	O2
 	O3
 )
 
-// Level returns the number after -O.
-func (o Optimization) Level() int {
-	if o == OptimizeDefault {
+// OptLevel returns the number after -O. As a method it would be public, through the root package's alias.
+func OptLevel(o Optimization) int {
+	if o == optimizeDefault {
 		o = O2
 	}
 	return int(o - O0)
@@ -87,7 +87,7 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 		Target: o.Target, CPU: o.CPU, Triple: o.Triple, VectorBits: vectorBits, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
 		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
 		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
-		OptLevel: o.Optimization.Level(), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
+		OptLevel: OptLevel(o.Optimization), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
 	if err == nil && o.Target == driver.CPU {
 		nameAfterMembers(result.Kernels, m, &o)
@@ -103,7 +103,7 @@ func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Re
 }
 
 func embedProperties(ir *llvmgen.Module, m *spirv.Module, o *Options) error {
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: o.Entry, SpecValues: o.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: o.Entry, Specs: o.Specs})
 	if err != nil {
 		return err
 	}

@@ -43,12 +43,11 @@ type grammar struct {
 }
 
 type instruction struct {
-	Name         string    `json:"opname"`
-	Class        string    `json:"class"`
-	Opcode       uint32    `json:"opcode"`
-	Aliases      []string  `json:"aliases"`
-	Operands     []operand `json:"operands"`
-	Capabilities []string  `json:"capabilities"`
+	Name     string    `json:"opname"`
+	Class    string    `json:"class"`
+	Opcode   uint32    `json:"opcode"`
+	Aliases  []string  `json:"aliases"`
+	Operands []operand `json:"operands"`
 }
 
 type operand struct {

@@ -77,9 +77,6 @@ func (g *generator) opTable() {
 			row, operands = row+", hasResult: true", operands[1:]
 		}
 		row += definesField(in, len(in.Operands)-len(operands)) + g.operandsField(nil, operands)
-		if len(in.Capabilities) > 0 {
-			row += ", capabilities: []Capability{Capability" + strings.Join(in.Capabilities, ", Capability") + "}"
-		}
 		g.line("{%s},", row)
 	}
 	g.line("}\n\n// opRows gives an opcode's row in opTable.\nvar opRows = [...]uint16{")

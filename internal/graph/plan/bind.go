@@ -70,7 +70,7 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 }
 
 func (n *Node) reflect() (*spirv.EntryPoint, error) {
-	all, err := n.Module.Reflect(spirv.ReflectOptions{SpecValues: n.Specs})
+	all, err := n.Module.Reflect(spirv.ReflectOptions{Specs: n.Specs})
 	if err != nil && len(n.Specs) > 0 {
 		return nil, Errorf(n.Name, n.Path.Key("spec"), "%w", err)
 	} else if err != nil {

@@ -54,7 +54,7 @@ func compile(m *spirv.Module, options driver.Options) (*driver.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: options.Entry, SpecValues: options.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: options.Entry, Specs: options.Specs})
 	if err != nil {
 		return nil, err
 	}
