@@ -69,8 +69,16 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
-func TestTranslatingNeverLoadsLLVM(t *testing.T) {
-	if strings.Contains(list(t, "-deps", "."), "purego") {
-		t.Error("the root package depends on the dynamic loader")
+func TestWhatPackagesMustNotImport(t *testing.T) {
+	for _, c := range []struct{ pkg, field, banned, why string }{
+		{".", "Deps", "purego", "translating never loads LLVM"},
+		{".", "Deps", "os/exec", "translating runs no other program"},
+		{"./llvmgen", "Deps", "spirv2ll/spirv2ll/", "the IR knows neither source nor target"},
+		{"./spirv", "Deps", "llvmgen", "data moves from SPIR-V to IR only"},
+		{"./examples/library", "Imports", "/internal/", "users must be able to copy it"},
+	} {
+		if strings.Contains(list(t, "-f", "{{."+c.field+"}}", c.pkg), c.banned) {
+			t.Errorf("%s must not import %s: %s", c.pkg, c.banned, c.why)
+		}
 	}
 }

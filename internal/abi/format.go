@@ -79,19 +79,10 @@ func FormatNamed(name string) (*Format, error) {
 
 // DeclaredFormat returns the format that an OpTypeImage names, or nil.
 func DeclaredFormat(declared spirv.ImageFormat) *Format {
-	return findFormat(func(f *Format) bool { return declared != spirv.ImageFormatUnknown && f.Declared == uint32(declared) })
-}
-
-// OpenCLFormat returns the format of a channel order and a data type, or nil.
-func OpenCLFormat(order spirv.ImageChannelOrder, dataType spirv.ImageChannelDataType) *Format {
-	return findFormat(func(f *Format) bool {
-		return f.Order != NoOpenCL && f.Order == uint32(order) && f.DataType == uint32(dataType)
-	})
-}
-
-func findFormat(match func(*Format) bool) *Format {
-	if i := slices.IndexFunc(formats(), match); i >= 0 {
-		return formats()[i]
+	for _, f := range formats() {
+		if declared != spirv.ImageFormatUnknown && f.Declared == uint32(declared) {
+			return f
+		}
 	}
 	return nil
 }

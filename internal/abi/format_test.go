@@ -46,8 +46,9 @@ func TestDeclaredFormatsMatchTheirNames(t *testing.T) {
 			t.Errorf("%v is %s", declared, f.Name)
 		}
 	}
-	if f := OpenCLFormat(spirv.ImageChannelOrderBGRA, spirv.ImageChannelDataTypeSnormInt8); f.Name != "B8G8R8A8_SNORM" {
-		t.Errorf("BGRA of SnormInt8 is %s", f.Name)
+	f, err := FormatNamed("B8G8R8A8_SNORM")
+	if err != nil || f.Order != uint32(spirv.ImageChannelOrderBGRA) || f.DataType != uint32(spirv.ImageChannelDataTypeSnormInt8) {
+		t.Errorf("B8G8R8A8_SNORM is %+v, %v; want OpenCL's BGRA of SnormInt8", f, err)
 	}
 }
 

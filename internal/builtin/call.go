@@ -76,7 +76,6 @@ type Call struct {
 type Image struct {
 	Dim                          spirv.Dim
 	Depth, Arrayed, Multisampled bool
-	Storage                      bool // declared as used without a sampler
 	Format                       spirv.ImageFormat
 }
 

@@ -42,7 +42,7 @@ type Library struct {
 
 // api has a field for each C function in use, named without its LLVM prefix.
 type api struct {
-	ContextCreate, ContextDispose, ContextSetDiagnosticHandler, ContextSetDiscardValueNames,
+	ContextCreate, ContextDispose, ContextSetDiagnosticHandler,
 	GetDiagInfoDescription, GetDiagInfoSeverity, DisposeMessage, GetErrorMessage, DisposeErrorMessage,
 	CreateMemoryBufferWithMemoryRangeCopy, GetBufferStart, GetBufferSize, DisposeMemoryBuffer,
 	ParseIRInContext, VerifyModule, DisposeModule, PrintModuleToString, WriteBitcodeToMemoryBuffer,
