@@ -37,7 +37,7 @@ type Built struct {
 
 // Build optimises a graph as one module, and splits that by target.
 func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err error) {
-	defer plan.Recover(&err)
+	defer driver.Recover(&err)
 	f, err := flatten(ctx, g)
 	if err != nil {
 		return nil, err

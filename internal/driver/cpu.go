@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"os"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -26,7 +25,7 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 		Reports: options.Bounds == Report || options.Bounds == Checked, Checks: options.Bounds == Checked,
 		Robust: options.Bounds != Off, Yield: options.Barrier == Yield,
 		NoGlobalOffset: options.NoGlobalOffset, SmallBuffers: options.SmallBuffers,
-		SymbolPrefix: options.SymbolPrefix, Verify: options.Verify || os.Getenv("SPIRV2LL_VERIFY") != "",
+		SymbolPrefix: options.SymbolPrefix, Verify: options.verifies(),
 		AfterStep: func(name string) { options.after(name, p.Module) },
 	}
 	if options.Remarks != nil {
@@ -50,8 +49,13 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 		pass.DeclareShadows(p.Module)
 		return &Result{Module: p.Module, Kernels: kernels}, nil
 	}
+	return cpuResult(p, kernels), nil
+}
+
+func cpuResult(p *lower.Program, kernels []abi.Kernel) *Result {
+	result := &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}
 	if slices.ContainsFunc(kernels, func(k abi.Kernel) bool { return k.HasScalarCode }) {
-		return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses + scalarPasses}, nil
+		result.Passes += scalarPasses
 	}
-	return &Result{Module: p.Module, Kernels: kernels, Passes: cpuPasses}, nil
+	return result
 }

@@ -3,6 +3,8 @@ package driver
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -97,17 +99,6 @@ func hasEntry(m *spirv.Module, e *lower.Entry) bool {
 	})
 }
 
-// showsVariables reports whether a debugger is to see the variables of a CPU kernel, which slows it down.
-func (o *Options) showsVariables() bool {
-	return o.Debug && o.Target == CPU && o.Lanes == 1 && o.OptLevel == 0
-}
-
-func (o *Options) after(pass string, m *llvmgen.Module) {
-	if o.AfterPass != nil {
-		o.AfterPass(pass, m)
-	}
-}
-
 func compileFriendly(m *spirv.Module, options Options) (*Result, error) {
 	p, err := lowerChecked(m, lower.Options{}, options)
 	if err != nil {
@@ -115,4 +106,11 @@ func compileFriendly(m *spirv.Module, options Options) (*Result, error) {
 	}
 	friendly.Finish(p)
 	return &Result{Module: p.Module, Passes: "default<O2>"}, nil
+}
+
+// Recover, when deferred, keeps a bug of ours from taking the caller down. Bad input is caught by checks.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+	}
 }

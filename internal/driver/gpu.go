@@ -1,8 +1,6 @@
 package driver
 
 import (
-	"fmt"
-
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -24,11 +22,11 @@ func compileGPU(m *spirv.Module, options Options) (*Result, error) {
 		return nil, err
 	}
 	err = gpu.Compile(p, properties.EntryPoints, gpu.Options{
-		Vendor: vendor, Local: options.Local, Robust: options.Bounds == Robust, Verify: options.Verify,
+		Vendor: vendor, Local: options.Local, Robust: options.Bounds == Robust, Verify: options.verifies(),
 		AfterStep: func(name string) { options.after(name, p.Module) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Module: p.Module, Passes: fmt.Sprintf("default<O%d>", options.OptLevel)}, nil
+	return &Result{Module: p.Module, Passes: options.defaultPasses()}, nil
 }

@@ -1,6 +1,13 @@
 package driver
 
 import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spirv2ll/spirv2ll/internal/target/amdgpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/gpu"
+	"github.com/spirv2ll/spirv2ll/internal/target/nvptx"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -69,11 +76,38 @@ type Options struct {
 	SymbolPrefix string
 	Debug        bool
 	OptLevel     int
-	// Verify checks the IR after every pass, not only the last.
+	// Verify checks the IR after every pass, not only the last. So does EnvVerify.
 	Verify    bool
 	Remarks   func(Remark)
 	AfterPass func(pass string, m *llvmgen.Module)
 
 	// only, if set, has the entry points that are wanted of a larger module.
 	only *spirv.Module
+}
+
+// EnvVerify is the environment variable that has the IR verified after every pass.
+const EnvVerify = "SPIRV2LL_VERIFY"
+
+func (o *Options) verifies() bool { return o.Verify || os.Getenv(EnvVerify) != "" }
+
+// defaultPasses is LLVM's own pipeline for the level of optimisation.
+func (o *Options) defaultPasses() string { return fmt.Sprintf("default<O%d>", o.OptLevel) }
+
+// showsVariables reports whether a debugger is to see the variables of a CPU kernel, which slows it down.
+func (o *Options) showsVariables() bool {
+	return o.Debug && o.Target == CPU && o.Lanes == 1 && o.OptLevel == 0
+}
+
+func (o *Options) after(pass string, m *llvmgen.Module) {
+	if o.AfterPass != nil {
+		o.AfterPass(pass, m)
+	}
+}
+
+func (o *Options) vendor() (gpu.Vendor, error) {
+	version := cmp.Or(o.LLVMVersion, llvmgen.DefaultLLVM)
+	if o.Target == AMDGPU {
+		return amdgpu.New(o.CPU, o.Triple, version)
+	}
+	return nvptx.New(o.CPU, o.Triple, version)
 }

@@ -5,9 +5,6 @@ package translation
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -15,7 +12,7 @@ import (
 )
 
 // EnvVerify is the environment variable that has the IR verified after every pass.
-const EnvVerify = "SPIRV2LL_VERIFY"
+const EnvVerify = driver.EnvVerify
 
 // Optimization is a level of optimisation whose zero value is the default.
 type Optimization uint8
@@ -69,25 +66,20 @@ func WithVectorBits(ctx context.Context, bits int) context.Context {
 }
 
 // Compile checks the options and runs the driver.
-func Compile(ctx context.Context, m *spirv.Module, o Options) (result *driver.Result, err error) {
+func Compile(ctx context.Context, m *spirv.Module, o Options) (_ *driver.Result, err error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	// Bad input is caught by checks. This keeps a bug of ours from taking the caller down.
-	defer func() {
-		if cause := recover(); cause != nil {
-			result, err = nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer driver.Recover(&err)
 	vectorBits, _ := ctx.Value(vectorBitsKey{}).(int)
-	result, err = driver.Compile(m, driver.Options{
+	result, err := driver.Compile(m, driver.Options{
 		Target: o.Target, CPU: o.CPU, Triple: o.Triple, VectorBits: vectorBits, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
 		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
 		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
-		OptLevel: OptLevel(o.Optimization), Verify: os.Getenv(EnvVerify) != "", Remarks: o.Remarks, AfterPass: o.AfterPass,
+		OptLevel: OptLevel(o.Optimization), Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
 	if err == nil && o.Target == driver.CPU {
 		nameAfterMembers(result.Kernels, m, &o)

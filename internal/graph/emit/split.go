@@ -29,7 +29,7 @@ type Split struct {
 
 // ByTarget takes the kernels through their targets. Name is an identifier, and an empty triple is this machine's.
 func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split, err error) {
-	defer plan.Recover(&err)
+	defer driver.Recover(&err)
 	s = &Split{Plan: p, Codes: make([]*kernel.Code, len(p.Steps)), name: name, triple: triple}
 	if s.library, err = llvm.Load(); err != nil {
 		return nil, err

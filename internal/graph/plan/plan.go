@@ -5,7 +5,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/datafile"
@@ -109,7 +108,7 @@ type Plan struct {
 
 // Make plans a graph, and leaves it as it is.
 func Make(ctx context.Context, g *Graph, options Options) (p *Plan, err error) {
-	defer Recover(&err)
+	defer driver.Recover(&err)
 	p = &Plan{Options: options, Halved: map[*Node]bool{}}
 	for _, b := range g.Buffers {
 		if !b.IsInternal() {
@@ -134,13 +133,6 @@ func Make(ctx context.Context, g *Graph, options Options) (p *Plan, err error) {
 	}
 	p.schedule()
 	return p, nil
-}
-
-// Recover keeps a bug of ours from taking the caller down. Bad input is caught by checks.
-func Recover(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
-	}
 }
 
 func newStep(name string, k *kernel.Kernel, nodes ...*Node) *Step {

@@ -24,7 +24,7 @@ type Options struct {
 	Robust bool
 	// Verify checks the IR after each step.
 	Verify    bool
-	AfterStep func(name string)
+	AfterStep func(name string) // may be nil
 }
 
 // LowerOptions returns the lowering's choices for a vendor.
@@ -161,7 +161,9 @@ func (k *function) run(s step) error {
 	if s.run(k); k.err != nil {
 		return k.err
 	}
-	k.AfterStep(s.name)
+	if k.AfterStep != nil {
+		k.AfterStep(s.name)
+	}
 	if k.Verify {
 		if err := k.f.Verify(); err != nil {
 			return fmt.Errorf("internal error after the step %q: %w", s.name, err)
