@@ -87,10 +87,7 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	}
 	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		if o.targetEnv == "" {
-			o = &inputOptions{targetEnv: "vulkan1.3"}
-		}
-		out, err = toolchain.GLSL(ctx, source, stage, o.targetEnv)
+		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
 	} else if filepath.Ext(path) == ".cl" {
 		out, err = o.compileOpenCL(ctx, source)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -122,7 +123,7 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	}}, "optimize", "O", "the level of optimisation, -O0 to -O3 (default 2)")
 	flags.BoolVar(&in.remarks, "remarks", false, "say where the code needs a gather, a call for each lane or scalar code")
 	flags.StringArrayVar(&in.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
-	flags.StringVar(&in.targetEnv, "target-env", "vulkan1.3", "the environment `NAME` that GLSL is compiled for")
+	flags.StringVar(&in.targetEnv, "target-env", toolchain.DefaultEnvironment, "the environment `NAME` that GLSL is compiled for")
 	flags.StringVar(&in.buildOptions, "cl-options", "", "the build `OPTIONS` that OpenCL C is compiled with")
 	producerFlag(command, &in.producer)
 }
@@ -142,7 +143,7 @@ func specFlag(command *cobra.Command, values *[]spirv.SpecValue) {
 	}}, "spec", "set a specialization constant by SpecId or name; repeatable")
 }
 
-func producerFlag[T ~uint8](command *cobra.Command, producer *T) {
+func producerFlag(command *cobra.Command, producer *toolchain.Producer) {
 	choiceFlag(command, producer, "producer", []string{"backend", "translator"},
 		"OpenCL C goes through LLVM's SPIR-V back end (the default) or llvm-spirv")
 }

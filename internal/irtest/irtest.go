@@ -80,7 +80,7 @@ func Module(t testing.TB, path string, debug bool) *spirv.Module {
 	source := toolchain.Source{Text: Read(t, path), Path: path, IncludeDir: filepath.Dir(path), Debug: debug}
 	out := toolchain.Output{SPIRV: source.Text}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		out, err = toolchain.GLSL(t.Context(), source, stage, "vulkan1.3")
+		out, err = toolchain.GLSL(t.Context(), source, stage, toolchain.DefaultEnvironment)
 	} else if filepath.Ext(path) == ".cl" {
 		out, err = toolchain.OpenCL(t.Context(), source, toolchain.ViaTranslator, []string{"-cl-std=CL2.0", "-w"})
 	}

@@ -1,24 +1,18 @@
 // Package toolchain runs the outside programs that we can use: glslang, clang,
-// llvm-spirv, spirv-opt and a linker. No argument passes through a shell.
+// llvm-spirv, spirv-opt, ptxas and a linker. No argument passes through a shell.
 package toolchain
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 )
 
 // ErrMissing reports that a tool is not installed.
 var ErrMissing = errors.New("missing tool")
-
-// ErrRejected reports that a tool ran to its end, and refused its input.
-var ErrRejected = errors.New("failed")
 
 // Tool is an outside program.
 type Tool struct {
@@ -86,43 +80,4 @@ func (t *Tool) Find() (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%w: %s needs %s (%s; or set %s)", ErrMissing, t.Purpose, t.Name, t.Install, t.Env)
-}
-
-// run runs a program. If it fails, the error has the start of what it said.
-func run(ctx context.Context, dir, path string, args ...string) error {
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir = dir
-	output, err := cmd.CombinedOutput()
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if cmd.ProcessState.ExitCode() == 1 {
-		err = ErrRejected
-	} else {
-		err = fmt.Errorf("ended with %w", err)
-	}
-	const maxLines = 12
-	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
-	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
-	return fmt.Errorf("%s %w: %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
-}
-
-// inScratch calls f with a folder that is removed afterwards, and returns the
-// file that f left there under the name output.
-func inScratch(output string, f func(dir string) error) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "spirv2ll-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
-	}
-	if err := f(dir); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(filepath.Join(dir, output))
 }

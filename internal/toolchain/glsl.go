@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// DefaultEnvironment is what GLSL is compiled for unless the user says otherwise.
+const DefaultEnvironment = "vulkan1.3"
+
 // GLSLStage returns glslang's name for the stage that a file's name declares,
 // as in k.comp or k.comp.glsl. A bare .glsl is a compute shader.
 func GLSLStage(path string) (stage string, ok bool) {

@@ -3,9 +3,6 @@ package toolchain
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -17,14 +14,5 @@ func Optimize(ctx context.Context, module []byte, passes []string) ([]byte, erro
 			return nil, fmt.Errorf("%q is not a pass of spirv-opt", pass)
 		}
 	}
-	path, err := Optimizer.Find()
-	if err != nil {
-		return nil, err
-	}
-	return inScratch(outputName, func(dir string) error {
-		if err := os.WriteFile(filepath.Join(dir, "in.spv"), module, 0o600); err != nil {
-			return err
-		}
-		return run(ctx, dir, path, slices.Concat([]string{"in.spv", "-o", outputName, "--skip-validation"}, passes)...)
-	})
+	return Optimizer.convert(ctx, module, "in.spv", outputName, append([]string{"--skip-validation"}, passes...)...)
 }

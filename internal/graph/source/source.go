@@ -54,7 +54,7 @@ func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err
 	}
 	out, source := toolchain.Output{SPIRV: text}, toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		out, err = toolchain.GLSL(ctx, source, stage, "vulkan1.3")
+		out, err = toolchain.GLSL(ctx, source, stage, toolchain.DefaultEnvironment)
 	} else if filepath.Ext(path) == ".cl" {
 		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaBackend, []string{"-cl-kernel-arg-info"})
 	}

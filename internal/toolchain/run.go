@@ -1,0 +1,68 @@
+package toolchain
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// ErrRejected reports that a tool ran to its end, and refused its input.
+var ErrRejected = errors.New("failed")
+
+// run runs a program. If it fails, the error has the start of what it said.
+func run(ctx context.Context, dir, path string, args ...string) error {
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if cmd.ProcessState.ExitCode() == 1 {
+		err = ErrRejected
+	} else {
+		err = fmt.Errorf("ended with %w", err)
+	}
+	const maxLines = 12
+	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
+	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
+	return fmt.Errorf("%s %w: %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+}
+
+// inScratch calls f with a folder that is removed afterwards, and returns the
+// file that f left there under the name output.
+func inScratch(output string, f func(dir string) error) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "spirv2ll-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	if err := f(dir); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, output))
+}
+
+// convert runs the tool in a scratch folder that has data in the file input, and returns the file output.
+func (t *Tool) convert(ctx context.Context, data []byte, input, output string, options ...string) ([]byte, error) {
+	path, err := t.Find()
+	if err != nil {
+		return nil, err
+	}
+	return inScratch(output, func(dir string) error {
+		if err := os.WriteFile(filepath.Join(dir, input), data, 0o600); err != nil {
+			return err
+		}
+		return run(ctx, dir, path, append([]string{input, "-o", output}, options...)...)
+	})
+}
