@@ -53,7 +53,7 @@ func checkOutput(name string, a datafile.Array) error {
 func parseType(name string) (datafile.Type, error) {
 	t := datafile.ParseType(name)
 	if t == 0 && name != "" {
-		return 0, fmt.Errorf("%q is none of %s%s", name, strings.Join(datafile.TypeNames, " "), suggest.Hint(name, datafile.TypeNames))
+		return 0, errors.New(suggest.NoneOf(name, datafile.TypeNames))
 	}
 	return t, nil
 }

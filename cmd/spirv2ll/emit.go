@@ -130,7 +130,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 	}
 	for _, pass := range j.printAfter {
 		if pass != "all" && !slices.Contains(passes, pass) {
-			return usagef("--print-after: %q is none of %s%s", pass, strings.Join(passes, " "), suggest.Hint(pass, passes))
+			return usagef("--print-after: %s", suggest.NoneOf(pass, passes))
 		}
 	}
 	if j.depfile != "" {

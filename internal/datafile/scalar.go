@@ -147,6 +147,20 @@ func (t Type) Parse(text string) (bits uint64, err error) {
 	return bits, nil
 }
 
+// ParseList returns the array that V1,V2,... spells.
+func (t Type) ParseList(text string) (Array, error) {
+	a := Array{Type: t}
+	for value := range strings.SplitSeq(text, ",") {
+		bits, err := t.Parse(strings.TrimSpace(value))
+		if err != nil {
+			return a, err
+		}
+		a.Data = t.Append(a.Data, bits)
+	}
+	a.Shape = []int{len(a.Data) / t.Size()}
+	return a, nil
+}
+
 // Format returns a short text that reads back as the same value.
 func (t Type) Format(bits uint64) string {
 	switch {
@@ -158,26 +172,4 @@ func (t Type) Format(bits uint64) string {
 		return strconv.FormatInt(t.Int(bits), 10)
 	}
 	return strconv.FormatUint(bits, 10)
-}
-
-// Array is numbers in memory, with the last dimension varying fastest.
-type Array struct {
-	Type  Type
-	Shape []int
-	Data  []byte
-}
-
-// MaxBytes is the size of the largest array.
-const MaxBytes = 1 << 40
-
-// ShapeBytes returns the size of an array, unless it is negative or too large.
-func ShapeBytes(t Type, shape []int) (n int, ok bool) {
-	n = t.Size()
-	for _, extent := range shape {
-		if extent < 0 || extent > 0 && n > MaxBytes/extent {
-			return 0, false
-		}
-		n *= extent
-	}
-	return n, true
 }

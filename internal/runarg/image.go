@@ -140,8 +140,7 @@ func parseSampler(text string) (*compute.Sampler, error) {
 	for word := range strings.SplitSeq(text, ",") {
 		apply := words[word]
 		if apply == nil {
-			known := slices.Sorted(maps.Keys(words))
-			return nil, syntax("%q is none of %s%s", word, strings.Join(known, " "), suggest.Hint(word, known))
+			return nil, SyntaxError(suggest.NoneOf(word, slices.Sorted(maps.Keys(words))))
 		}
 		apply()
 	}

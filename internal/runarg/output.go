@@ -62,7 +62,7 @@ func (s *Set) Print(text string) (Output, error) {
 	t := datafile.ParseType(name)
 	switch declared := s.declared(it); {
 	case typed && t == 0:
-		return nil, syntax("%q is none of %s%s", name, strings.Join(datafile.TypeNames, " "), suggest.Hint(name, datafile.TypeNames))
+		return nil, SyntaxError(suggest.NoneOf(name, datafile.TypeNames))
 	case typed && len(it.source.Data)%t.Size() != 0:
 		return nil, fmt.Errorf("%d bytes are not a whole number of %v", len(it.source.Data), t)
 	case !typed && declared != nil:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,14 +121,9 @@ func (s *Set) loadPiece(piece string) (a datafile.Array, err error) {
 	switch a.Type = datafile.ParseType(kind); {
 	case !hasKind:
 	case a.Type != 0:
-		for value := range strings.SplitSeq(rest, ",") {
-			bits, err := a.Type.Parse(strings.TrimSpace(value))
-			if err != nil {
-				return a, SyntaxError(err.Error())
-			}
-			a.Data = a.Type.Append(a.Data, bits)
+		if a, err = a.Type.ParseList(rest); err != nil {
+			return a, SyntaxError(err.Error())
 		}
-		a.Shape = []int{len(a.Data) / a.Type.Size()}
 		return a, nil
 	case kind == "zero":
 		return parseZero(rest)
@@ -145,20 +139,14 @@ func (s *Set) loadPiece(piece string) (a datafile.Array, err error) {
 	if err != nil {
 		if hasKind && errors.Is(err, os.ErrNotExist) {
 			kinds := append([]string{"zero", "local", "image", "sampler", "address"}, datafile.TypeNames...)
-			return a, syntax("%q is no file, and %q is none of %s%s", piece, kind, strings.Join(kinds, " "), suggest.Hint(kind, kinds))
+			return a, syntax("%q is no file, and %s", piece, suggest.NoneOf(kind, kinds))
 		}
 		if errors.Is(err, os.ErrNotExist) && strings.Trim(piece, "0123456789.,-e ") == "" {
 			return a, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", piece)
 		}
 		return a, err
 	}
-	switch strings.ToLower(filepath.Ext(piece)) {
-	case ".npy":
-		return datafile.DecodeNPY(data)
-	case ".png":
-		return datafile.DecodePNG(data)
-	}
-	return datafile.Array{Shape: []int{len(data)}, Data: data}, nil
+	return datafile.Decode(piece, data)
 }
 
 // parseZero reads BYTES or SHAPE:TYPE.

@@ -35,6 +35,11 @@ func Hint(name string, candidates []string) string {
 	return ""
 }
 
+// NoneOf returns `"x" is none of a b c`, with a Hint.
+func NoneOf(name string, candidates []string) string {
+	return fmt.Sprintf("%q is none of %s%s", name, strings.Join(candidates, " "), Hint(name, candidates))
+}
+
 // distance is the Levenshtein distance, by bytes.
 func distance(a, b string) int {
 	row := make([]int, len(b)+1)

@@ -76,28 +76,14 @@ func Parse(data []byte) (*spirv.Module, error) {
 	return m, m.Check()
 }
 
-// IsConstant reports whether a text starts as TYPE:VALUES does.
-func IsConstant(text string) bool {
-	name, _, found := strings.Cut(text, ":")
-	return found && datafile.ParseType(name) != 0
-}
-
 // Constant reads TYPE:V1,V2,...
 func Constant(text string) (datafile.Array, error) {
 	name, values, _ := strings.Cut(text, ":")
-	a := datafile.Array{Type: datafile.ParseType(name)}
-	if a.Type == 0 {
-		return a, fmt.Errorf("%q is none of the types %s", name, strings.Join(datafile.TypeNames, " "))
+	t := datafile.ParseType(name)
+	if t == 0 {
+		return datafile.Array{}, fmt.Errorf("%q is none of the types %s", name, strings.Join(datafile.TypeNames, " "))
 	}
-	for value := range strings.SplitSeq(values, ",") {
-		bits, err := a.Type.Parse(strings.TrimSpace(value))
-		if err != nil {
-			return a, err
-		}
-		a.Data = a.Type.Append(a.Data, bits)
-	}
-	a.Shape = []int{len(a.Data) / a.Type.Size()}
-	return a, nil
+	return t.ParseList(values)
 }
 
 // Read loads a buffer's contents: a constant, or a .npy, .png or raw file. They
@@ -132,20 +118,14 @@ func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 }
 
 func decode(dir, text string) (a datafile.Array, err error) {
-	if IsConstant(text) {
+	if name, _, found := strings.Cut(text, ":"); found && datafile.ParseType(name) != 0 {
 		return Constant(text)
 	}
 	path := Resolve(dir, text)
 	if a.Data, err = ReadFile(path, abi.MaxBufferBytes); err != nil {
 		return a, err
 	}
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".npy":
-		a, err = datafile.DecodeNPY(a.Data)
-	case ".png":
-		a, err = datafile.DecodePNG(a.Data)
-	}
-	if err != nil {
+	if a, err = datafile.Decode(path, a.Data); err != nil {
 		return a, fmt.Errorf("%s: %w", path, err)
 	}
 	return a, nil
