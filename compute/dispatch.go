@@ -13,8 +13,6 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/pool"
 )
 
-const maxThreads = 1024
-
 // Launch says how many workgroups to run.
 type Launch struct {
 	// Groups counts workgroups in one, two or three dimensions.
@@ -85,8 +83,8 @@ func (k *Kernel) describe(l *Launch) (d abi.Dispatch, total uint64, err error) {
 	switch {
 	case len(l.Groups) < 1 || len(l.Groups) > 3:
 		return d, 0, fmt.Errorf("%w: the groups have %d dimensions, not 1 to 3", ErrLaunch, len(l.Groups))
-	case l.Threads < 0 || l.Threads > maxThreads:
-		return d, 0, fmt.Errorf("%w: there can be 1 to %d threads, not %d", ErrLaunch, maxThreads, l.Threads)
+	case l.Threads < 0 || l.Threads > pool.MaxThreads:
+		return d, 0, fmt.Errorf("%w: there can be 1 to %d threads, not %d", ErrLaunch, pool.MaxThreads, l.Threads)
 	case l.Offset != [3]uint64{} && !k.entry.GlobalOffset:
 		return d, 0, fmt.Errorf("%w: the kernel was compiled without GlobalOffset", ErrLaunch)
 	}

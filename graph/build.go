@@ -38,11 +38,7 @@ type Built struct {
 // Build optimises a graph as one module, and splits that by target.
 func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err error) {
 	defer driver.Recover(&err)
-	f, err := flatten(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	options, err := f.options(o.Options)
+	f, options, err := prepare(ctx, g, o.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +82,7 @@ func (b *Built) fill(split *emit.Split) (err error) {
 
 // Dot draws a graph as it is written and as it is optimised, in Graphviz's language. It needs no LLVM.
 func Dot(ctx context.Context, g *Graph, o Options) ([]byte, error) {
-	f, err := flatten(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	options, err := f.options(o)
+	f, options, err := prepare(ctx, g, o)
 	if err != nil {
 		return nil, err
 	}

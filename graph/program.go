@@ -11,10 +11,9 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/run"
 	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/pool"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
-
-const maxThreads = 1024
 
 // Options says how to compile. The zero value optimises all that it can without changing a result.
 type Options struct {
@@ -27,15 +26,19 @@ type Options struct {
 	Threads int
 }
 
-func (f *flat) options(o Options) (options plan.Options, err error) {
-	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize}
-	if o.Threads < 0 || o.Threads > maxThreads {
-		return options, fmt.Errorf("there can be 1 to %d threads, not %d", maxThreads, o.Threads)
+// prepare checks a graph and the options, and returns both as the planner takes them.
+func prepare(ctx context.Context, g *Graph, o Options) (f *flat, options plan.Options, err error) {
+	if f, err = flatten(ctx, g); err != nil {
+		return nil, options, err
 	}
+	if o.Threads < 0 || o.Threads > pool.MaxThreads {
+		return nil, options, fmt.Errorf("there can be 1 to %d threads, not %d", pool.MaxThreads, o.Threads)
+	}
+	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize}
 	if o.Tuning != nil {
 		options.Approximations, err = o.Tuning.applyTo(f)
 	}
-	return options, err
+	return f, options, err
 }
 
 // Buffers holds the bytes of inputs and outputs, by name. Numbers are little-endian.
@@ -50,11 +53,7 @@ type Program struct {
 // Compile checks and optimises a graph, for the CPU whatever its nodes' targets.
 // It reads the files that the graph names. A fault in the graph is an [*Error].
 func Compile(ctx context.Context, g *Graph, o Options) (*Program, error) {
-	f, err := flatten(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	options, err := f.options(o)
+	f, options, err := prepare(ctx, g, o)
 	if err != nil {
 		return nil, err
 	}

@@ -34,11 +34,8 @@ func Tune(ctx context.Context, g *Graph, o TuneOptions) (*Tuning, error) {
 	if err := bound.Check(); err != nil {
 		return nil, err
 	}
-	f, err := flatten(ctx, g)
+	f, _, err := prepare(ctx, g, Options{Threads: o.Threads})
 	if err != nil {
-		return nil, err
-	}
-	if _, err := f.options(Options{Threads: o.Threads}); err != nil {
 		return nil, err
 	}
 	if o.Samples == nil {

@@ -22,6 +22,9 @@ const (
 	chunkTime = 2 * time.Millisecond
 )
 
+// MaxThreads is the most that a user may ask for.
+const MaxThreads = 1024
+
 // Runner does the work of a job.
 type Runner interface {
 	// Run handles count indices from first. A seat, which is below the job's
