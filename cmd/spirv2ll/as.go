@@ -1,12 +1,7 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
-
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
-	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 func asCommand() *cobra.Command {
@@ -29,12 +24,4 @@ The module need not be valid.`,
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
 	return command
-}
-
-// writeBinary only writes to a terminal when told to.
-func writeBinary(m *spirv.Module, output string) error {
-	if output == "" && isTerminal(os.Stdout) {
-		return usagef("the output is binary: give -o FILE, or -o - to write it to the terminal")
-	}
-	return writeFiles(atomicfile.File{Path: output, Data: m.Encode()})
 }

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/supervise"
@@ -69,4 +71,15 @@ func inChild(ctx context.Context, input int, outputs []string) error {
 		return statusError(statusFailed) // whoever was reading has had enough
 	}
 	return log.Crash(exit)
+}
+
+// superviseChild has a child do the work for a command's one input, until a signal or the timeout, unless that is 0.
+func superviseChild(ctx context.Context, input string, timeout time.Duration, outputs ...string) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	if timeout > 0 {
+		ctx, stop = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result within the timeout of %v", timeout))
+		defer stop()
+	}
+	return inFile(input, inChild(ctx, 0, outputs))
 }

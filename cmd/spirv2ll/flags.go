@@ -96,7 +96,7 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 		o.Local = [3]uint32{}
 		copy(o.Local[:], size)
 	})
-	flags.StringVar(&o.CPU, "cpu", "", "the processor `NAME`, such as x86-64-v3, sm_90 or gfx942 (default this machine's)")
+	flags.StringVar(&o.CPU, "cpu", "", "the processor `NAME`, such as x86-64-v3, sm_90 or gfx942 (default this machine's on the CPU)")
 	codeFlags(command, o)
 	choiceFlag(command, &o.Bounds, "bounds", []string{
 		spirv2ll.BoundsRobust: "robust", spirv2ll.BoundsReport: "report", spirv2ll.BoundsOff: "off",

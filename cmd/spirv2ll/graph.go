@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -54,13 +51,7 @@ func (j *graphJob) command(use, short string, work func(context.Context) error) 
 			}
 			return work(command.Context())
 		}
-		ctx, stop := interruptible(command.Context())
-		defer stop()
-		if j.timeout > 0 {
-			ctx, stop = context.WithTimeoutCause(ctx, j.timeout, fmt.Errorf("no result within the timeout of %v", j.timeout))
-			defer stop()
-		}
-		return inFile(j.path, inChild(ctx, 0, []string{j.output}))
+		return superviseChild(command.Context(), j.path, j.timeout, j.output)
 	}
 	return command
 }
@@ -114,46 +105,4 @@ func (j *graphJob) printReport(lines []string) {
 	for i := 0; j.report && i < len(lines); i++ {
 		fmt.Fprintln(stderr, lines[i])
 	}
-}
-
-// writeInto writes files whose paths are plain names, or "-", to a folder that it makes if need be, and with them others.
-func writeInto(dir string, files []atomicfile.File, others ...atomicfile.File) error {
-	for i, f := range files {
-		if f.Path != "-" {
-			files[i].Path = filepath.Join(dir, f.Path)
-		}
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	return writeFiles(append(files, others...)...)
-}
-
-// checkNotInput refuses to write over a file that is read.
-func checkNotInput(output string, inputs ...string) error {
-	written, err := os.Stat(output)
-	for i := 0; err == nil && written.Mode().IsRegular() && i < len(inputs); i++ {
-		if read, err := os.Stat(inputs[i]); err == nil && os.SameFile(read, written) {
-			return inFile(output, errors.New("the output would replace an input"))
-		}
-	}
-	return nil
-}
-
-func graphDotCommand() *cobra.Command {
-	j := new(graphJob)
-	command := j.command("dot FILE [-o FILE]", "Draw a graph before and after fusion, for Graphviz", func(ctx context.Context) error {
-		text, err := graph.Dot(ctx, j.graph, j.opts)
-		if err != nil {
-			return inFile(j.path, err)
-		}
-		if err := checkNotInput(j.output, j.path, j.tuning); err != nil {
-			return err
-		}
-		return writeFiles(atomicfile.File{Path: j.output, Data: text})
-	})
-	command.Example = "  spirv2ll graph dot chain.graph.json | dot -Tsvg > chain.svg"
-	command.Flags().StringVarP(&j.output, "output", "o", "-", "write to `FILE`")
-	j.optimiseFlags(command)
-	return command
 }

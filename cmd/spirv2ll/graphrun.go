@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -75,7 +74,7 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	if err != nil {
 		return inFile(j.path, err)
 	}
-	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
+	stats := runStats{Version: statsVersion, CompileMS: milliseconds(start)}
 	j.printReport(program.Report())
 	if j.ports = program.Ports(); len(items) > 1 {
 		return j.stream(ctx, program, items)
@@ -96,11 +95,11 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	if j.stats == "" {
 		return j.save(outputs, 0)
 	}
-	text, err := json.Marshal(stats)
+	text, err := stats.encode()
 	if err != nil {
 		return err
 	}
-	return j.save(outputs, 0, atomicfile.File{Path: j.stats, Data: append(text, '\n')})
+	return j.save(outputs, 0, atomicfile.File{Path: j.stats, Data: text})
 }
 
 // reuse gives a run the memory of the last one's outputs, and a fresh copy of what it updates in place.

@@ -12,7 +12,10 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-const entryTableSuffix = ".entries.json"
+const (
+	entryTableSuffix  = ".entries.json"
+	entryTableVersion = 1
+)
 
 // entryTable lists what --per-entry wrote for one input.
 type entryTable struct {
@@ -39,7 +42,7 @@ func (j *translateJob) renderEntries(
 	if err != nil {
 		return nil, err
 	}
-	table, taken := entryTable{Version: 1, Entries: []entryRow{}}, map[string]bool{}
+	table, taken := entryTable{Version: entryTableVersion, Entries: []entryRow{}}, map[string]bool{}
 	for _, entry := range all.EntryPoints {
 		opts.Entry = entry.Name + ":" + entry.Model
 		properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -33,13 +32,6 @@ type runJob struct {
 	saves, prints        []string
 	stats                string
 	timeout              time.Duration
-}
-
-// runStats is the file that --stats writes.
-type runStats struct {
-	Version    int       `json:"version"`
-	CompileMS  float64   `json:"compile_ms"`
-	DispatchMS []float64 `json:"dispatch_ms"`
 }
 
 func runCommand() *cobra.Command {
@@ -96,18 +88,12 @@ func (j *runJob) start(ctx context.Context, path string) error {
 	if _, isChild := childTask(); isChild {
 		return j.run(ctx, path)
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	if j.timeout > 0 {
-		ctx, stop = context.WithTimeoutCause(ctx, j.timeout, fmt.Errorf("no result within the timeout of %v", j.timeout))
-		defer stop()
-	}
 	outputs := []string{j.stats}
 	for _, save := range j.saves {
 		_, file, _ := strings.Cut(save, "=")
 		outputs = append(outputs, file)
 	}
-	return inFile(path, inChild(ctx, 0, outputs))
+	return superviseChild(ctx, path, j.timeout, outputs...)
 }
 
 func (j *runJob) run(ctx context.Context, path string) error {
@@ -123,7 +109,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	if err != nil {
 		return origins.placeError(err)
 	}
-	stats := runStats{Version: 1, CompileMS: milliseconds(start)}
+	stats := runStats{Version: statsVersion, CompileMS: milliseconds(start)}
 
 	set := &runarg.Set{Params: kernel.Params(), ReadFile: readFile, Reflect: sync.OnceValue(func() *spirv.EntryPoint {
 		return j.describe(module)
@@ -173,10 +159,6 @@ func dispatchError(o origins, err error) error {
 		o.printFinding(finding)
 	}
 	return statusError(statusFailed)
-}
-
-func milliseconds(since time.Time) float64 {
-	return float64(time.Since(since)) / float64(time.Millisecond)
 }
 
 func (j *runJob) read(ctx context.Context, path string) ([]byte, origins, error) {
@@ -278,10 +260,7 @@ func (j *runJob) outputs(set *runarg.Set, stats *runStats) (outputs []runOutput,
 		outputs = append(outputs, runOutput{path, contents})
 	}
 	if j.stats != "" {
-		outputs = append(outputs, runOutput{j.stats, func() ([]byte, error) {
-			text, err := json.Marshal(stats)
-			return append(text, '\n'), err
-		}})
+		outputs = append(outputs, runOutput{j.stats, stats.encode})
 	}
 	return outputs, nil
 }

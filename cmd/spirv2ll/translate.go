@@ -125,7 +125,7 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 	case j.output == "" && formats[j.emit].binary && isTerminal(os.Stdout):
 		return nil, usagef("--emit %s is not text; use -o FILE, or -o - to see it anyway", formats[j.emit].name)
 	case !intoFolder:
-		if source, err := os.Stat(inputs[0]); err == nil && statErr == nil && info.Mode().IsRegular() && os.SameFile(source, info) {
+		if checkNotInput(j.output, inputs[0]) != nil {
 			return nil, usagef("the output would replace the input %s", inputs[0])
 		}
 		return []string{j.output}, nil

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -128,38 +127,4 @@ func (o *inputOptions) readModule(ctx context.Context, path string) (m *spirv.Mo
 		m, err = linker.Link(modules...)
 	}
 	return m, files, err
-}
-
-// writeFiles writes each file whole, and replaces none unless all can be
-// written. A path of "-" or "" is standard output.
-func writeFiles(files ...atomicfile.File) error {
-	var named []atomicfile.File
-	for _, f := range files {
-		if f.Path != "-" && f.Path != "" {
-			named = append(named, f)
-		} else if _, err := os.Stdout.Write(f.Data); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Write(named...)
-}
-
-func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	if err != nil || info.Mode()&fs.ModeCharDevice == 0 {
-		return false
-	}
-	null, err := os.Stat(os.DevNull)
-	return err != nil || !os.SameFile(info, null)
-}
-
-// showProgress keeps a count on the last line of a terminal, and clears it at the end.
-func showProgress(done, total int) {
-	switch {
-	case total < 2 || !isTerminal(os.Stderr):
-	case done < total:
-		fmt.Fprintf(os.Stderr, "\x1b[K%d of %d\r", done, total)
-	default:
-		fmt.Fprint(os.Stderr, "\x1b[K")
-	}
 }
