@@ -57,6 +57,17 @@ func TestFormatFollowsTheExtension(t *testing.T) {
 	s.expect("scale.comp --target cpu --triple x86_64-linux-gnu --cpu haswel -o k.o", statusFailed, `did you mean "haswell"?`)
 }
 
+func TestNeutralBitcodeFollowsTheLevel(t *testing.T) {
+	s := newSandbox(t)
+	s.write("k.cl", []byte("kernel void k(global int *p) { int x = p[1]; *p = x; }"))
+	for level, keepsVariables := range map[string]bool{"-O0": true, "-O2": false, "": false} {
+		s.expect("k.cl -o k.bc --save-temps temps "+level, 0, "")
+		if ir := s.read("temps/k.cl.opt.ll"); bytes.Contains(ir, []byte("alloca")) != keepsVariables {
+			t.Errorf("at the level %q the IR is\n%s", level, ir)
+		}
+	}
+}
+
 func TestDepfileAndStages(t *testing.T) {
 	s := newSandbox(t)
 	s.write("n.h", []byte("#define N 3\n"))

@@ -105,7 +105,7 @@ func compileFriendly(m *spirv.Module, options Options) (*Result, error) {
 		return nil, err
 	}
 	friendly.Finish(p)
-	return &Result{Module: p.Module, Passes: "default<O2>"}, nil
+	return &Result{Module: p.Module, Passes: options.defaultPasses()}, nil
 }
 
 // Recover, when deferred, keeps a bug of ours from taking the caller down. Bad input is caught by checks.
