@@ -119,6 +119,8 @@ func TestWrongUsage(t *testing.T) {
 		"x.spv --taget cpu":          `did you mean "--target"?`,
 		"x.spv --target nvptz":       `did you mean "nvptx"?`,
 		"x.spv --lanes 8":            "for target cpu",
+		"x.spv --bounds robust":      "checks no bounds",
+		"x.spv --check":              "checks no bounds",
 		"x.spv -o x.o":               "use target cpu",
 		"x.comp -o x.spv":            "as or dis",
 		"x.spv y.spv":                "-o DIR",

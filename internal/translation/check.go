@@ -40,6 +40,8 @@ func (o *Options) Check() error {
 		return Wrong("a workgroup of %d×%d×%d has more than %d invocations", local[0], local[1], local[2], abi.MaxInvocations)
 	case cheader.Identifier(o.SymbolPrefix) != o.SymbolPrefix:
 		return Wrong("the prefix %q must be a letter, then letters, digits or _", o.SymbolPrefix)
+	case o.Target == driver.SPIRV && o.Bounds != driver.BoundsDefault && o.Bounds != driver.Off:
+		return Wrong("target spirv checks no bounds; use target cpu, or bounds off")
 	case o.Target == driver.SPIRV && o.CPU != "":
 		return Wrong("target spirv is for no one CPU; use target cpu, nvptx or amdgpu")
 	}
