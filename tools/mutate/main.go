@@ -1,7 +1,7 @@
 // Mutate looks for crashes, hangs and invalid IR by translating mutants of
 // good modules for every target.
 //
-//	go run ./tools/mutate --count 100000 ../shared/corpus/translate
+//	go run ./tools/mutate --count 100000 FOLDER_OF_MODULES
 //
 // Without modules, it tries one instruction at a time on operands of all sorts.
 // It keeps the smallest module for each kind of fault, with the flags and the
