@@ -19,7 +19,7 @@ type Value struct {
 	Name  string // a hint for the printer
 }
 
-// Symbol is what a Value refers to: a *Func, a *Global or a Builtin.
+// Symbol is what a Value refers to: a *Func, a *Global, a Builtin or a *DebugVariable.
 type Symbol interface {
 	SymbolName() string
 }

@@ -35,9 +35,6 @@ type entryRow struct {
 func (j *translateJob) renderEntries(
 	ctx context.Context, m *spirv.Module, opts spirv2ll.Options, tablePath string, keep stageFunc,
 ) (files []atomicfile.File, err error) {
-	if err := m.Check(); err != nil {
-		return nil, err
-	}
 	all, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 	if err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func compileFriendly(m *spirv.Module, options Options) (*Result, error) {
 	return &Result{Module: p.Module, Passes: options.defaultPasses()}, nil
 }
 
-// Recover, when deferred, keeps a bug of ours from taking the caller down. Bad input is caught by checks.
+// Recover is deferred, to keep a bug of ours from taking the caller down. Bad input is caught by checks.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())

@@ -71,7 +71,7 @@ func (a *vendor) Describe(f *ir.Func, floats gpu.Floats) error {
 
 func (*vendor) MakeKernel(f *ir.Func, bounds gpu.Bounds) {
 	f.CallConv = "amdgpu_kernel"
-	least, most := uint32(1), cmp.Or(bounds.MaxInvocations, 1024)
+	least, most := uint32(1), cmp.Or(bounds.MaxInvocations, gpu.MaxInvocations)
 	if bounds.Size != [3]uint32{} {
 		least = most
 		var sizes []ir.Node

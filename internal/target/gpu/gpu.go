@@ -14,8 +14,8 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// maxInvocations is the size of the largest workgroup on both vendors' GPUs.
-const maxInvocations = 1024
+// MaxInvocations is the size of the largest workgroup on both vendors' GPUs.
+const MaxInvocations = 1024
 
 // Options says how to compile.
 type Options struct {
@@ -229,12 +229,12 @@ func (k *function) readBounds() {
 	if size = cmp.Or(size, k.Local); size != [3]uint32{} {
 		if n := product(size[:]); n == 0 {
 			k.refuse(spirv.Malformed, pos, "the workgroup size %v is empty", size)
-		} else if n > maxInvocations {
-			k.refuse(spirv.OverLimit, pos, "the workgroup size %v has more than %d invocations", size, maxInvocations)
+		} else if n > MaxInvocations {
+			k.refuse(spirv.OverLimit, pos, "the workgroup size %v has more than %d invocations", size, MaxInvocations)
 		}
 		k.bounds = Bounds{size, size[0] * size[1] * size[2]}
 	} else if most, ok := k.entry.Mode(spirv.ExecutionModeMaxWorkgroupSizeINTEL); ok {
-		k.bounds.MaxInvocations = uint32(min(product(most), maxInvocations))
+		k.bounds.MaxInvocations = uint32(min(product(most), MaxInvocations))
 	}
 	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && int(required[0]) != k.machine.Lanes {
 		k.refuse(spirv.Unsupported, pos, "the entry point requires subgroups of %d, and this processor's have %d", required[0], k.machine.Lanes)

@@ -60,7 +60,7 @@ func (k *function) Barrier(b *ir.Builder) {
 
 func (k *function) Scratch(*ir.Builder) *ir.Value {
 	if k.scratch == nil {
-		k.scratch = k.newWorkgroupMemory("scratch", simt.ScratchBytes*maxInvocations, simt.ScratchBytes)
+		k.scratch = k.newWorkgroupMemory("scratch", simt.ScratchBytes*MaxInvocations, simt.ScratchBytes)
 	}
 	return k.scratch.Address
 }

@@ -95,7 +95,7 @@ func (k *function) bindWorkgroupMemory() {
 		if g.Init == nil { // extern __shared__
 			places[g] = k.dynamicMemory()
 		} else if v.PerSubgroup {
-			subgroups := (int64(cmp.Or(k.bounds.MaxInvocations, maxInvocations))-1)/int64(k.Lanes()) + 1
+			subgroups := (int64(cmp.Or(k.bounds.MaxInvocations, MaxInvocations))-1)/int64(k.Lanes()) + 1
 			places[g] = k.newWorkgroupMemory(g.Name, subgroups*k.m.SizeOf(g.Type), g.Align)
 		} else if v.IsBlock {
 			blocks, bytes, align = append(blocks, g), max(bytes, k.m.SizeOf(g.Type)), max(align, g.Align)

@@ -73,7 +73,7 @@ func (k *expander) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
 	} else if !v.Args[0].Is(int64(spirv.ScopeSubgroup)) {
 		return v
 	}
-	k.Lanes()
+	k.Lanes() // for its note that the kernel can observe its subgroup
 	if c, ok := combiners()[code]; ok {
 		return k.combine(b, c, v, args)
 	}
