@@ -137,6 +137,10 @@ func TestWrongUsage(t *testing.T) {
 	}
 }
 
+func TestAnUnknownCPUIsRefusedInTextToo(t *testing.T) {
+	newSandbox(t).expect("scale.comp --target cpu --triple x86_64-linux-gnu --cpu haswel", statusFailed, `did you mean "haswell"?`)
+}
+
 func TestWithoutLLVM(t *testing.T) {
 	s := newSandbox(t)
 	s.env = append(s.env, "SPIRV2LL_LLVM=./absent.so")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/llvm/processor"
 	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
@@ -28,6 +29,9 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 		SymbolPrefix: options.SymbolPrefix, Verify: options.verifies(),
 		AfterStep: func(name string) { options.after(name, p.Module) },
 	}
+	if err := checkCPU(options.CPU, choices.Machine); err != nil {
+		return nil, err
+	}
 	if options.Remarks != nil {
 		choices.Remark = func(pos uint32, message string) {
 			line := p.LineAt(pos)
@@ -50,6 +54,18 @@ func compileCPU(m *spirv.Module, options Options) (*Result, error) {
 		return &Result{Module: p.Module, Kernels: kernels}, nil
 	}
 	return cpuResult(p, kernels), nil
+}
+
+// checkCPU catches a mistyped name even where LLVM will not see it.
+func checkCPU(name string, machine cpu.Machine) (err error) {
+	switch {
+	case name == "" || name == "native":
+	case machine.IsX86:
+		_, err = processor.X86.Since(name)
+	case machine.IsAArch64():
+		_, err = processor.AArch64.Since(name)
+	}
+	return err
 }
 
 func cpuResult(p *lower.Program, kernels []abi.Kernel) *Result {

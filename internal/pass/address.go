@@ -29,6 +29,25 @@ func Decompose(m *ir.Module, pointer *ir.Value) Address {
 	return a
 }
 
+// RootOf returns the Root of a pointer's Address.
+func RootOf(pointer *ir.Value) *ir.Value {
+	for pointer.Op == ir.OpGEP {
+		pointer = pointer.Args[0]
+	}
+	return pointer
+}
+
+// StepsBack reports whether an index may rightly be negative, as the element of an
+// OpPtrAccessChain may. Robust bounds then test only the sum, and otherwise each index too.
+func StepsBack(pointer *ir.Value) bool {
+	for ; pointer.Op == ir.OpGEP; pointer = pointer.Args[0] {
+		if element := pointer.Args[1]; element.Op != ir.OpConst || element.Signed() < 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // AddGEP adds what one GEP adds to its base.
 func (a *Address) AddGEP(m *ir.Module, gep *ir.Value) {
 	t := gep.Elem

@@ -134,3 +134,12 @@ func Copy(into, f *ir.Func) {
 	}
 	cloner.Clone(f.Blocks)
 }
+
+// OrZero runs an operation only if cond holds, and otherwise gives zero, or nil for no type.
+func OrZero(b *ir.Builder, cond *ir.Value, t *ir.Type, operate func() *ir.Value) *ir.Value {
+	if t == ir.Void {
+		b.When(cond, func() { operate() })
+		return nil
+	}
+	return b.If(cond, func() []*ir.Value { return []*ir.Value{operate()} }, func() []*ir.Value { return []*ir.Value{b.Zero(t)} })[0]
+}

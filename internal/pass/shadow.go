@@ -140,7 +140,7 @@ func mayWrite(v, address *ir.Value) bool {
 }
 
 func mayPointInto(pointer, address *ir.Value) bool {
-	pointer = rootOf(pointer)
+	pointer = RootOf(pointer)
 	return pointer == address || pointer.Op != ir.OpAlloca && !pointer.IsConstant()
 }
 
@@ -166,7 +166,7 @@ func declareShadowsIn(f *ir.Func) {
 	for _, block := range f.Blocks {
 		for _, v := range block.Values {
 			if v.Op == ir.OpStore {
-				g := rootOf(v.Args[0]).Global()
+				g := RootOf(v.Args[0]).Global()
 				if key := (instance{g, inlinedCall(f.Module, v.Pos)}); IsShadow(g) && g.Debug.Name != "" && !declared[key] {
 					declared[key], entry.Pos = true, v.Pos
 					entry.Describe(g.Debug, shadowHome(entry, homes, g), true)
@@ -197,13 +197,6 @@ func shadowHome(entry *ir.Builder, homes map[*ir.Global]*ir.Value, g *ir.Global)
 		v.Elem, v.Align, v.Name, homes[g] = g.Type, uint32(g.Align), g.Name, v
 	}
 	return homes[g]
-}
-
-func rootOf(pointer *ir.Value) *ir.Value {
-	for pointer.Op == ir.OpGEP {
-		pointer = pointer.Args[0]
-	}
-	return pointer
 }
 
 func inlinedCall(m *ir.Module, pos uint32) ir.Location {

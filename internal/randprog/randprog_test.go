@@ -7,7 +7,11 @@ import (
 )
 
 func TestTranslatorAgreesWithEvaluator(t *testing.T) {
+	seeds := []uint64{2267} // two fields of one record, of which only one is loaded by runs of lanes
 	for seed := range uint64(120) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		p := Generate(seed)
 		for _, config := range Sample(p.Configs(), seed, 1) {
 			if err := p.Trial(config).Run(t.Context()); err != nil {

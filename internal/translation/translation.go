@@ -11,9 +11,6 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// EnvVerify is the environment variable that has the IR verified after every pass.
-const EnvVerify = driver.EnvVerify
-
 // Optimization is a level of optimisation whose zero value is the default.
 type Optimization uint8
 

@@ -78,7 +78,7 @@ func (k *Kernel) HoldsFloats(buffer *Buffer) bool {
 func (k *Kernel) Halve(floats, halves *Buffer) {
 	k.replace(k.trailOf(floats).accesses, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		a := pass.Decompose(b.Module, v.Args[0])
-		pointer, isSummed := b.Offset(a.Root, a.Offset/2), stepsBack(v.Args[0])
+		pointer, isSummed := b.Offset(a.Root, a.Offset/2), pass.StepsBack(v.Args[0])
 		for _, term := range a.Terms {
 			if element := b.Array(ir.I8, int(term.Stride/2)); isSummed {
 				pointer = b.GEP(element, pointer, term.Index)

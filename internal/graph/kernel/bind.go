@@ -176,7 +176,7 @@ func (k *binder) bindVariables(l *Launch) error {
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		pass.SubstituteArgs(b, v, source)
-		if v.Op == ir.OpLoad && slices.Contains(k.blocks, simt.RootOf(v.Args[0]).Global()) {
+		if v.Op == ir.OpLoad && slices.Contains(k.blocks, pass.RootOf(v.Args[0]).Global()) {
 			v.Flags |= ir.Invariant
 		}
 		return v
@@ -254,7 +254,7 @@ func (k *binder) liftConstants() error {
 		return nil
 	}
 	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.OpLoad || v.Guard() != nil || !slices.Contains(k.blocks, simt.RootOf(v.Args[0]).Global()) {
+		if v.Op != ir.OpLoad || v.Guard() != nil || !slices.Contains(k.blocks, pass.RootOf(v.Args[0]).Global()) {
 			return v
 		}
 		constant := loadedBytes(b.Module, v)

@@ -125,23 +125,12 @@ func (k *Kernel) replace(values []*ir.Value, visit func(*ir.Builder, *ir.Value) 
 	})
 }
 
-// stepsBack reports whether an address has pointer arithmetic, and not only
-// array indices. Robust bounds then test its sum, and otherwise each index too.
-func stepsBack(pointer *ir.Value) bool {
-	for ; pointer.Op == ir.OpGEP; pointer = pointer.Args[0] {
-		if element := pointer.Args[1]; element.Op != ir.OpConst || element.Signed() < 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // inside builds the test of robust bounds, for an access to an object of some
 // size. It also returns the access's offset in bytes.
 func inside(b *ir.Builder, access *ir.Value, bytes int64) (holds, offset *ir.Value) {
 	a := pass.Decompose(b.Module, access.Args[0])
 	room := max(0, bytes-b.SizeOf(access.AccessType())+1)
-	testsIndices := a.Offset >= 0 && !stepsBack(access.Args[0])
+	testsIndices := a.Offset >= 0 && !pass.StepsBack(access.Args[0])
 	holds, offset = b.Bool(true), b.Int(ir.I64, a.Offset)
 	for _, term := range a.Terms {
 		index := term.Index

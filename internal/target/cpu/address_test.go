@@ -294,10 +294,11 @@ func TestConstantTables(t *testing.T) {
 	var programs []program
 	for _, length := range []uint32{9, 16, 31} {
 		entry := func(k uint32) uint32 { return k*k + 5 }
-		list := "5u"
-		for k := uint32(1); k < length; k++ {
-			list += fmt.Sprintf(", %du", entry(k))
+		var entries []string
+		for k := range length {
+			entries = append(entries, fmt.Sprintf("%du", entry(k)))
 		}
+		list := strings.Join(entries, ", ")
 		programs = append(programs, program{
 			name: fmt.Sprint(length, " words"), local: 64, groups: 2,
 			glsl:   fmt.Sprintf("const uint table[] = {%s}; main: uint k = src[i] %% 40; dst[i] = table[k] + 1000 * table[k / 8 + 1];", list),

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -18,7 +19,7 @@ func (w *widener) atomic(v *ir.Value) *wide {
 	}
 	operands := w.vector(v.Args[1])
 	total := w.combine(op{combiner: c}, operands, w.mask)
-	old := orZero(b, w.scalar(guard, 0), v.Type, func() *ir.Value { return scalarAtomic(b, v, []*ir.Value{w.scalar(v.Args[0], 0), total}) })
+	old := pass.OrZero(b, w.scalar(guard, 0), v.Type, func() *ir.Value { return scalarAtomic(b, v, []*ir.Value{w.scalar(v.Args[0], 0), total}) })
 	seen := simt.Update(b, ir.RMW(v.Imm), b.Splat(old, operands.Type), w.combine(op{combiner: c, span: simt.BeforeOwn}, operands, w.mask))
 	return &wide{vector: b.Select(w.scalar(guard, 0), seen, b.Zero(seen.Type))}
 }

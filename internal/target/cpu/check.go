@@ -131,7 +131,7 @@ func (k *kernel) meetFunc() *ir.Func {
 		b.Store(barrier, f.Params[2], 0)
 		b.Store(count, i32(b, 0), 0)
 	})
-	b.Ret(orZero(b, b.Compare(ir.EQ, b.Load(ir.I32, barrier, 0), f.Params[2]), ir.I32, func() *ir.Value {
+	b.Ret(pass.OrZero(b, b.Compare(ir.EQ, b.Load(ir.I32, barrier, 0), f.Params[2]), ir.I32, func() *ir.Value {
 		sum := b.Add(b.Load(ir.I32, count, 0), f.Params[3])
 		b.Store(count, sum, 0)
 		return sum

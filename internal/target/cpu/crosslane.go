@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -132,7 +133,7 @@ func (w *widener) eachLane(v, mask *ir.Value, operate func(args []*ir.Value) *ir
 		return operate(args)
 	}
 	if w.lanes == 1 {
-		return uniformly(orZero(b, mask, v.Type, func() *ir.Value { return visit(nil) }))
+		return uniformly(pass.OrZero(b, mask, v.Type, func() *ir.Value { return visit(nil) }))
 	}
 	var results *ir.Value
 	if w.uses[v.ID] > 0 {
@@ -195,13 +196,4 @@ func (w *widener) forLanesUnrolled(mask *ir.Value, visit func(lane *ir.Value)) {
 			visit(b.Add(b.Mul(round, b.Int(ir.I64, step)), b.Int(ir.I64, i)))
 		}
 	})
-}
-
-// orZero runs an operation only if cond holds, and otherwise gives zero, or nil for no type.
-func orZero(b *ir.Builder, cond *ir.Value, t *ir.Type, operate func() *ir.Value) *ir.Value {
-	if t == ir.Void {
-		b.When(cond, func() { operate() })
-		return nil
-	}
-	return b.If(cond, func() []*ir.Value { return []*ir.Value{operate()} }, func() []*ir.Value { return []*ir.Value{b.Zero(t)} })[0]
 }

@@ -176,7 +176,7 @@ func (l *flattener) access(v *ir.Value) {
 	if object != nil && (l.isRobust() || object.bytes.Op == ir.OpConst && len(a.Terms) == 0 && a.Offset >= 0 && a.Offset+bytes <= object.bytes.Signed()) {
 		var inside *ir.Value
 		whole := pass.Address{Offset: a.Offset, Terms: slices.Clone(a.Terms)}
-		if exact = object.offset == nil && a.Offset >= 0 && (len(a.Terms) == 0 || l.Shader && !stepsBack(v.Args[0])); exact {
+		if exact = object.offset == nil && a.Offset >= 0 && (len(a.Terms) == 0 || l.Shader && !pass.StepsBack(v.Args[0])); exact {
 			inside = l.testIndices(&a, object.bytes, bytes)
 		} else {
 			inside = b.Compare(ir.ULT, l.offsetIn(object, a), b.Resize(b.Intrinsic(ir.USubSat, object.bytes, i32(b, int(bytes-1))), ir.I64, false))
@@ -229,17 +229,6 @@ func addGuard(b *ir.Builder, access, guard *ir.Value) {
 	} else if !guard.Is(1) {
 		access.Args = append(slices.Clip(access.Args), guard)
 	}
-}
-
-// stepsBack reports whether an index may rightly be negative, as the element of
-// an OpPtrAccessChain may.
-func stepsBack(pointer *ir.Value) bool {
-	for ; pointer.Op == ir.OpGEP; pointer = pointer.Args[0] {
-		if element := pointer.Args[1]; element.Op != ir.OpConst || element.Signed() < 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // testIndices returns whether an access lies within limit bytes. It works in 32

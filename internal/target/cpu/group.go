@@ -94,9 +94,14 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 	return all
 }
 
+// loadsAlone reports whether a load has a way of its own, and so cannot do a group's.
+func (w *widener) loadsAlone(v *ir.Value) bool {
+	return v.Op == ir.OpLoad && (w.runs(w.of(v)) > 0 || w.tableOf(v, w.k.options.Machine) != nil)
+}
+
 // splitAddress returns a plain access's address as a base and a constant, or nil.
 func (w *widener) splitAddress(v *ir.Value) (base *ir.Value, offset int64) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 || w.tableOf(v, w.k.options.Machine) != nil {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 || w.loadsAlone(v) {
 		return nil, 0
 	}
 	if base = v.Args[0]; base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {

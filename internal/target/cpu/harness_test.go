@@ -9,6 +9,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
@@ -114,7 +115,7 @@ kernel void test(global uint *src, global uint *dst, uint4 p) { uint i = get_glo
 }
 
 func runAll(t *testing.T, programs []program) {
-	t.Setenv(translation.EnvVerify, "1")
+	t.Setenv(driver.EnvVerify, "1")
 	for _, p := range programs {
 		t.Run(p.name, func(t *testing.T) {
 			if p.spirv != "" {

@@ -15,8 +15,8 @@ type Machine struct {
 	IsX86      bool
 }
 
-// wideCPUs and narrowCPUs are LLVM's names for x86 processors with AVX-512, and
-// for those without AVX2. A wrong guess costs speed only.
+// wideCPUs and middleCPUs are LLVM's names for x86 processors with AVX-512, and
+// for those with AVX2 only. A wrong guess costs speed only.
 var (
 	wideCPUs = []string{
 		"x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client", "icelake-server",
@@ -66,6 +66,11 @@ func hostTriple() string {
 	return arch + "-unknown-" + runtime.GOOS + "-gnu"
 }
 
+// IsAArch64 goes by either spelling of the triple.
+func (m Machine) IsAArch64() bool {
+	return strings.HasPrefix(m.Triple, "aarch64") || strings.HasPrefix(m.Triple, "arm64")
+}
+
 // lanes returns how many 32-bit values a register holds.
 func (m Machine) lanes() int { return m.VectorBits / 32 }
 
@@ -91,5 +96,5 @@ func (m Machine) hasMaskedAccess(bytes int64) bool {
 
 // convertsHalves reports whether instructions convert between half and float.
 func (m Machine) convertsHalves() bool {
-	return m.IsX86 && m.VectorBits >= 256 || strings.HasPrefix(m.Triple, "aarch64") || strings.HasPrefix(m.Triple, "arm64")
+	return m.IsX86 && m.VectorBits >= 256 || m.IsAArch64()
 }

@@ -147,7 +147,7 @@ func (w *widener) loadIf(v, wanted, pointer *ir.Value) *ir.Value {
 		return b.Like(v, v.Type, pointer)
 	}
 	if w.lanes == 1 && v.Flags&ir.Invariant == 0 { // scalar code has no time to spare for selects
-		return orZero(b, likely(b, wanted), v.Type, func() *ir.Value { return b.Like(v, v.Type, pointer) })
+		return pass.OrZero(b, likely(b, wanted), v.Type, func() *ir.Value { return b.Like(v, v.Type, pointer) })
 	}
 	if w.k.zeros == nil {
 		w.k.zeros = b.NewGlobal("zeros", ir.I64, 0)

@@ -146,7 +146,7 @@ func (k *kernel) finishScalarForm() {
 		case v.Op == ir.OpBuiltin:
 			k.refuse(spirv.Unsupported, v.Pos, "a barrier or a group operation in a recursive or address-taken function")
 		case v.Guard() != nil:
-			return orZero(b, v.Guard(), v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
+			return pass.OrZero(b, v.Guard(), v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
 		}
 		return v
 	})

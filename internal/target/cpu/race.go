@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -48,7 +49,7 @@ func race(b *ir.Builder, record *ir.Value, first, second func()) {
 	// One lap is enough for a second that takes twice as long.
 	hasHope := b.Or(b.Compare(ir.EQ, lap, constant(1)), b.Compare(ir.ULT, b.Binary(ir.OpLShr, secondTime, constant(1)), firstTime))
 	isSecond := b.Select(isTimed, b.And(b.Cast(ir.OpTrunc, lap, ir.I1), hasHope), b.Compare(ir.ULT, secondTime, firstTime))
-	start := orZero(b, isTimed, ir.I64, func() *ir.Value { return b.Call(clock) })
+	start := pass.OrZero(b, isTimed, ir.I64, func() *ir.Value { return b.Call(clock) })
 	b.If(isSecond, func() []*ir.Value { second(); return nil }, func() []*ir.Value { first(); return nil })
 	b.When(isTimed, func() {
 		before := b.Select(b.Compare(ir.ULT, lap, constant(2)), constant(-1), b.Load(ir.I64, best(isSecond), 0))

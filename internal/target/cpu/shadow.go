@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -64,7 +65,7 @@ func (k *kernel) touchFunc() *ir.Func {
 		writes := b.GEP(b.Array(ir.I8, shadowBytes), f.Params[0], state[0])
 		reads := b.Offset(writes, stampBytes)
 		unwritten := b.Or(state[2], b.Compare(ir.EQ, b.Load(ir.I32, writes, 0), i32(b, 0)))
-		rival := b.Intrinsic(ir.UMax, t.rival(writes), orZero(b, does(touchWrites), ir.I16, func() *ir.Value { return t.rival(reads) }))
+		rival := b.Intrinsic(ir.UMax, t.rival(writes), pass.OrZero(b, does(touchWrites), ir.I16, func() *ir.Value { return t.rival(reads) }))
 		t.stamp(b.Select(does(touchWrites), writes, reads))
 		next := b.Add(state[0], b.Int(ir.I64, 1))
 		return []*ir.Value{next, b.Intrinsic(ir.UMax, state[1], rival), unwritten}, b.Compare(ir.ULT, next, f.Params[1])

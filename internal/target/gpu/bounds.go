@@ -5,7 +5,6 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -102,7 +101,7 @@ func offsetIn(b *ir.Builder, base, pointer *ir.Value) *ir.Value {
 func firstChoice(v *ir.Value) int { return slices.Index([]ir.Op{ir.OpPhi, ir.OpSelect}, v.Op) }
 
 func (e *extents) isBounded(pointer *ir.Value, seen map[*ir.Value]bool) bool {
-	root := simt.RootOf(pointer)
+	root := pass.RootOf(pointer)
 	if first := firstChoice(root); first >= 0 && !seen[root] {
 		seen[root] = true
 		return !slices.ContainsFunc(root.Args[first:], func(arg *ir.Value) bool { return !e.isBounded(arg, seen) })
@@ -112,7 +111,7 @@ func (e *extents) isBounded(pointer *ir.Value, seen map[*ir.Value]bool) bool {
 
 // of returns the extent of a bounded pointer. Null is an empty object.
 func (e *extents) of(pointer *ir.Value) extent {
-	root, m := simt.RootOf(pointer), e.m
+	root, m := pass.RootOf(pointer), e.m
 	switch {
 	case root.Op == ir.OpAlloca:
 		return extent{root, m.Int(ir.I64, m.SizeOf(root.Elem))}

@@ -104,12 +104,12 @@ func (k *function) legalise() {
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
 			return nil
 		case guard != nil:
-			return orZero(b, guard, v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
+			return pass.OrZero(b, guard, v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
 		}
 		return v
 	})
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op.IsAccess() && v.Order != ir.NotAtomic && simt.RootOf(v.Args[0]).Op == ir.OpAlloca {
+		if v.Op.IsAccess() && v.Order != ir.NotAtomic && pass.RootOf(v.Args[0]).Op == ir.OpAlloca {
 			return privateAtomic(b, v)
 		}
 		legal, err := k.Vendor.Legalise(b, v)
@@ -152,14 +152,6 @@ func rint(b *ir.Builder, x *ir.Value) *ir.Value {
 		members[i] = Call(b, "llvm.rint.f"+strconv.Itoa(member.Type.Bits), 0, member.Type, member)
 	}
 	return b.Compose(x.Type, members...)
-}
-
-func orZero(b *ir.Builder, cond *ir.Value, t *ir.Type, build func() *ir.Value) *ir.Value {
-	if t == ir.Void {
-		b.When(cond, func() { build() })
-		return nil
-	}
-	return b.If(cond, func() []*ir.Value { return []*ir.Value{build()} }, func() []*ir.Value { return []*ir.Value{b.Zero(t)} })[0]
 }
 
 // privateAtomic does without the atomic instructions, which private memory lacks.

@@ -8,13 +8,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/target/gpu/emulator"
 	"github.com/spirv2ll/spirv2ll/internal/toolchain"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv(translation.EnvVerify, "1")
+	_ = os.Setenv(driver.EnvVerify, "1")
 	os.Exit(m.Run())
 }
 

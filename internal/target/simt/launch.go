@@ -47,7 +47,7 @@ func ReadBeyondGrid(f *ir.Func) *ir.Value {
 			if !v.Op.IsAccess() {
 				continue
 			}
-			call := builtin.Of(RootOf(v.Args[0]))
+			call := builtin.Of(pass.RootOf(v.Args[0]))
 			if call == nil || call.Set != builtin.Query {
 				continue
 			}
@@ -62,11 +62,3 @@ func ReadBeyondGrid(f *ir.Func) *ir.Value {
 
 // BeyondGrid names what ReadBeyondGrid finds.
 const BeyondGrid = "an implicit argument or a field of the dispatch packet that is not about the grid"
-
-// RootOf looks through the GEPs that a pointer was made by.
-func RootOf(pointer *ir.Value) *ir.Value {
-	for pointer.Op == ir.OpGEP {
-		pointer = pointer.Args[0]
-	}
-	return pointer
-}
