@@ -45,6 +45,9 @@ func (l *lowerer) funcOf(id uint32) *llvmgen.Func {
 	return nil
 }
 
+// contraries pairs the ways of passing a value that exclude each other.
+var contraries = map[string]string{"byval": "sret", "sret": "byval", "zeroext": "signext", "signext": "zeroext"}
+
 func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 	var attrs []llvmgen.Attr
 	isParameter := l.ids[id].def.Op == spirv.OpFunctionParameter
@@ -75,6 +78,9 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 			attr.Key = "nocapture"
 		case which == spirv.FunctionParameterAttributeNoWrite:
 			attr.Key = "readonly"
+		}
+		if slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return contraries[a.Key] == attr.Key && attr.Key != "" }) {
+			l.fail(spirv.Malformed, "%%%d is passed both as %s and as %s", id, contraries[attr.Key], attr.Key)
 		}
 		if attr.Key != "" && attr.Type != llvmgen.Void && !slices.Contains(attrs, attr) {
 			attrs = append(attrs, attr)

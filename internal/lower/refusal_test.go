@@ -23,6 +23,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{spirv.Unsupported, "OpSaveMemoryINTEL", function("", "%p = OpTypePointer Function %char", "%s = OpSaveMemoryINTEL %p"+done)},
 		{spirv.Unsupported, "an integer of 128 bits", function("", "%wide = OpTypeInt 128 0", done)},
 		{spirv.Malformed, "are not the data of", function("", "%a = OpTypeArray %int %five\n%d = OpConstantDataKHR %a 1 2", done)},
+		{spirv.Malformed, "both as zeroext and as signext", function("OpDecorate %x FuncParamAttr Zext OpDecorate %x FuncParamAttr Sext", "", done)},
 		{spirv.Unsupported, "points into a matrix", function(`
 			OpMemberDecorate %block 0 Offset 0
 			OpMemberDecorate %block 0 RowMajor
