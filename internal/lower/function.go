@@ -79,8 +79,8 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 		case which == spirv.FunctionParameterAttributeNoWrite:
 			attr.Key = "readonly"
 		}
-		if slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return contraries[a.Key] == attr.Key && attr.Key != "" }) {
-			l.fail(spirv.Malformed, "%%%d is passed both as %s and as %s", id, contraries[attr.Key], attr.Key)
+		if contrary := contraries[attr.Key]; slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == contrary }) {
+			l.fail(spirv.Malformed, "%%%d is passed both as %s and as %s", id, contrary, attr.Key)
 		}
 		if attr.Key != "" && attr.Type != llvmgen.Void && !slices.Contains(attrs, attr) {
 			attrs = append(attrs, attr)

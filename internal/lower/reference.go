@@ -18,10 +18,10 @@ func (l *lowerer) checkReferencesIn(t *typ, class spirv.StorageClass) {
 }
 
 func (l *lowerer) checkLoadedReferences() {
-	pointer := l.argType(0)
 	if !l.isTrusted(l.resultType()) {
 		return
 	}
+	pointer := l.argType(0)
 	l.checkReferencesIn(l.resultType(), pointer.class)
 	if pointer.pointee != 0 && l.typeOf(pointer.pointee) != l.resultType() {
 		l.fail(spirv.Malformed, "the result type is not what the pointer points to")

@@ -29,6 +29,9 @@ func Decompose(m *ir.Module, pointer *ir.Value) Address {
 	return a
 }
 
+// OffsetWithin returns how far Offset, even a negative one, lies past a multiple of a size.
+func (a *Address) OffsetWithin(size int64) int64 { return (a.Offset%size + size) % size }
+
 // RootOf returns the Root of a pointer's Address.
 func RootOf(pointer *ir.Value) *ir.Value {
 	for pointer.Op == ir.OpGEP {

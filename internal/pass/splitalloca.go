@@ -167,7 +167,7 @@ func SelectElements(f *ir.Func, limit int64, wanted func(*Object) bool) {
 		if index.Type.Bits < 32 {
 			index = b.Resize(index, ir.I32, true)
 		}
-		first := (a.Offset%term.Stride + term.Stride) % term.Stride
+		first := a.OffsetWithin(term.Stride)
 		for at := first; at+m.SizeOf(t) <= m.SizeOf(a.Root.Elem); at += term.Stride {
 			chosen := b.Compare(ir.EQ, index, b.Int(index.Type, (at-a.Offset)/term.Stride))
 			pointer := b.Offset(a.Root, at)

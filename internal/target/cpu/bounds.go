@@ -66,7 +66,7 @@ func (l *flattener) boundedMerges() []*ir.Value {
 		}
 	}
 	isUnbounded := func(pointer *ir.Value) bool {
-		root := pass.Decompose(l.m, pointer).Root
+		root := pass.RootOf(pointer)
 		return !bounded[root] && l.boundsOf(root) == nil && !pointsNowhere(root)
 	}
 	for before := -1; before != len(merges); {

@@ -141,7 +141,7 @@ func (k *kernel) meetFunc() *ir.Func {
 }
 
 func (c *checker) access(v *ir.Value) {
-	b, root := c.b, pass.Decompose(c.m, v.Args[0]).Root
+	b, root := c.b, pass.RootOf(v.Args[0])
 	isObject := opOf(root).kind == opObject
 	if root.Op == ir.OpAlloca || root.Global() != nil || isObject && spaceOf(root) != threadSpace || v.Flags&ir.Invariant != 0 {
 		return

@@ -72,6 +72,26 @@ func counted(a *analysis, loop *pass.Loop) *countedLoop {
 	return c
 }
 
+// lastTest returns the block after which a loop does nothing but jump back, or nil.
+func lastTest(loop *pass.Loop) *ir.Block {
+	if len(loop.Latch.Values) > 1 || len(loop.Latch.Preds) > 1 {
+		return nil
+	}
+	return loop.Latch.Preds[0]
+}
+
+// exitComparison returns the comparison by which a block may leave a loop, or nil, and the predicate under which it stays.
+func (a *analysis) exitComparison(loop *pass.Loop, block *ir.Block) (test *ir.Value, stays ir.Predicate) {
+	last := block.Terminator()
+	if last.Op != ir.OpCondBr || last.Args[0].Op != ir.OpICmp || a.Holds(loop, block.Succs[0]) == a.Holds(loop, block.Succs[1]) {
+		return nil, stays
+	}
+	if test = last.Args[0]; a.Holds(loop, block.Succs[0]) {
+		return test, test.Predicate()
+	}
+	return test, test.Predicate().Inverse()
+}
+
 func (c *countedLoop) condition() *ir.Value { return c.test.Terminator().Args[0] }
 
 func (c *countedLoop) isInvariant(v *ir.Value) bool {

@@ -74,7 +74,7 @@ func (l *flattener) placePrivates() {
 		bytes := roundUp(l.m.SizeOf(object.Root.Elem), align)
 		if !object.Escapes && !slices.ContainsFunc(object.Accesses, func(a pass.Access) bool {
 			unit := strideWithin(granule, a.Address)
-			return modulo(a.Offset, unit)+l.m.SizeOf(a.Value.AccessType()) > unit
+			return a.OffsetWithin(unit)+l.m.SizeOf(a.Value.AccessType()) > unit
 		}) {
 			l.granule[object.Root] = granule
 		}
@@ -83,8 +83,6 @@ func (l *flattener) placePrivates() {
 		}
 	}
 }
-
-func modulo(x, y int64) int64 { return (x%y + y) % y }
 
 // strideWithin returns the largest part of a granule that all an address's strides are multiples of.
 func strideWithin(granule int64, a pass.Address) int64 {
@@ -106,7 +104,7 @@ func (l *flattener) interleave(a *pass.Address, granule int64) (isSame bool) {
 	for i := range a.Terms {
 		a.Terms[i].Stride *= lanes
 	}
-	within := modulo(a.Offset, granule)
+	within := a.OffsetWithin(granule)
 	a.Offset = (a.Offset-within)*lanes + within
 	return true
 }
@@ -164,7 +162,7 @@ func (l *flattener) access(v *ir.Value) {
 	}
 	object, bytes, exact := l.boundsOf(a.Root), b.SizeOf(v.AccessType()), false
 	v.Align = min(v.Align, uint32(bytes)) // a wide access that is made like v may start at any element
-	if l.isRobust() && l.Shader && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.Decompose(l.m, v.Args[1]).Root) != nil {
+	if l.isRobust() && l.Shader && v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && l.boundsOf(pass.RootOf(v.Args[1])) != nil {
 		l.refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
 	}
 	if l.isRobust() && l.Shader && pointsNowhere(a.Root) {
@@ -203,7 +201,7 @@ func (l *flattener) isSmall(root *ir.Value) bool {
 	if object := l.boundsOf(root); object != nil {
 		return object.offset == nil
 	}
-	return l.options.SmallBuffers && root.Op == ir.OpLoad && pass.Decompose(l.m, root.Args[0]).Root == l.f.Params[slotsParam]
+	return l.options.SmallBuffers && root.Op == ir.OpLoad && pass.RootOf(root.Args[0]) == l.f.Params[slotsParam]
 }
 
 // narrowIndices sums an unchecked address's terms in 32 bits, and reports whether

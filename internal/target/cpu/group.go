@@ -96,7 +96,7 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 
 // loadsAlone reports whether a load has a way of its own, and so cannot do a group's.
 func (w *widener) loadsAlone(v *ir.Value) bool {
-	return v.Op == ir.OpLoad && (w.runs(w.of(v)) > 0 || w.tableOf(v, w.k.options.Machine) != nil)
+	return v.Op == ir.OpLoad && (w.runs(w.of(v)) > 0 || w.tableOf(v) != nil)
 }
 
 // splitAddress returns a plain access's address as a base and a constant, or nil.

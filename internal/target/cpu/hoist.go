@@ -20,7 +20,7 @@ func hoistInvariants(f *ir.Func, hasGuards bool) *ir.Block {
 	for _, b := range blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 			harmless := v.Effects() == 0 || v.Op == ir.OpLoad && v.Flags&(ir.Invariant|flagSafe) == ir.Invariant|flagSafe && v.Effects() == ir.Traps &&
-				(hasGuards || b == blocks[0] || pass.Decompose(f.Module, v.Args[0]).Root == f.Params[dispatchParam])
+				(hasGuards || b == blocks[0] || pass.RootOf(v.Args[0]) == f.Params[dispatchParam])
 			if !harmless || v.Op == ir.OpPhi || v.Op == ir.OpBuiltin || v.Type.IsVector() ||
 				slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isInvariant(arg) }) {
 				return false

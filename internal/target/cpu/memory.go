@@ -20,7 +20,7 @@ func (w *widener) nowhere() *ir.Value { return w.b.Func.Params[arenaParam] }
 // access widens a load or a store, by the shape of its address.
 func (w *widener) access(v *ir.Value) {
 	b, pointer, guard := w.b, v.Args[0], guardOf(w.b, v)
-	switch group := w.groups[v]; {
+	switch group, table := w.groups[v], w.tableOf(v); {
 	case v.Op == ir.OpLoad && w.runs(w.of(v)) > 0:
 		w.values[v.ID] = w.loadRuns(v)
 	case v.Op == ir.OpStore && w.isUniform(w.of(pointer)) && w.isUniform(w.of(guard)):
@@ -34,8 +34,8 @@ func (w *widener) access(v *ir.Value) {
 		b.Like(v, ir.Void, b.Select(w.scalar(guard, 0), w.scalar(pointer, 0), w.nowhere()), stored)
 	case v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0:
 		w.values[v.ID] = w.atomic(v)
-	case w.tableOf(v, w.k.options.Machine) != nil:
-		w.values[v.ID] = &wide{vector: w.lookUp(v, w.tableOf(v, w.k.options.Machine))}
+	case table != nil:
+		w.values[v.ID] = &wide{vector: w.lookUp(v, table)}
 	case group == nil:
 		base, offset := w.splitAddress(v)
 		w.grouped(&accessGroup{base: base, members: []*ir.Value{v}, offsets: []int64{offset}})

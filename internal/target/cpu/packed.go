@@ -18,7 +18,7 @@ func accessPackedAsWords(f *ir.Func) {
 		if !t.IsVector() || t.Elem.Bits != 8 && t.Elem.Bits != 16 || t.Len*t.Elem.Bits%32 != 0 {
 			return v
 		}
-		if root := pass.Decompose(b.Module, v.Args[0]).Root; root.Op == ir.OpAlloca || root.Global() != nil {
+		if root := pass.RootOf(v.Args[0]); root.Op == ir.OpAlloca || root.Global() != nil {
 			return v
 		}
 		words := ir.I32

@@ -250,17 +250,14 @@ func (r *ranges) inStep(v *ir.Value, first interval, next *ir.Value) (i interval
 		return i, false
 	}
 	for _, block := range []*ir.Block{loop.Header, lastTest(loop)} {
-		if block == nil || block.Terminator().Op != ir.OpCondBr || r.Holds(loop, block.Succs[0]) == r.Holds(loop, block.Succs[1]) {
+		if block == nil {
 			continue
 		}
-		test := block.Terminator().Args[0]
-		if test.Op != ir.OpICmp || test.Args[0] != v && test.Args[0] != next || test.Args[1].Op != ir.OpConst {
+		test, stays := r.exitComparison(loop, block)
+		if test == nil || test.Args[0] != v && test.Args[0] != next || test.Args[1].Op != ir.OpConst {
 			continue
 		}
-		stays, end := test.Predicate(), test.Args[1].Signed()
-		if !r.Holds(loop, block.Succs[0]) {
-			stays = stays.Inverse()
-		}
+		end := test.Args[1].Signed()
 		i = interval{first.low, first.high + max(end-first.low, 0) + step}
 		if isBelow := stays > ir.NE && stays.Holds(64, 0, 1); isBelow && end >= 0 && end < 1<<30 && i.high+step <= anyOf(v.Type).high {
 			return i, true

@@ -312,14 +312,6 @@ func (s *spanner) inOneRow(v *ir.Value, x, y *span) *span {
 	return z
 }
 
-// lastTest returns the block after which a loop does nothing but jump back, or nil.
-func lastTest(loop *pass.Loop) *ir.Block {
-	if len(loop.Latch.Values) > 1 || len(loop.Latch.Preds) > 1 {
-		return nil
-	}
-	return loop.Latch.Preds[0]
-}
-
 // isTestedAtTop reports whether a block is a loop's header that may see its counter past the end.
 func (s *spanner) isTestedAtTop(b *ir.Block) bool {
 	return s.isHeader(b) && b != lastTest(s.Of(b)) && slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !s.Holds(s.Of(b), next) })
@@ -337,15 +329,11 @@ func (s *spanner) counter(phi *ir.Value, depth int) *span {
 		return nil
 	}
 	for _, block := range []*ir.Block{c.Header, c.Latch.Preds[0]} {
-		last := block.Terminator()
-		if last.Op != ir.OpCondBr || last.Args[0].Op != ir.OpICmp || s.node(block).isDivergent || s.Holds(c.Loop, block.Succs[0]) == s.Holds(c.Loop, block.Succs[1]) {
+		test, stays := s.exitComparison(c.Loop, block)
+		if test == nil || s.node(block).isDivergent {
 			continue
 		}
-		test, isAtEnd := last.Args[0], block == lastTest(c.Loop)
-		stays, end := test.Predicate(), s.spanOf(test.Args[1], depth)
-		if !s.Holds(c.Loop, block.Succs[0]) {
-			stays = stays.Inverse()
-		}
+		end, isAtEnd := s.spanOf(test.Args[1], depth), block == lastTest(c.Loop)
 		if end == nil || !c.isInvariant(test.Args[1]) || !isAtEnd && (block != c.Header || test.Args[0] != phi) {
 			continue
 		}

@@ -120,7 +120,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 // isInOwnMemory returns whether all that a group's lanes point at, on or off, is in this
 // thread's arena, where it may be read and written back. It is nil if there is no telling.
 func (w *widener) isInOwnMemory(g *accessGroup) *ir.Value {
-	b, root, inside := w.b, pass.Decompose(w.m, g.base).Root, w.b.Bool(true)
+	b, root, inside := w.b, pass.RootOf(g.base), w.b.Bool(true)
 	var limit *ir.Value
 	switch {
 	case opOf(root).kind == opSubgroupMemory:

@@ -6,18 +6,19 @@ import (
 )
 
 // tableOf returns the constant that a load reads a word of, if that fits two registers.
-func (a *analysis) tableOf(v *ir.Value, machine Machine) *ir.Global {
-	if v.Op != ir.OpLoad || v.Type != ir.I32 && v.Type != ir.F32 || !machine.hasGathers() || int(a.lanes) < machine.lanes() || !a.isVarying(v.Args[0]) {
+func (w *widener) tableOf(v *ir.Value) *ir.Global {
+	machine := w.k.options.Machine
+	if v.Op != ir.OpLoad || v.Type != ir.I32 && v.Type != ir.F32 || !machine.hasGathers() || w.width() < machine.lanes() || !w.isVarying(v.Args[0]) {
 		return nil
 	}
-	address := pass.Decompose(a.m, v.Args[0])
+	address := pass.Decompose(w.m, v.Args[0])
 	g := address.Root.Global()
-	if g == nil || !g.Constant || g.Init == nil || a.m.SizeOf(g.Type) > int64(2*machine.lanes()*wordBytes) ||
+	if g == nil || !g.Constant || g.Init == nil || w.m.SizeOf(g.Type) > int64(2*machine.lanes()*wordBytes) ||
 		address.Offset%wordBytes != 0 || strideWithin(wordBytes, address) != wordBytes {
 		return nil
 	}
-	for offset := int64(0); offset < a.m.SizeOf(g.Type); offset += wordBytes {
-		if pass.ConstantAt(a.m, g.Init, offset, v.Type) == nil {
+	for offset := int64(0); offset < w.m.SizeOf(g.Type); offset += wordBytes {
+		if pass.ConstantAt(w.m, g.Init, offset, v.Type) == nil {
 			return nil
 		}
 	}
