@@ -1,7 +1,7 @@
 package spirv2ll
 
 import (
-	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -57,39 +57,39 @@ type Options struct {
 var ErrOptions = translation.ErrOptions
 
 // Target is what the IR is for.
-type Target = driver.Target
+type Target = pipeline.Target
 
 // The targets.
 const (
-	TargetSPIRV  Target = driver.SPIRV  // target-neutral, SPIR-V friendly IR
-	TargetCPU    Target = driver.CPU    // SIMD code that runs whole workgroups
-	TargetNVPTX  Target = driver.NVPTX  // NVIDIA GPUs
-	TargetAMDGPU Target = driver.AMDGPU // AMD GPUs
+	TargetSPIRV  Target = pipeline.SPIRV  // target-neutral, SPIR-V friendly IR
+	TargetCPU    Target = pipeline.CPU    // SIMD code that runs whole workgroups
+	TargetNVPTX  Target = pipeline.NVPTX  // NVIDIA GPUs
+	TargetAMDGPU Target = pipeline.AMDGPU // AMD GPUs
 )
 
 // Barrier is what OpControlBarrier becomes.
-type Barrier = driver.Barrier
+type Barrier = pipeline.Barrier
 
 // The barrier modes.
 const (
-	BarrierDefault    Barrier = driver.BarrierDefault // split on TargetCPU, else convergent
-	BarrierConvergent Barrier = driver.Convergent     // a convergent call
-	BarrierSplit      Barrier = driver.Split          // the end of a loop over subgroups
-	BarrierYield      Barrier = driver.Yield          // a point where a subgroup is suspended
+	BarrierDefault    Barrier = pipeline.BarrierDefault // split on TargetCPU, else convergent
+	BarrierConvergent Barrier = pipeline.Convergent     // a convergent call
+	BarrierSplit      Barrier = pipeline.Split          // the end of a loop over subgroups
+	BarrierYield      Barrier = pipeline.Yield          // a point where a subgroup is suspended
 )
 
 // Bounds is what a shader's access outside its buffer or array does.
-type Bounds = driver.Bounds
+type Bounds = pipeline.Bounds
 
 // The bounds policies.
 const (
-	BoundsDefault Bounds = driver.BoundsDefault // robust on TargetCPU, else off
-	BoundsRobust  Bounds = driver.Robust        // a load gives zero and a store is dropped
-	BoundsReport  Bounds = driver.Report        // the access is reported
-	BoundsOff     Bounds = driver.Off           // nothing is checked
+	BoundsDefault Bounds = pipeline.BoundsDefault // robust on TargetCPU, else off
+	BoundsRobust  Bounds = pipeline.Robust        // a load gives zero and a store is dropped
+	BoundsReport  Bounds = pipeline.Report        // the access is reported
+	BoundsOff     Bounds = pipeline.Off           // nothing is checked
 	// BoundsChecked is BoundsReport, and also reports a barrier that not all invocations
 	// reach, a read of unwritten workgroup memory, and a race on workgroup memory.
-	BoundsChecked Bounds = driver.Checked
+	BoundsChecked Bounds = pipeline.Checked
 )
 
 // Optimization is how hard LLVM is to work.
@@ -106,4 +106,4 @@ const (
 // Remark tells of a place where the code is slower than it might be. It has the
 // source's File and Line if the module does, the instruction's Offset in words,
 // and a Message.
-type Remark = driver.Remark
+type Remark = pipeline.Remark

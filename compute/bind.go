@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 )
 
 // maxLocalBytes limits the workgroup memory that is sized at dispatch.

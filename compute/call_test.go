@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 )
 
 // These tests hold the caller's side of the ABI, with kernels written in LLVM IR.

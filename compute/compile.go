@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/cache"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
 
@@ -25,7 +25,7 @@ type compiled struct {
 // compile returns an entry point's code, from the cache if it is there.
 func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entry) (*compiled, error) {
 	opts := translation.Options{
-		Target: driver.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
+		Target: pipeline.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
 		Barrier: p.opts.Barrier, Lanes: p.opts.Lanes, Local: translation.FullSize(entry.Local),
 		NoGlobalOffset: !entry.GlobalOffset, SmallBuffers: !entry.largeBuffers,
 		Bounds: p.opts.Bounds, Optimization: p.opts.Optimization, Remarks: p.opts.Remarks,

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 )
 
 // FindingKind is a kind of fault in a kernel.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 )
 
 // Kernel is a compiled entry point. It lasts until its program is closed.

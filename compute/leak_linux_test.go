@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 )
 
 var rounds = flag.Int("rounds", 100, "how often to compile and close; ten times as many rounds load from the cache")

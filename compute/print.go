@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 )
 
 // stream is a C FILE in memory. Kernels print to it with fprintf, which takes

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/cache"
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/conform/internal/amber"
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/conform/internal/piglit"
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 )
 
 // find lists the files among paths, and the tests under the folders, in order.

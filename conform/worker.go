@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/emit"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 )
 
 // BuildOptions says what to build a graph for.
@@ -37,12 +37,12 @@ type Built struct {
 
 // Build optimises a graph as one module, and splits that by target.
 func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err error) {
-	defer driver.Recover(&err)
+	defer pipeline.Recover(&err)
 	f, options, err := prepare(ctx, g, o.Options)
 	if err != nil {
 		return nil, err
 	}
-	options.Processors = map[driver.Target]string{driver.CPU: o.CPU, driver.NVPTX: o.NVPTX, driver.AMDGPU: o.AMDGPU}
+	options.Processors = map[pipeline.Target]string{pipeline.CPU: o.CPU, pipeline.NVPTX: o.NVPTX, pipeline.AMDGPU: o.AMDGPU}
 	p, err := plan.Make(ctx, &f.Graph, options)
 	if err != nil {
 		return nil, err
@@ -70,10 +70,10 @@ func (b *Built) fill(split *emit.Split) (err error) {
 	if b.Object, err = split.Object(); err != nil {
 		return err
 	}
-	if b.PTX, err = split.Device(driver.NVPTX); err != nil {
+	if b.PTX, err = split.Device(pipeline.NVPTX); err != nil {
 		return err
 	}
-	if b.AMDGPU, err = split.Device(driver.AMDGPU); err != nil {
+	if b.AMDGPU, err = split.Device(pipeline.AMDGPU); err != nil {
 		return err
 	}
 	b.LaunchTable, err = split.Table()

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
 func build(t *testing.T, g *graph.Graph, options graph.BuildOptions) *graph.Built {

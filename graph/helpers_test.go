@@ -11,14 +11,14 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 )
 
 const examples = "../examples/graph"
 
 func TestMain(m *testing.M) {
-	os.Setenv(driver.EnvVerify, "1")
+	os.Setenv(pipeline.EnvVerify, "1")
 	m.Run()
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/run"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/pool"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 func TestChainExample(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
 	"github.com/spirv2ll/spirv2ll/internal/graph/tune"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // TuneOptions says how much error is allowed, and on which inputs.

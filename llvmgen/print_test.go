@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
-	"github.com/spirv2ll/spirv2ll/internal/irtest"
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 

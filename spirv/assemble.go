@@ -10,7 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 )
 
 // Assemble reads the assembly text of SPIRV-Tools. An id that is a number keeps it, and the other ids take the free

@@ -5,7 +5,7 @@ package spirv
 import (
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 )
 
 // Parse reads a module in any of the forms that people save one in, told apart by content: a binary of either byte

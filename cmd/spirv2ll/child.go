@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
-	"github.com/spirv2ll/spirv2ll/internal/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // envChild marks a supervised child, which gets its parent's arguments. The

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spirv2ll/spirv2ll/internal/cache"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
 func doctorCommand() *cobra.Command {

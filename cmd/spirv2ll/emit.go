@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
+	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/llvmgen"

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/spirv2ll/spirv2ll/internal/target/gpu/emulator"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/emulator"
 )
 
 // In a build with this tag, run and conform check the IR for the GPU that

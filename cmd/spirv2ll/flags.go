@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

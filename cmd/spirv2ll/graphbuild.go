@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 )
 
 func graphBuildCommand() *cobra.Command {

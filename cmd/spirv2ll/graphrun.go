@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 

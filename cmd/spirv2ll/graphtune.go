@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/graph"
-	"github.com/spirv2ll/spirv2ll/internal/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/tune"
+	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 )
 
 // graphTuneJob is one graph tune command.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/conform"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
-	"github.com/spirv2ll/spirv2ll/internal/supervise"
 )
 
 // The exit statuses.

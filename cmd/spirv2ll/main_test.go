@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/internal/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 )
 
 // envAsCommand has the test binary be the command, and so its children too.

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

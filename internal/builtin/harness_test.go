@@ -8,9 +8,9 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 	"github.com/x448/float16"

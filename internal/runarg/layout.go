@@ -3,7 +3,7 @@ package runarg
 import (
 	"strconv"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // layout is the declared type of a buffer: a scalar, a run of equal elements,

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 

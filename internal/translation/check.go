@@ -8,7 +8,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -22,15 +22,15 @@ func Wrong(format string, args ...any) error {
 
 // Check reports the first option that is out of range or does not suit the target.
 func (o *Options) Check() error {
-	cpu, local := o.Target == driver.CPU, FullSize(o.Local)
+	cpu, local := o.Target == pipeline.CPU, FullSize(o.Local)
 	switch {
-	case o.Target > driver.AMDGPU || o.Barrier > driver.Yield || o.Bounds > driver.Checked || o.Optimization > O3:
+	case o.Target > pipeline.AMDGPU || o.Barrier > pipeline.Yield || o.Bounds > pipeline.Checked || o.Optimization > O3:
 		return Wrong("an enumeration is out of range")
 	case o.LLVMVersion != 0 && o.LLVMVersion < llvmgen.OldestLLVM:
 		return Wrong("LLVM %d is too old; the oldest is %d", o.LLVMVersion, llvmgen.OldestLLVM)
-	case cpu && o.Barrier == driver.Convergent:
+	case cpu && o.Barrier == pipeline.Convergent:
 		return Wrong("a CPU has no convergent barrier; use barrier split or yield")
-	case !cpu && (o.Barrier == driver.Split || o.Barrier == driver.Yield):
+	case !cpu && (o.Barrier == pipeline.Split || o.Barrier == pipeline.Yield):
 		return Wrong("barriers split and yield are for target cpu; use that, or barrier convergent")
 	case !cpu && o.Lanes != 0:
 		return Wrong("lanes are for target cpu")
@@ -40,13 +40,13 @@ func (o *Options) Check() error {
 		return Wrong("a workgroup of %d×%d×%d has more than %d invocations", local[0], local[1], local[2], abi.MaxInvocations)
 	case cheader.Identifier(o.SymbolPrefix) != o.SymbolPrefix:
 		return Wrong("the prefix %q must be a letter, then letters, digits or _", o.SymbolPrefix)
-	case o.Target == driver.SPIRV && o.Bounds != driver.BoundsDefault && o.Bounds != driver.Off:
+	case o.Target == pipeline.SPIRV && o.Bounds != pipeline.BoundsDefault && o.Bounds != pipeline.Off:
 		return Wrong("target spirv checks no bounds; use target cpu, or bounds off")
-	case o.Target == driver.SPIRV && o.CPU != "":
+	case o.Target == pipeline.SPIRV && o.CPU != "":
 		return Wrong("target spirv is for no one CPU; use target cpu, nvptx or amdgpu")
 	}
 	arches := [...][]string{
-		driver.SPIRV: {"spir"}, driver.CPU: {"x86_64", "aarch64", "arm64"}, driver.NVPTX: {"nvptx64"}, driver.AMDGPU: {"amdgcn"},
+		pipeline.SPIRV: {"spir"}, pipeline.CPU: {"x86_64", "aarch64", "arm64"}, pipeline.NVPTX: {"nvptx64"}, pipeline.AMDGPU: {"amdgcn"},
 	}[o.Target]
 	if o.Triple != "" && !slices.ContainsFunc(arches, func(arch string) bool { return strings.HasPrefix(o.Triple, arch) }) {
 		return Wrong("triple %q does not suit the target; it must start with %s", o.Triple, strings.Join(arches, " or "))

@@ -4,12 +4,12 @@ import (
 	"encoding/binary"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // addInfo gives each CPU kernel its abi.Info.
-func addInfo(result *driver.Result, o *Options) {
+func addInfo(result *pipeline.Result, o *Options) {
 	m, taken := result.Module, map[string]bool{}
 	for _, f := range m.Funcs {
 		taken[f.Name] = true

@@ -1,4 +1,4 @@
-// Package translation is the step from public options to the driver that the
+// Package translation is the step from public options to the pipeline that the
 // root package, native and compute share.
 package translation
 
@@ -6,7 +6,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/spirv2ll/spirv2ll/internal/driver"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -33,23 +33,23 @@ func OptLevel(o Optimization) int {
 
 // Options has the fields of the root package's Options, which converts to it.
 type Options struct {
-	Target          driver.Target
+	Target          pipeline.Target
 	CPU, Triple     string
 	LLVMVersion     int
 	Entry           string
 	Specs           []spirv.SpecValue
 	OpenSpecs       bool
-	Barrier         driver.Barrier
+	Barrier         pipeline.Barrier
 	Lanes           int
 	Local           [3]uint32
 	NoGlobalOffset  bool
 	SmallBuffers    bool
-	Bounds          driver.Bounds
+	Bounds          pipeline.Bounds
 	SymbolPrefix    string
 	EmbedProperties bool
 	Debug           bool
 	Optimization    Optimization
-	Remarks         func(driver.Remark)
+	Remarks         func(pipeline.Remark)
 	AfterPass       func(pass string, m *llvmgen.Module)
 }
 
@@ -62,23 +62,23 @@ func WithVectorBits(ctx context.Context, bits int) context.Context {
 	return context.WithValue(ctx, vectorBitsKey{}, bits)
 }
 
-// Compile checks the options and runs the driver.
-func Compile(ctx context.Context, m *spirv.Module, o Options) (_ *driver.Result, err error) {
+// Compile checks the options and runs the pipeline.
+func Compile(ctx context.Context, m *spirv.Module, o Options) (_ *pipeline.Result, err error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	defer driver.Recover(&err)
+	defer pipeline.Recover(&err)
 	vectorBits, _ := ctx.Value(vectorBitsKey{}).(int)
-	result, err := driver.Compile(m, driver.Options{
+	result, err := pipeline.Compile(m, pipeline.Options{
 		Target: o.Target, CPU: o.CPU, Triple: o.Triple, VectorBits: vectorBits, LLVMVersion: o.LLVMVersion, Entry: o.Entry,
 		Specs: o.Specs, OpenSpecs: o.OpenSpecs, Barrier: o.Barrier, Lanes: o.Lanes, Local: FullSize(o.Local),
 		NoGlobalOffset: o.NoGlobalOffset, SmallBuffers: o.SmallBuffers, Bounds: o.Bounds, SymbolPrefix: o.SymbolPrefix, Debug: o.Debug,
 		OptLevel: OptLevel(o.Optimization), Remarks: o.Remarks, AfterPass: o.AfterPass,
 	})
-	if err == nil && o.Target == driver.CPU {
+	if err == nil && o.Target == pipeline.CPU {
 		nameAfterMembers(result.Kernels, m, &o)
 		addInfo(result, &o)
 	}

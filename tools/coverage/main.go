@@ -153,7 +153,7 @@ func (g *grammar) portableExtensions() map[string]bool {
 
 const introduction = `# Coverage
 
-<!-- Made by tools/coverage: run go generate ./internal/lower. -->
+<!-- Made by tools/coverage: run go generate ./lower. -->
 
 What each instruction becomes with ` + "`--target spirv`" + `. [mapping.md](mapping.md) defines the forms.
 The other targets give builtins a body, or refuse them by name.

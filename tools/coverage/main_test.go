@@ -16,7 +16,7 @@ func TestPageIsFresh(t *testing.T) {
 		t.Fatal(err)
 	}
 	if string(got) != want {
-		t.Error("docs/coverage.md is stale: run go generate ./internal/lower")
+		t.Error("docs/coverage.md is stale: run go generate ./lower")
 	}
 	if strings.Contains(strings.TrimPrefix(want, introduction), "| "+refused+" |") {
 		t.Error("an instruction of the core, or of a KHR or EXT extension, is refused")

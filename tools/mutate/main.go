@@ -30,8 +30,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/spirv2ll/spirv2ll/internal/mutate"
-	"github.com/spirv2ll/spirv2ll/internal/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/mutate"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/spirv2ll/spirv2ll/internal/randprog"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/randprog"
 )
 
 type options struct {

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spirv2ll/spirv2ll/internal/randprog"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/randprog"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // relation is how a value must stand to the expected one.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // reader hands out a script a statement at a time, and a statement a word at a

@@ -3,7 +3,7 @@ package harness
 import (
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 func TestAccepts(t *testing.T) {

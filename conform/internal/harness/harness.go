@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
 // MaxBytes is the size of the largest buffer that a test can ask for.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // argument is an arg_in or an arg_out.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 )
 
 // Picture is a plan to draw, and its caption.
@@ -32,7 +32,7 @@ func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 			continue
 		}
 		id, grid, colour := fmt.Sprintf("%s_k%d", prefix, i), s.Kernel.Grid, "lightblue"
-		if s.Kernel.Target != driver.CPU {
+		if s.Kernel.Target != pipeline.CPU {
 			colour = "palegreen"
 		}
 		size := fmt.Sprintf("%s: %s groups of %s", plan.TargetNames[s.Kernel.Target], shape(grid.Groups[:grid.Dimensions]), shape(grid.Local[:grid.Dimensions]))

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 //go:embed graph.h

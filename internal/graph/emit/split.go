@@ -6,12 +6,12 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/irlink"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -29,7 +29,7 @@ type Split struct {
 
 // ByTarget takes the kernels through their targets. Name is an identifier, and an empty triple is this machine's.
 func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split, err error) {
-	defer driver.Recover(&err)
+	defer pipeline.Recover(&err)
 	s = &Split{Plan: p, Codes: make([]*kernel.Code, len(p.Steps)), name: name, triple: triple}
 	if s.library, err = llvm.Load(); err != nil {
 		return nil, err
@@ -42,14 +42,14 @@ func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split,
 		if step.Kernel == nil {
 			continue
 		}
-		if step.Kernel.Target == driver.AMDGPU && step.Kernel.Prints() {
+		if step.Kernel.Target == pipeline.AMDGPU && step.Kernel.Prints() {
 			if amdPrints { // their formats would have the same numbers
 				return nil, step.Errorf("not supported: a second node that prints on amdgpu")
 			}
 			amdPrints = true
 		}
 		target := s.target(step.Kernel.Target)
-		options := driver.Options{CPU: target.CPU, Triple: target.Triple, LLVMVersion: s.library.Version, OptLevel: optLevel}
+		options := pipeline.Options{CPU: target.CPU, Triple: target.Triple, LLVMVersion: s.library.Version, OptLevel: optLevel}
 		if s.Codes[i], err = step.Kernel.Finish(name+"_", kernelName(i, step), options); err != nil {
 			return nil, step.Errorf("%w", err)
 		}
@@ -57,16 +57,16 @@ func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split,
 	return s, nil
 }
 
-func (s *Split) target(t driver.Target) llvm.Target {
+func (s *Split) target(t pipeline.Target) llvm.Target {
 	target := llvm.Target{CPU: s.Options.Processors[t], OptLevel: optLevel}
-	if t == driver.CPU {
+	if t == pipeline.CPU {
 		target.Triple = s.triple
 	}
 	return target
 }
 
 // link joins the kernels of a target, and returns the passes that suit them, or "" if there are none.
-func (s *Split) link(t driver.Target) (m *ir.Module, passes string) {
+func (s *Split) link(t pipeline.Target) (m *ir.Module, passes string) {
 	m = ir.NewModule()
 	for i, code := range s.Codes {
 		if code != nil && s.Steps[i].Kernel.Target == t {
@@ -79,14 +79,14 @@ func (s *Split) link(t driver.Target) (m *ir.Module, passes string) {
 
 // Object returns the CPU's kernels and the host function.
 func (s *Split) Object() ([]byte, error) {
-	m, passes := s.link(driver.CPU)
+	m, passes := s.link(pipeline.CPU)
 	s.addHost(m)
 	fingerprint := m.NewGlobal(s.name+"_fingerprint", ir.I64, 0)
 	fingerprint.Init, fingerprint.Constant = m.Const(ir.I64, s.fingerprint()), true
 	if err := verify(m); err != nil {
 		return nil, err
 	}
-	return s.library.Compile(m.AppendLL(nil, s.library.Version), passes, s.target(driver.CPU))
+	return s.library.Compile(m.AppendLL(nil, s.library.Version), passes, s.target(pipeline.CPU))
 }
 
 // addHost builds the function that the header declares. It returns the first status that is not zero.
@@ -126,13 +126,13 @@ func (s *Split) addHost(m *ir.Module) {
 }
 
 // Device returns PTX, or an AMDGPU object. It is nil if no kernel has that target.
-func (s *Split) Device(t driver.Target) ([]byte, error) {
+func (s *Split) Device(t pipeline.Target) ([]byte, error) {
 	m, passes := s.link(t)
 	if passes == "" {
 		return nil, nil
 	}
 	target := s.target(t)
-	if target.Triple = m.Triple; t == driver.NVPTX {
+	if target.Triple = m.Triple; t == pipeline.NVPTX {
 		target.Features = llvm.PTXVersion(s.library.Version, target.CPU)
 	}
 	machine, err := s.library.NewMachine(target)
@@ -148,7 +148,7 @@ func (s *Split) Device(t driver.Target) ([]byte, error) {
 	if err := module.RunPasses(passes, machine); err != nil {
 		return nil, err
 	}
-	if t == driver.NVPTX {
+	if t == pipeline.NVPTX {
 		return module.Assembly(machine)
 	}
 	return module.Object(machine)

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
+	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
-	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
-	"github.com/spirv2ll/spirv2ll/internal/target/simt"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -42,7 +42,7 @@ func byPlace(v, w *lower.Variable) int {
 // Launch is an entry point with all that it is given, already checked against its reflection.
 type Launch struct {
 	Module        *spirv.Module
-	Options       driver.Options
+	Options       pipeline.Options
 	Grid          Grid
 	Arguments     []Argument
 	Bindings      map[Place]Argument
@@ -64,7 +64,7 @@ type binder struct {
 // New makes the kernel for a launch. It settles how floats are rounded, so that
 // nothing that is done to the kernel afterwards changes a result.
 func New(l *Launch) (*Kernel, error) {
-	p, lanes, err := driver.Lower(l.Module, l.Options)
+	p, lanes, err := pipeline.Lower(l.Module, l.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -215,7 +215,7 @@ func (k *binder) expand() (err error) {
 		case v.IsIntrinsic(ir.MemCopy):
 			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])
 			return nil
-		case call == nil, call.IsVariadic(), err != nil, k.Target != driver.CPU && call.Effects() == 0:
+		case call == nil, call.IsVariadic(), err != nil, k.Target != pipeline.CPU && call.Effects() == 0:
 			return v
 		}
 		if body := builtin.ExpandAtomic(b, v); body != v {

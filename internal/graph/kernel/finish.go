@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
-	"github.com/spirv2ll/spirv2ll/internal/lower"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -27,7 +27,7 @@ type Code struct {
 
 // Finish compiles a copy of the kernel for its target. Its symbol is the
 // prefix and the name, which are identifiers.
-func (k *Kernel) Finish(prefix, name string, options driver.Options) (*Code, error) {
+func (k *Kernel) Finish(prefix, name string, options pipeline.Options) (*Code, error) {
 	k = k.Clone()
 	k.Propagate()
 	k.DropUnused()
@@ -41,12 +41,12 @@ func (k *Kernel) Finish(prefix, name string, options driver.Options) (*Code, err
 		}
 	}
 	options.Target, options.Lanes, options.SymbolPrefix = k.Target, k.lanes, prefix
-	result, err := driver.Finish(p, launch, options)
+	result, err := pipeline.Finish(p, launch, options)
 	if err != nil {
 		return nil, err
 	}
 	code := &Code{Module: result.Module, Passes: result.Passes, Symbol: launch.Symbol, Slots: k.Buffers}
-	if k.Target == driver.CPU {
+	if k.Target == pipeline.CPU {
 		compiled := result.Kernels[0]
 		code.Symbol, code.ArenaBytes, code.Slots = compiled.Symbol, compiled.ArenaBytes(k.Grid.Local), nil
 		for _, param := range compiled.Params {
@@ -88,7 +88,7 @@ func (k *Kernel) program(name string) *lower.Program {
 		}
 		pointers = append(pointers, entry.Func.AddParam(ir.Ptr))
 		entry.Args = append(entry.Args, lower.Arg{Name: buffer.Name, IsPointer: true, Class: spirv.StorageClassCrossWorkgroup})
-		if k.Target != driver.CPU {
+		if k.Target != pipeline.CPU {
 			entry.Func.AddParam(ir.I64)
 			entry.Args = append(entry.Args, lower.Arg{})
 		}

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/irlink"
-	"github.com/spirv2ll/spirv2ll/internal/lower"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -50,7 +50,7 @@ func (g Grid) size() (size [3]int64) {
 
 // Kernel is one launch. It has a module to itself.
 type Kernel struct {
-	Target driver.Target
+	Target pipeline.Target
 	Grid   Grid
 	// Func takes a pointer to each of Buffers, then Constants. It is scalar, and
 	// only what is recursive is left to call.

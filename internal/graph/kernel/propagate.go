@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
+	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	"github.com/spirv2ll/spirv2ll/internal/target/cpu"
-	"github.com/spirv2ll/spirv2ll/internal/target/simt"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

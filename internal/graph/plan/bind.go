@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -41,11 +41,11 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 	}
 	target := n.Target
 	if p.Options.OnCPU {
-		target = driver.CPU
+		target = pipeline.CPU
 	}
 	b := &binder{Node: n, launch: kernel.Launch{
 		Module: n.Module, Approximation: p.approximation(n), Bindings: map[kernel.Place]kernel.Argument{},
-		Options: driver.Options{Target: target, CPU: p.Options.Processors[target], Entry: entry.Name + ":" + entry.Model, Specs: n.Specs},
+		Options: pipeline.Options{Target: target, CPU: p.Options.Processors[target], Entry: entry.Name + ":" + entry.Model, Specs: n.Specs},
 	}}
 	if b.launch.Grid, err = n.grid(entry.WorkgroupSize); err != nil {
 		return nil, err

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 func (p *Plan) optimise(ctx context.Context) error {

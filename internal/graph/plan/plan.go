@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/driver"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // TargetNames spells the targets as graph files do.
-var TargetNames = []string{driver.CPU: "cpu", driver.NVPTX: "nvptx", driver.AMDGPU: "amdgpu"}
+var TargetNames = []string{pipeline.CPU: "cpu", pipeline.NVPTX: "nvptx", pipeline.AMDGPU: "amdgpu"}
 
 // Graph is a graph whose inner nodes have been replaced by their leaves.
 type Graph struct {
@@ -33,7 +33,7 @@ type Node struct {
 	Specs         []spirv.SpecValue
 	Groups, Local []uint32
 	Args          []Arg
-	Target        driver.Target
+	Target        pipeline.Target
 	After         []*Node
 	Cut           bool
 	Approximation kernel.Approximation
@@ -73,7 +73,7 @@ type Options struct {
 	// OnCPU ignores the nodes' targets.
 	OnCPU bool
 	// Processors names the one for each target, or is empty for its default.
-	Processors map[driver.Target]string
+	Processors map[pipeline.Target]string
 	// Approximations replaces those of the nodes that it names.
 	Approximations map[string]kernel.Approximation
 }
@@ -108,7 +108,7 @@ type Plan struct {
 
 // Make plans a graph, and leaves it as it is.
 func Make(ctx context.Context, g *Graph, options Options) (p *Plan, err error) {
-	defer driver.Recover(&err)
+	defer pipeline.Recover(&err)
 	p = &Plan{Options: options, Halved: map[*Node]bool{}}
 	for _, b := range g.Buffers {
 		if !b.IsInternal() {

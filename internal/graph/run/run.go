@@ -12,12 +12,12 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/graph/emit"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/hostmem"
-	"github.com/spirv2ll/spirv2ll/internal/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pool"
 )
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
-	"github.com/spirv2ll/spirv2ll/internal/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

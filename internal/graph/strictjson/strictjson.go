@@ -15,8 +15,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/internal/textfile"
 )
 
 // Path is a JSON path, as in $.nodes[2].args["0:1"].

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 // The metrics, as tuning files spell them.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spirv2ll/spirv2ll/internal/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
 func output(t datafile.Type, shape []int, values ...float64) Output {

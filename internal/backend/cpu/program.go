@@ -1,0 +1,131 @@
+package cpu
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// program is what the kernels of one module share. Its mutable variables live
+// in the caller's instance block, so that the code has none.
+type program struct {
+	*lower.Program
+	options       Options
+	variables     map[*ir.Global]*lower.Variable
+	instance      map[*ir.Global]int64 // offsets
+	instanceBytes int64
+	// scalarForms holds the functions that are called lane by lane, by their originals.
+	scalarForms      map[*ir.Func]*ir.Func
+	unbuilt          []*ir.Func
+	scalarFormsPrint bool
+	pinned           pinned
+	symbols          map[string]bool // of the kernels so far
+	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
+	zeros *ir.Global
+	reporter
+}
+
+func newProgram(p *lower.Program, options Options) *program {
+	shared := &program{Program: p, options: options, variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}, scalarForms: map[*ir.Func]*ir.Func{}}
+	for _, v := range p.Variables {
+		shared.variables[v.Global] = v
+	}
+	// A constant that holds such a variable's address moves there too.
+	for again := !p.Shader; again; {
+		again = false
+		for _, v := range p.Variables {
+			g := v.Global
+			if _, placed := shared.instance[g]; placed || g.Init == nil || v.Class == spirv.StorageClassWorkgroup {
+				continue
+			}
+			if !g.Constant || shared.pointsIntoInstance(g.Init) {
+				shared.instance[g], again = reserve(&shared.instanceBytes, p.Module.SizeOf(g.Type), g.Align), true
+			}
+		}
+	}
+	shared.pinWorkgroupMemory()
+	return shared
+}
+
+func (p *program) pointsIntoInstance(c *ir.Value) bool {
+	_, placed := p.instance[c.Global()]
+	return placed || slices.ContainsFunc(c.Args, p.pointsIntoInstance)
+}
+
+// buildInitialiser returns the function that fills the instance block, or nil if that is empty.
+func (p *program) buildInitialiser() *ir.Func {
+	if len(p.instance) == 0 {
+		return nil
+	}
+	f := p.Module.NewFunc("initialise", ir.Void, ir.Ptr)
+	p.Module.Rename(f, p.options.SymbolPrefix+"spirv2ll_init")
+	b := pass.At(f.NewBlock("entry"))
+	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
+		if offset, placed := p.instance[g]; placed {
+			return b.Offset(f.Params[0], offset)
+		}
+		return g.Address
+	}
+	for _, v := range p.Variables {
+		g := v.Global
+		if _, placed := p.instance[g]; !placed {
+			continue
+		}
+		switch bytes := b.Int(ir.I64, b.SizeOf(g.Type)); {
+		case g.Init.Is(0):
+			b.IntrinsicOf(ir.Void, ir.MemSet, addressOf(b, g), b.Zero(ir.I8), bytes)
+		case p.pointsIntoInstance(g.Init):
+			b.Store(addressOf(b, g), pass.Substitute(b, g.Init, addressOf), 1)
+		default:
+			g.Constant = true
+			b.IntrinsicOf(ir.Void, ir.MemCopy, addressOf(b, g), g.Address, bytes)
+		}
+	}
+	b.Ret()
+	for _, g := range p.Module.Globals {
+		if g.Init != nil {
+			g.Linkage = ir.Internal
+		}
+	}
+	return f
+}
+
+// hideConstants gives the module's own data names that C cannot have. LLVM would take a table called fmaf for libm's function.
+func (p *program) hideConstants() {
+	for _, g := range p.Module.Globals {
+		if g.Init != nil && g.Constant {
+			g.Name, g.Linkage = g.Name+".data", ir.Internal
+		}
+	}
+}
+
+// Where the fields of the dispatch record are.
+const (
+	dimensionsField   = unsafe.Offsetof(abi.Dispatch{}.Dimensions)
+	groupsField       = unsafe.Offsetof(abi.Dispatch{}.Groups)
+	localField        = unsafe.Offsetof(abi.Dispatch{}.Local)
+	offsetField       = unsafe.Offsetof(abi.Dispatch{}.Offset)
+	instanceField     = unsafe.Offsetof(abi.Dispatch{}.Instance)
+	printField        = unsafe.Offsetof(abi.Dispatch{}.Print)
+	printContextField = unsafe.Offsetof(abi.Dispatch{}.PrintContext)
+	findingsField     = unsafe.Offsetof(abi.Dispatch{}.Findings)
+	slotBytes         = int64(unsafe.Sizeof(abi.Slot{}))
+	slotSizeField     = int64(unsafe.Offsetof(abi.Slot{}.Size))
+)
+
+// loadFixed reads what the caller has provided and leaves alone during the dispatch.
+func loadFixed(b *ir.Builder, t *ir.Type, pointer *ir.Value) *ir.Value {
+	v := b.Load(t, pointer, 0)
+	v.Flags = ir.Invariant | flagSafe
+	return v
+}
+
+// dispatchField reads element i of a field of the dispatch record.
+func dispatchField(b *ir.Builder, t *ir.Type, field uintptr, i int) *ir.Value {
+	return loadFixed(b, t, b.Offset(b.Func.Params[dispatchParam], int64(field)+int64(i)*b.SizeOf(t)))
+}

@@ -1,0 +1,169 @@
+package gpu
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// The parameters are built from the list that reflection reports, so that the two agree.
+
+// maxBlockParamBytes is far more than a GPU's launch can pass.
+const maxBlockParamBytes = 1 << 20
+
+// callEntry gives the kernel its parameters, and a body that calls the entry point.
+func (k *function) callEntry() {
+	b := pass.At(k.f.NewBlock("entry"))
+	b.Pos = k.f.Pos
+	var args []*ir.Value
+	for i, p := range k.launch.Parameters {
+		var value *ir.Type
+		if i < len(k.entry.Args) {
+			value = k.entry.Func.Params[i].Type
+		}
+		param := k.addParam(p, value)
+		if param.Name = cmp.Or(p.Name, string(p.Kind)); p.Name != "" && p.Set != nil && !param.Type.IsPointer() {
+			param.Name += ".size"
+		}
+		if value != nil {
+			args = append(args, k.argument(b, p, param, i))
+		}
+	}
+	b.Call(k.entry.Func, args...)
+	b.Ret()
+}
+
+// addParam takes the type of the entry point's own parameter, if it has one.
+func (k *function) addParam(p spirv.GPUParameter, value *ir.Type) *ir.Value {
+	switch {
+	case p.Kind == spirv.GPUAddress || p.Kind == spirv.GPUDescriptors:
+		return k.f.AddParam(ir.Pointer(GlobalSpace))
+	case p.Kind == spirv.GPUPushConstants, p.Kind == spirv.GPUValue && !isNumber(value):
+		if p.Size > maxBlockParamBytes {
+			k.refuse(spirv.OverLimit, k.f.Pos, "a parameter or push constants of %d bytes; the limit is %d", p.Size, maxBlockParamBytes)
+		}
+		return k.Vendor.AddBlockParam(k.f, int64(p.Size), int64(p.Alignment))
+	case value == ir.F32 || value == ir.F64:
+		return k.f.AddParam(value)
+	}
+	return k.f.AddParam(ir.Int(8 * int(p.Size)))
+}
+
+func isNumber(t *ir.Type) bool { return t.Kind == ir.KindInt || t.Kind == ir.KindFloat }
+
+func flat(b *ir.Builder, pointer *ir.Value) *ir.Value {
+	return b.Cast(ir.OpAddrSpaceCast, pointer, ir.Ptr)
+}
+
+// argument makes a kernel's argument i of its parameter.
+func (k *function) argument(b *ir.Builder, p spirv.GPUParameter, param *ir.Value, i int) *ir.Value {
+	arg, t, attrs := k.entry.Args[i], k.entry.Func.Params[i].Type, k.entry.Func.ParamAttrs[i]
+	switch {
+	case arg.ByValue != nil:
+		return flat(b, param)
+	case p.Kind == spirv.GPUWorkgroupOffset:
+		return b.GEP(ir.I8, k.dynamicMemory().Address, b.Resize(param, ir.I64, false))
+	case p.Kind == spirv.GPUAddress:
+		if arg.Class == spirv.StorageClassUniformConstant || slices.Contains(attrs, noAlias) && slices.Contains(attrs, readOnly) {
+			k.f.ParamAttrs[i] = unchanging()
+		}
+		return flat(b, param)
+	case !isNumber(t):
+		return b.Load(t, flat(b, param), int64(p.Alignment))
+	case t.IsInt():
+		return b.Resize(param, t, false)
+	}
+	return b.Bitcast(param, t)
+}
+
+var noAlias, readOnly = ir.Keyword("noalias"), ir.Keyword("readonly")
+
+// unchanging marks memory that nothing writes during a launch. No other is
+// noalias, since LLVM would then take it that a barrier leaves that memory alone.
+func unchanging() []ir.Attr { return []ir.Attr{noAlias, readOnly} }
+
+// paramOf returns the number of the first parameter that passes a shader's variable, or -1.
+func (k *function) paramOf(v *lower.Variable) int {
+	if k.launch == nil || !k.Shader {
+		return -1
+	}
+	set, _ := v.Literal(spirv.DecorationDescriptorSet)
+	binding, isBound := v.Literal(spirv.DecorationBinding)
+	return slices.IndexFunc(k.launch.Parameters, func(p spirv.GPUParameter) bool {
+		if v.Class == spirv.StorageClassPushConstant {
+			return p.Kind == spirv.GPUPushConstants
+		}
+		return isBound && p.Set != nil && *p.Set == set && *p.Binding == binding
+	})
+}
+
+// buffer gives element n of a shader's variable, with its size. Past the end of
+// a descriptor array, a buffer is empty.
+func (k *function) buffer(b *ir.Builder, v *lower.Variable, n *ir.Value) *ir.Value {
+	i := k.paramOf(v)
+	p, first := k.launch.Parameters[i], flat(b, k.f.Params[i])
+	zero := b.Zero(ir.I64)
+	switch p.Kind {
+	case spirv.GPUPushConstants:
+		return object(b, first, b.Int(ir.I64, int64(p.Size)))
+	case spirv.GPUAddress:
+		if !slices.ContainsFunc(k.Variables, func(w *lower.Variable) bool { return k.paramOf(w) == i && !isUniformBuffer(w) }) {
+			k.f.ParamAttrs[i] = unchanging()
+		}
+		return object(b, first, b.Select(b.Compare(ir.EQ, n, zero), k.f.Params[i+1], zero))
+	}
+	k.f.ParamAttrs[i] = unchanging()
+	exists := b.Bool(true)
+	if k.Robust {
+		exists = b.Compare(ir.ULT, n, k.f.Params[i+1])
+	}
+	descriptor := b.GEP(b.Array(ir.I64, 2), first, b.Select(exists, n, zero))
+	base, bytes := b.Load(ir.Pointer(GlobalSpace), descriptor, 0), b.Load(ir.I64, b.Offset(descriptor, 8), 0)
+	return object(b, flat(b, base), b.Select(exists, bytes, zero))
+}
+
+func isUniformBuffer(v *lower.Variable) bool {
+	return v.Class == spirv.StorageClassUniform && !v.IsBufferBlock
+}
+
+// bindBuffers replaces the uses of a shader's resources by its parameters.
+func (k *function) bindBuffers() {
+	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
+		v := k.variables[g]
+		if v == nil || k.paramOf(v) < 0 {
+			return g.Address
+		}
+		if v.IsArray {
+			k.refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
+		}
+		return k.buffer(b, v, b.Zero(ir.I64))
+	}
+	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.OpGEP {
+			if variable := k.variables[v.Args[0].Global()]; variable != nil && variable.IsArray && k.paramOf(variable) >= 0 {
+				if element := k.descriptorElement(b, v, variable); element != nil {
+					return element
+				}
+			}
+		}
+		pass.SubstituteArgs(b, v, addressOf)
+		return v
+	})
+	pass.SubstitutePhis(k.f, addressOf)
+}
+
+// descriptorElement replaces a GEP into a descriptor array. It returns nil if that picks no one buffer.
+func (k *function) descriptorElement(b *ir.Builder, gep *ir.Value, v *lower.Variable) *ir.Value {
+	t, indices, n := v.Global.Type, gep.Args[2:], b.Zero(ir.I64)
+	for ; t.Kind == ir.KindArray; t, indices = t.Elem, indices[1:] {
+		if len(indices) == 0 {
+			return nil
+		}
+		n = b.Add(b.Mul(n, b.Int(ir.I64, int64(t.Len))), b.Resize(indices[0], ir.I64, true))
+	}
+	return b.GEP(t, k.buffer(b, v, n), append([]*ir.Value{i32(b, 0)}, indices...)...)
+}

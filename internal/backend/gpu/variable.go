@@ -1,0 +1,218 @@
+package gpu
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// DynamicAlign is the alignment of workgroup memory that is sized at launch.
+const DynamicAlign = 128
+
+// describeVariables notes where each global belongs.
+func (p *program) describeVariables() {
+	p.variables, p.spaces = map[*ir.Global]*lower.Variable{}, map[*ir.Global]int{}
+	for _, v := range p.Variables {
+		g := v.Global
+		switch p.variables[g] = v; {
+		case v.Class == spirv.StorageClassWorkgroup:
+			p.spaces[g] = WorkgroupSpace
+			if g.Init != nil {
+				g.Init, g.Linkage = p.m.Undef(g.Type), ir.Internal
+			}
+		case v.Class == spirv.StorageClassCrossWorkgroup && g.Init != nil && isIdentifier(g.Name):
+			// The host may find it by name and write to it, as hipMemcpyToSymbol does.
+			g.Constant, g.Linkage = false, ir.External
+		}
+	}
+}
+
+func isIdentifier(name string) bool {
+	matches, _ := regexp.MatchString(`^([A-Za-z]\w*|_\w+)$`, name)
+	return matches
+}
+
+func (p *program) newWorkgroupMemory(name string, bytes, align int64) *ir.Global {
+	g := p.m.NewGlobal(name, p.m.Array(ir.I8, int(bytes)), FlatSpace)
+	if g.Align, p.spaces[g] = align, WorkgroupSpace; bytes > 0 {
+		g.Init, g.Linkage = p.m.Undef(g.Type), ir.Internal
+	}
+	return g
+}
+
+// dynamicMemory returns the workgroup memory that the launch sizes.
+func (p *program) dynamicMemory() *ir.Global {
+	if p.dynamic == nil {
+		p.dynamic = p.newWorkgroupMemory("spirv2ll_dynamic_shared", 0, DynamicAlign)
+	}
+	return p.dynamic
+}
+
+// bind gives each module-scope variable its place, and leaves SSA form.
+func (k *function) bind() {
+	if k.Shader {
+		simt.LocalisePrivates(k.Program, k.f)
+	}
+	pass.ShareConstants(k.f, FlatSpace)
+	pass.LoopLargeCopies(k.f, FlatSpace)
+	pass.MakeReducible(k.f)
+	// Bounds follow a pointer only through values, so an array of pointers must come apart.
+	splits := k.Robust && k.Shader && pass.Contains(k.f.Blocks, func(v *ir.Value) bool {
+		return v.Op == ir.OpStore && v.Args[0].Op == ir.OpGEP && v.Args[1].Type == ir.Ptr
+	})
+	if splits {
+		pass.Scalarise(k.f)
+	}
+	// A variable that held a pointer may have hidden another.
+	for before := -1; before != len(pass.Allocas(k.f)); {
+		if before = len(pass.Allocas(k.f)); splits {
+			pass.SplitAllocas(k.f)
+		}
+		pass.Promote(k.f)
+		pass.DeadCode(k.f)
+	}
+	k.bindWorkgroupMemory()
+	k.bindBuffers()
+	pass.Simplify(k.f)
+}
+
+// bindWorkgroupMemory makes one of all that aliases, and clears what starts as zero.
+func (k *function) bindWorkgroupMemory() {
+	used, places := pass.Reachable(k.f), map[*ir.Global]*ir.Global{}
+	var blocks, cleared []*ir.Global
+	var bytes, align int64
+	for _, v := range k.Variables {
+		g := v.Global
+		if !used[g] && (!v.IsBlock || !slices.Contains(k.entry.Interface, v)) || v.Class != spirv.StorageClassWorkgroup {
+			continue
+		}
+		if g.Init == nil { // extern __shared__
+			places[g] = k.dynamicMemory()
+		} else if v.PerSubgroup {
+			subgroups := (int64(cmp.Or(k.bounds.MaxInvocations, MaxInvocations))-1)/int64(k.Lanes()) + 1
+			places[g] = k.newWorkgroupMemory(g.Name, subgroups*k.m.SizeOf(g.Type), g.Align)
+		} else if v.IsBlock {
+			blocks, bytes, align = append(blocks, g), max(bytes, k.m.SizeOf(g.Type)), max(align, g.Align)
+		}
+		if v.IsInitialised && k.launch != nil {
+			cleared = append(cleared, g)
+		}
+	}
+	if len(blocks) > 0 {
+		all := k.newWorkgroupMemory("blocks", max(bytes, 1), align)
+		for _, g := range blocks {
+			places[g] = all
+		}
+		if i := slices.IndexFunc(cleared, func(g *ir.Global) bool { return places[g] == all }); i >= 0 {
+			cleared[i] = all
+		}
+	}
+	k.clear(cleared)
+	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
+		switch place := places[g]; {
+		case place == nil:
+			return g.Address
+		case k.variables[g].PerSubgroup:
+			return b.GEP(g.Type, place.Address, k.SubgroupID(b))
+		default:
+			return place.Address
+		}
+	}
+	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		pass.SubstituteArgs(b, v, addressOf)
+		return v
+	})
+	pass.SubstitutePhis(k.f, addressOf)
+}
+
+// clear has the workgroup set variables to zero before anything else.
+func (k *function) clear(variables []*ir.Global) {
+	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.OpAlloca || len(variables) == 0 {
+			return v
+		}
+		own, step := k.LocalID(b, simt.LinearIndex), simt.Invocations(k, b)
+		for _, g := range variables {
+			unit := ir.I8
+			if b.SizeOf(g.Type)%4 == 0 {
+				unit, g.Align = ir.I32, max(g.Align, 4)
+			}
+			count := b.Int(ir.I32, b.SizeOf(g.Type)/b.SizeOf(unit))
+			b.When(b.Compare(ir.ULT, own, count), func() {
+				b.Loop([]*ir.Value{own}, func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
+					b.Store(b.GEP(unit, g.Address, state[0]), b.Zero(unit), 0)
+					next := b.Add(state[0], step)
+					return []*ir.Value{next}, b.Compare(ir.ULT, next, count)
+				})
+			})
+		}
+		k.Barrier(b)
+		variables = nil
+		return v
+	})
+}
+
+// checkVariables refuses the globals of a finished kernel that have no place on a GPU.
+func (k *function) checkVariables() {
+	used := pass.Reachable(k.f)
+	var workgroupBytes int64
+	for _, g := range k.m.Globals {
+		v := k.variables[g]
+		switch {
+		case !used[g]:
+		case k.spaces[g] == WorkgroupSpace:
+			workgroupBytes += k.m.SizeOf(g.Type)
+		case g.Init != nil && k.namesWorkgroupMemory(g.Init):
+			k.unsupported(k.f.Pos, "an initialiser that holds the address of workgroup memory")
+		case v == nil:
+		case k.Shader:
+			k.unsupported(v.Pos, "a variable of this type in the storage class "+v.Class.String())
+		case g.Init == nil:
+			k.refuse(spirv.Malformed, v.Pos, "the variable %q is imported, and no module that was linked exports it", g.Name)
+		}
+	}
+	if most := k.machine.MaxWorkgroupBytes; workgroupBytes > most {
+		k.refuse(spirv.OverLimit, k.f.Pos, "workgroup variables take %d bytes, and this processor allows %d", workgroupBytes, most)
+	}
+}
+
+func (p *program) namesWorkgroupMemory(c *ir.Value) bool {
+	return p.spaces[c.Global()] == WorkgroupSpace || slices.ContainsFunc(c.Args, p.namesWorkgroupMemory)
+}
+
+// placeGlobals moves each flat global to its address space. Its old address
+// becomes a cast of the new one in place, which keeps every use well-typed.
+func (p *program) placeGlobals() error {
+	for _, g := range p.m.Globals {
+		if g.Linkage != ir.Internal && !isIdentifier(g.Name) {
+			if err := p.respell(g); err != nil {
+				return err
+			}
+		}
+		if old := g.Address; old.Type == ir.Ptr {
+			g.Address = &ir.Value{Op: ir.OpAddress, Type: ir.Pointer(max(p.spaces[g], GlobalSpace)), Ref: g}
+			*old = ir.Value{Op: ir.OpAddrSpaceCast, Type: ir.Ptr, Args: []*ir.Value{g.Address}}
+		}
+	}
+	return nil
+}
+
+// respell deals with a visible global whose name PTX cannot spell. Only a spec constant must stay visible.
+func (p *program) respell(g *ir.Global) error {
+	if g.Init != nil && !slices.ContainsFunc(p.Specs, func(spec *lower.Spec) bool { return spec.Global == g }) {
+		g.Linkage = ir.Internal
+		return nil
+	}
+	name := regexp.MustCompile(`\W`).ReplaceAllString(g.Name, "_")
+	if !isIdentifier(name) || slices.ContainsFunc(p.m.Globals, func(other *ir.Global) bool { return other.Name == name }) {
+		return p.Source.Errorf(spirv.Unsupported, nil, "the name %q on the %s target", g.Name, p.machine.Target)
+	}
+	g.Name = name
+	return nil
+}

@@ -1,0 +1,109 @@
+package spirv
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// describeKernels gives each kernel its calling convention and metadata.
+func describeKernels(p *lower.Program) {
+	for _, e := range p.Entries {
+		if e.Model == spirv.ExecutionModelKernel {
+			e.Func.CallConv = "spir_kernel"
+			e.Func.Metadata = append(argumentMetadata(p.Module, e), modeMetadata(p.Module, e)...)
+		}
+	}
+}
+
+// argumentMetadata returns what clang attaches to an OpenCL kernel.
+func argumentMetadata(m *llvmgen.Module, e *lower.Entry) []llvmgen.NamedNode {
+	var spaces []uint32
+	var access, types, qualifiers []string
+	for i, arg := range e.Args {
+		space := 0
+		if arg.Resource != lower.SamplerHandle && arg.ByValue == nil {
+			space = e.Func.Params[i].Type.Space
+		}
+		spaces, access = append(spaces, uint32(space)), append(access, accessName(arg))
+		types, qualifiers = append(types, arg.TypeName), append(qualifiers, qualifierNames(arg))
+	}
+	return []llvmgen.NamedNode{
+		{Name: "kernel_arg_addr_space", Node: numberTuple(m, llvmgen.I32, spaces...)},
+		{Name: "kernel_arg_access_qual", Node: stringTuple(access)},
+		{Name: "kernel_arg_type", Node: stringTuple(types)},
+		{Name: "kernel_arg_type_qual", Node: stringTuple(qualifiers)},
+		{Name: "kernel_arg_base_type", Node: stringTuple(types)},
+	}
+}
+
+// attachedModes names the metadata that an execution mode becomes on its kernel.
+var attachedModes = map[spirv.ExecutionMode]string{
+	spirv.ExecutionModeLocalSize: "reqd_work_group_size", spirv.ExecutionModeLocalSizeId: "reqd_work_group_size",
+	spirv.ExecutionModeLocalSizeHint: "work_group_size_hint", spirv.ExecutionModeLocalSizeHintId: "work_group_size_hint",
+	spirv.ExecutionModeVecTypeHint: "vec_type_hint", spirv.ExecutionModeSubgroupSize: "intel_reqd_sub_group_size",
+}
+
+func modeMetadata(m *llvmgen.Module, e *lower.Entry) (nodes []llvmgen.NamedNode) {
+	attach := func(name string, node llvmgen.Node) {
+		if name != "" && !slices.ContainsFunc(nodes, func(n llvmgen.NamedNode) bool { return n.Name == name }) {
+			nodes = append(nodes, llvmgen.NamedNode{Name: name, Node: node})
+		}
+	}
+	if e.LocalSize != [3]uint32{} {
+		attach(attachedModes[spirv.ExecutionModeLocalSize], numberTuple(m, llvmgen.I32, e.LocalSize[:]...))
+	}
+	for _, mode := range e.Modes {
+		if mode.Mode != spirv.ExecutionModeVecTypeHint {
+			attach(attachedModes[mode.Mode], numberTuple(m, llvmgen.I32, mode.Operands...))
+		} else if t := hintedType(mode.Operands[0]); t != nil {
+			attach(attachedModes[mode.Mode], llvmgen.Tuple(llvmgen.Node{Value: m.Undef(t)}, llvmgen.Node{Value: m.Int(llvmgen.I32, 1)}))
+		}
+	}
+	return nodes
+}
+
+// hintedType decodes the operand of VecTypeHint, or returns nil.
+func hintedType(word uint32) *llvmgen.Type {
+	scalars := [...]*llvmgen.Type{llvmgen.I8, llvmgen.I16, llvmgen.I32, llvmgen.I64, llvmgen.F16, llvmgen.F32, llvmgen.F64}
+	switch code, count := int(word&0xffff), int(word>>16); {
+	case code >= len(scalars):
+		return nil
+	case count > 1:
+		return llvmgen.Vector(scalars[code], count)
+	default:
+		return scalars[code]
+	}
+}
+
+func accessName(arg lower.Arg) string {
+	if arg.Resource != lower.ImageHandle && arg.TypeName != "pipe" {
+		return "none"
+	}
+	switch arg.Access {
+	case spirv.AccessQualifierWriteOnly:
+		return "write_only"
+	case spirv.AccessQualifierReadWrite:
+		return "read_write"
+	}
+	return "read_only"
+}
+
+func qualifierNames(arg lower.Arg) string {
+	var names []string
+	for _, d := range arg.Decorations {
+		switch {
+		case d.Kind == spirv.DecorationVolatile:
+			names = append(names, "volatile")
+		case d.Kind == spirv.DecorationFuncParamAttr && d.Operands[0] == uint32(spirv.FunctionParameterAttributeNoAlias):
+			names = append(names, "restrict")
+		}
+	}
+	if arg.TypeName == "pipe" {
+		names = append(names, "pipe")
+	}
+	return strings.Join(slices.Compact(names), " ")
+}

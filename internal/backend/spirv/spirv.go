@@ -1,0 +1,35 @@
+// Package spirv finishes target-neutral, SPIR-V friendly LLVM IR: builtins
+// become declared functions, and the facts of the interface become attributes
+// and metadata. docs/mapping.md defines the form.
+package spirv
+
+import (
+	"github.com/spirv2ll/spirv2ll/lower"
+)
+
+const vectorLayout = "-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+
+// Finish completes p's module.
+func Finish(p *lower.Program) {
+	m := p.Module
+	switch {
+	case p.Shader:
+		m.Triple, m.DataLayout = "spirv-unknown-unknown", "e"+vectorLayout
+	case m.PointerBytes == 4:
+		m.Triple, m.DataLayout = "spir-unknown-unknown", "e-p:32:32"+vectorLayout
+	default:
+		m.Triple, m.DataLayout = "spir64-unknown-unknown", "e"+vectorLayout
+	}
+	declareBuiltins(m)
+	m.IndirectCallConv = "spir_func"
+	for _, f := range m.Funcs {
+		if f.Name != samplerInitialiser {
+			f.CallConv = m.IndirectCallConv
+		}
+	}
+	describeKernels(p)
+	if !p.Shader {
+		describeKernelModule(p)
+	}
+	describeInterface(p)
+}

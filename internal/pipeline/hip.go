@@ -1,0 +1,42 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// waveLanes is the CPU's subgroup size for HIP code that uses waves, which may
+// count on their having 32 or 64 lanes.
+const waveLanes = 32
+
+// usesWaves reports whether m imports one of AMD's wave operations.
+func usesWaves(m *spirv.Module) bool {
+	for i := range m.Instructions {
+		in := &m.Instructions[i]
+		if in.Op == spirv.OpFunction {
+			break
+		}
+		if in.Op != spirv.OpDecorate || spirv.Decoration(in.Operands[1]) != spirv.DecorationLinkageAttributes {
+			continue
+		}
+		if name, _ := spirv.DecodeString(in.Operands[2:]); isWaveFunction(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// sharesVariables reports whether m has variables that last from one launch to the next.
+func sharesVariables(m *spirv.Module) bool {
+	return slices.ContainsFunc(m.Instructions, func(in spirv.Instruction) bool {
+		return (in.Op == spirv.OpVariable || in.Op == spirv.OpUntypedVariableKHR) &&
+			spirv.StorageClass(in.Operands[0]) == spirv.StorageClassCrossWorkgroup
+	})
+}
+
+func isWaveFunction(name string) bool {
+	return (strings.Contains(name, "amdgcn") || strings.HasPrefix(name, "__ockl_")) && slices.ContainsFunc(
+		[]string{"wave", "lane", "ballot", "mbcnt", "permute", "swizzle", "icmp", "_wf"}, func(part string) bool { return strings.Contains(name, part) })
+}

@@ -1,0 +1,110 @@
+// Package emulator runs a GPU target's IR on this machine, for tests. Each
+// invocation is a thread, and the vendor's intrinsics do what their
+// documentation says. It stands in for the CPU target, so that package compute,
+// and all that is built on that, runs the GPU's kernels.
+//
+// A kernel that breaks an intrinsic's rules, or can never finish, panics.
+package emulator
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Install makes every kernel from now on run as it would on a processor such
+// as sm_90 or gfx942. An empty name puts the CPU target back.
+func Install(cpu string) {
+	if pipeline.StandIn = nil; cpu == "" {
+		return
+	}
+	_ = os.Setenv("SPIRV2LL_CACHE", "off") // the code holds addresses in this process
+	pipeline.StandIn = func(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error) {
+		if options.CPU, options.Lanes, options.Target = cpu, 0, pipeline.AMDGPU; strings.HasPrefix(cpu, "sm_") {
+			options.Target = pipeline.NVPTX
+		}
+		if options.Bounds == pipeline.BoundsDefault { // as on the CPU
+			options.Bounds = pipeline.Robust
+		}
+		return compile(m, options)
+	}
+}
+
+// kernel is what a launch needs to know. It comes from reflection, as a user's would.
+type kernel struct {
+	spirv.GPUKernel
+	lanes int
+	// inStep says that the lanes of a subgroup share a program counter, as AMD's do.
+	inStep bool
+	// staticBytes is where the dynamic part of workgroup memory starts.
+	staticBytes int64
+	formats     []string // from the metadata of AMD's printf
+}
+
+func compile(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error) {
+	if !options.NoGlobalOffset {
+		return nil, errors.New("a GPU kernel has no global offset")
+	}
+	result, err := pipeline.Compile(m, options)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: options.Entry, Specs: options.Specs})
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.DeleteFunc(properties.EntryPoints, func(e spirv.EntryPoint) bool { return e.GPU == nil })
+	if len(entries) != 1 {
+		return nil, errors.New("name one entry point")
+	}
+	k := &kernel{GPUKernel: *entries[0].GPU, lanes: 32, inStep: options.Target == pipeline.AMDGPU}
+	if k.inStep && !strings.HasPrefix(options.CPU, "gfx1") {
+		k.lanes = 64
+	}
+	if err := k.rehost(result.Module); err != nil {
+		return nil, err
+	}
+	described := k.describe(&entries[0])
+	if described.Local == [3]uint32{} {
+		described.Local = options.Local
+	}
+	return &pipeline.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "function(sroa,early-cse,simplifycfg)"}, nil
+}
+
+// describe gives each argument or binding a slot, in the order of the parameters.
+func (k *kernel) describe(e *spirv.EntryPoint) abi.Kernel {
+	described := abi.Kernel{Entry: e.Name, Symbol: launchSymbol, Shader: e.Model == "GLCompute", Local: e.WorkgroupSize, Lanes: k.lanes}
+	described.Prints = true
+	takesOffsets := false
+	for i, p := range k.Parameters {
+		param := abi.Param{Name: p.Name, Arg: i}
+		switch p.Kind {
+		case spirv.GPUBufferBytes, spirv.GPUDescriptorCount:
+			continue
+		case spirv.GPUAddress, spirv.GPUDescriptors:
+			param.Kind, param.IsArray = abi.Buffer, p.Kind == spirv.GPUDescriptors
+		case spirv.GPUPushConstants:
+			param.Kind, param.Bytes = abi.PushConstants, p.Size
+		case spirv.GPUValue:
+			param.Kind, param.Bytes = abi.Value, p.Size
+		case spirv.GPUWorkgroupOffset:
+			param.Kind, takesOffsets = abi.Local, true
+		}
+		if described.Shader {
+			param.Arg = -1
+		}
+		if p.Set != nil {
+			param.Set, param.Binding = *p.Set, *p.Binding
+		}
+		described.Params = append(described.Params, param)
+	}
+	if k.DynamicShared && !takesOffsets {
+		described.Params = append(described.Params, abi.Param{Kind: abi.Local, Arg: -1})
+	}
+	return described
+}

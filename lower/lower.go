@@ -1,0 +1,272 @@
+// Package lower gives SPIR-V its meaning in llvmgen, from the view of one
+// invocation. What LLVM cannot say becomes a builtin for a target to replace.
+package lower
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+//go:generate go run ../tools/coverage ../grammar ../docs/coverage.md
+
+// Lower translates a module that has passed [spirv.Module.Check]. A specialization
+// constant that [spirv.Module.Specialize] has not folded is read from a global.
+// The error is a [*spirv.Error].
+func Lower(m *spirv.Module, options Options) (program *Program, err error) {
+	if options.AddressSpace == nil {
+		options.AddressSpace = friendlyAddressSpace
+	}
+	l := &lowerer{
+		Program: &Program{Source: m, Module: llvmgen.NewModule(), Shader: true},
+		options: options,
+		ids:     make([]idInfo, m.Bound),
+		modeOps: map[uint32][]*spirv.Instruction{},
+		results: map[string]*llvmgen.Type{},
+	}
+	l.b = &llvmgen.Builder{Module: l.Module}
+	// Only fail's own panic is caught: it spares every step an error result.
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case refusal:
+			program, err = nil, r.err
+		default:
+			panic(r)
+		}
+	}()
+	if limit := l.budget(loweringGrowth); !l.Module.Bounded(limit, l.module) {
+		l.fail(spirv.OverLimit, "the module grows to more than %d instructions as composites are expanded", limit)
+	}
+	return l.Program, nil
+}
+
+func (l *lowerer) module() {
+	l.index()
+	l.declarations()
+	if l.options.Debug != DebugNone {
+		l.readDebugInfo()
+	}
+	for _, body := range l.bodies {
+		l.function(body)
+	}
+	l.entryPoints()
+	l.propagateConvergence()
+	if l.options.Concrete {
+		l.anchorLoops()
+	}
+}
+
+type refusal struct{ err *spirv.Error }
+
+type lowerer struct {
+	*Program
+	options Options
+	b       *llvmgen.Builder
+	ids     []idInfo
+	in      *spirv.Instruction // being lowered
+	debug   *debugState        // nil without Options.Debug
+
+	bodies      [][]spirv.Instruction // of each function, from OpFunction on
+	entryOps    []*spirv.Instruction
+	modeOps     map[uint32][]*spirv.Instruction // by function
+	sizeIDs     []uint32                        // decorated as WorkgroupSize
+	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
+	lateInits   []*spirv.Instruction            // variables whose initialiser is not a constant
+	loops       []structuredLoop
+	volatile    []spirv.StorageClass     // those that have a variable whose accesses must all be kept
+	results     map[string]*llvmgen.Type // of each builtin's symbol
+	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
+
+	// prologue is the block at the start of the function being lowered, and
+	// recomputed holds the module-scope values that were built there.
+	prologue   *llvmgen.Block
+	recomputed map[spirv.ID]*llvmgen.Value
+}
+
+// idInfo is what is known of one id.
+type idInfo struct {
+	def         *spirv.Instruction
+	name        string // its OpName, or that of an imported set
+	decorations decorations
+	typ         *typ // if it is a type
+	value       *llvmgen.Value
+	// pointee overrides what a pointer's type says, where the struct that it
+	// points into gave the matrix its layout.
+	pointee  *typ
+	block    *block
+	variable *Variable
+	body     int32 // of a function, its place in bodies
+	calls    uint8 // of a function: none, one, or 2 for more
+	// isRecomputed marks a module-scope value that each function builds anew.
+	isRecomputed bool
+}
+
+func (l *lowerer) fail(kind spirv.ErrorKind, format string, args ...any) {
+	panic(refusal{l.Source.Errorf(kind, l.in, format, args...)})
+}
+
+func (l *lowerer) at(in *spirv.Instruction) {
+	l.in, l.b.Pos = in, in.Offset
+}
+
+// index records what the instructions say about each other.
+func (l *lowerer) index() {
+	instructions := l.Source.Instructions
+	start := 0
+	for i := range instructions {
+		in := &instructions[i]
+		l.in = in
+		if in.Result != 0 {
+			l.ids[in.Result].def = in
+		}
+		switch in.Op {
+		case spirv.OpMemoryModel:
+			l.Shader = spirv.MemoryModel(in.Operands[1]) != spirv.MemoryModelOpenCL
+			if spirv.AddressingModel(in.Operands[0]) == spirv.AddressingModelPhysical32 {
+				l.Module.PointerBytes = 4
+			}
+		case spirv.OpName:
+			if info := &l.ids[in.Operands[0]]; info.def == nil || info.def.Op != spirv.OpExtInstImport {
+				info.name, _ = spirv.DecodeString(in.Operands[1:])
+			}
+		case spirv.OpExtInstImport:
+			l.ids[in.Result].name, _ = spirv.DecodeString(in.Operands)
+		case spirv.OpEntryPoint:
+			l.entryOps = append(l.entryOps, in)
+		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
+			l.modeOps[in.Operands[0]] = append(l.modeOps[in.Operands[0]], in)
+		case spirv.OpFunction:
+			start, l.ids[in.Result].body = i, int32(len(l.bodies))
+		case spirv.OpFunctionEnd:
+			l.bodies = append(l.bodies, instructions[start:i])
+			l.Lines = append(l.Lines, Line{Offset: in.Offset})
+		case spirv.OpFunctionCall, spirv.OpConstantFunctionPointerINTEL:
+			l.ids[in.Operands[0]].calls = min(l.ids[in.Operands[0]].calls+1, 2)
+		case spirv.OpLine, spirv.OpNoLine, spirv.OpExtInst:
+			if line, found := l.lineSetBy(in); found {
+				l.Lines = append(l.Lines, line)
+			}
+		default:
+			l.annotate(in)
+		}
+	}
+	// Linking interleaves the instructions of its modules.
+	slices.SortStableFunc(l.Lines, func(a, b Line) int { return cmp.Compare(a.Offset, b.Offset) })
+}
+
+// declarations lowers what stands outside functions, and the functions' heads.
+func (l *lowerer) declarations() {
+	var variables []*spirv.Instruction
+	inFunction := false
+	for i := range l.Source.Instructions {
+		in := &l.Source.Instructions[i]
+		l.at(in)
+		switch {
+		case in.Op == spirv.OpFunction:
+			inFunction = true
+			l.declareFunction(in)
+		case in.Op == spirv.OpFunctionEnd:
+			inFunction = false
+		case inFunction:
+		case in.Op == spirv.OpVariable || in.Op == spirv.OpUntypedVariableKHR:
+			l.globalVariable(in)
+			variables = append(variables, in)
+		case in.Type != 0:
+			l.constant(in)
+		case in.Result != 0 && in.Op.Class() == "Type-Declaration":
+			l.typeOf(in.Result)
+		}
+	}
+	for _, in := range variables {
+		l.at(in)
+		l.initialise(in)
+	}
+	l.readFloatDefaults()
+}
+
+// text returns the string of an OpString.
+func (l *lowerer) text(id uint32) string {
+	def := l.ids[id].def
+	if def == nil || def.Op != spirv.OpString {
+		l.fail(spirv.Malformed, "%%%d is not a string", id)
+	}
+	s, _ := spirv.DecodeString(def.Operands)
+	return s
+}
+
+// value returns what an id stands for.
+func (l *lowerer) value(id uint32) *llvmgen.Value {
+	info := &l.ids[id]
+	if info.isRecomputed {
+		return l.recompute(spirv.ID(id))
+	}
+	if info.value == nil {
+		l.fail(spirv.Malformed, "%%%d has no value here", id)
+	}
+	if info.value.Op == llvmgen.OpAggregate {
+		l.Module.Spend(l.typeOf(info.def.Type).leaves / scalarsPerValue)
+	}
+	return info.value
+}
+
+// arg returns the value of the current instruction's operand i.
+func (l *lowerer) arg(i int) *llvmgen.Value { return l.value(l.in.Operands[i]) }
+
+// argType returns the type of the current instruction's operand i.
+func (l *lowerer) argType(i int) *typ { return l.typeOf(l.ids[l.in.Operands[i]].def.Type) }
+
+func (l *lowerer) values(ids []uint32) []*llvmgen.Value {
+	values := make([]*llvmgen.Value, len(ids))
+	for i, id := range ids {
+		values[i] = l.value(id)
+	}
+	return values
+}
+
+// resultType returns the type of the current instruction's result.
+func (l *lowerer) resultType() *typ { return l.typeOf(l.in.Type) }
+
+// number returns the value of an integer constant.
+func (l *lowerer) number(id uint32) uint64 {
+	v := l.ids[id].value
+	if def := l.ids[id].def; v == nil && def.Op == spirv.OpSpecConstantOp {
+		v = l.value(id) // it may fold, once descriptors have a size
+	}
+	if v == nil || v.Op != llvmgen.OpConst || v.Type.Kind != llvmgen.KindInt {
+		l.fail(spirv.Unsupported, "%%%d must be an integer that is known now", id)
+	}
+	return v.Imm
+}
+
+// propagateConvergence marks each function that reaches a convergent operation.
+func (l *lowerer) propagateConvergence() {
+	callers := map[*llvmgen.Func][]*llvmgen.Func{}
+	var work []*llvmgen.Func
+	for _, f := range l.Module.Funcs {
+		convergent := f.IsDeclaration() // nothing says that it is not
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if callee := v.Callee(); callee != nil {
+					callers[callee] = append(callers[callee], f)
+				} else if v.Op == llvmgen.OpCallIndirect || builtin.Of(v) != nil && v.Effects()&llvmgen.Convergent != 0 {
+					convergent = true
+				}
+			}
+		}
+		if convergent {
+			work = append(work, f)
+		}
+	}
+	for len(work) > 0 {
+		f := work[len(work)-1]
+		work = work[:len(work)-1]
+		if f.Effects&llvmgen.Convergent == 0 {
+			f.Effects |= llvmgen.Convergent
+			work = append(work, callers[f]...)
+		}
+	}
+}
