@@ -10,6 +10,8 @@ type Builder struct {
 	// Pos and FloatFlags are given to the instructions that it makes.
 	Pos        uint32
 	FloatFlags Flags
+	// KeepsRounding stops the folding of what rounds a float, which is to nearest.
+	KeepsRounding bool
 }
 
 // NewBuilder returns a builder for f that is in no block. There, a GEP or a
@@ -39,11 +41,12 @@ func (b *Builder) Binary(op Op, x, y *Value) *Value {
 	if op.IsCommutative() && x.IsConstant() && !y.IsConstant() {
 		x, y = y, x
 	}
-	if v := b.foldBinary(op, x, y); v != nil {
+	isFloat := opTable[op].class == classFloatBinary
+	if v := b.foldBinary(op, x, y); v != nil && !(isFloat && b.KeepsRounding) {
 		return v
 	}
 	v := b.Emit(op, x.Type, x, y)
-	if opTable[op].class == classFloatBinary {
+	if isFloat {
 		v.Flags = b.FloatFlags
 	}
 	return v
@@ -124,7 +127,8 @@ func (b *Builder) Cast(op Op, x *Value, t *Type) *Value {
 	if x.Type == t {
 		return x
 	}
-	if v := b.foldCast(op, x, t); v != nil {
+	rounds := op == OpSIToFP || op == OpUIToFP
+	if v := b.foldCast(op, x, t); v != nil && !(rounds && b.KeepsRounding) {
 		return v
 	}
 	return b.Emit(op, t, x)

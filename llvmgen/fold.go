@@ -130,7 +130,7 @@ func (m *Module) evalFloat(op Op, x, y *Value) (uint64, bool) {
 	case OpFDiv:
 		result = x.Float() / y.Float()
 	}
-	// Denormals are left to run time, where an entry point may flush them.
+	// Denormals are left to run time, where a GPU may flush them.
 	const tiny = 0x1p-126
 	for _, n := range [...]float64{x.Float(), y.Float(), result} {
 		if math.IsNaN(n) || n != 0 && math.Abs(n) < tiny {

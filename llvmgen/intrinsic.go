@@ -6,7 +6,7 @@ import "strconv"
 // LLVM 15. The printer mangles and declares them.
 type Intrinsic uint8
 
-// The intrinsics. Those up to USubSat work element by element. Abs, Ctlz and
+// The intrinsics. Those up to FPToUISat work element by element. Abs, Ctlz and
 // Cttz take one argument and are defined on all of its values.
 const (
 	FAbs Intrinsic = iota
@@ -38,6 +38,8 @@ const (
 	UAddSat
 	SSubSat
 	USubSat
+	FPToSISat // gives the nearest integer of the result's type, and 0 for a NaN
+	FPToUISat
 
 	MaskedLoad  // (pointer, mask, otherwise), aligned as the Value says
 	Gather      // (pointers, mask, otherwise)
@@ -76,6 +78,8 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 	FShl: {name: "fshl", arity: 3}, FShr: {name: "fshr", arity: 3},
 	SAddSat: {name: "sadd.sat", arity: 2}, UAddSat: {name: "uadd.sat", arity: 2},
 	SSubSat: {name: "ssub.sat", arity: 2}, USubSat: {name: "usub.sat", arity: 2},
+	FPToSISat: {name: "fptosi.sat", arity: 1, overloads: []int{overloadResult, 0}},
+	FPToUISat: {name: "fptoui.sat", arity: 1, overloads: []int{overloadResult, 0}},
 
 	MaskedLoad:  {name: "masked.load", arity: 3, overloads: []int{overloadResult, 0}, effects: Reads | Traps, alignAt: 1},
 	Gather:      {name: "masked.gather", arity: 3, overloads: []int{overloadResult, 0}, effects: Reads | Traps, alignAt: 1},
@@ -90,7 +94,7 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 func (i Intrinsic) String() string { return "llvm." + intrinsicTable[i].name }
 
 // IsElementwise reports whether the intrinsic treats each element of a vector alone.
-func (i Intrinsic) IsElementwise() bool { return i <= USubSat }
+func (i Intrinsic) IsElementwise() bool { return i <= FPToUISat }
 
 // appendIntrinsicName appends the mangled name of the intrinsic that v calls.
 func appendIntrinsicName(dst []byte, v *Value) []byte {

@@ -292,7 +292,7 @@ func (p *mlirPrinter) signature(result *Type, args []*Value, attrs [][]Attr) {
 // intrinsic uses MLIR's generic form, which is the same for every operation.
 func (p *mlirPrinter) intrinsic(v *Value) {
 	i, row := Intrinsic(v.Imm), &intrinsicTable[v.Imm]
-	if i == ArithmeticFence {
+	if i == ArithmeticFence || i == FPToSISat || i == FPToUISat { // the dialect has no operation
 		p.put(`llvm.call_intrinsic "`)
 		p.out = appendIntrinsicName(p.out, v)
 	} else {

@@ -164,14 +164,16 @@ func TestFoldingAgreesWithLLVM(t *testing.T) {
 func TestEveryElementwiseIntrinsicPrints(t *testing.T) {
 	m := ir.NewModule()
 	floats, ints := ir.Vector(ir.F32, 4), ir.Vector(ir.I32, 4)
-	for i := ir.FAbs; i <= ir.USubSat; i++ {
-		of := ints
+	for i := ir.FAbs; i.IsElementwise(); i++ {
+		of, result := ints, ints
 		if i <= ir.MaxNum {
+			of, result = floats, floats
+		} else if i >= ir.FPToSISat {
 			of = floats
 		}
 		for arity := 1; ; arity++ { // the verifier knows which
-			b := define(m, "f", of, []*ir.Type{of, of, of}[:arity]...)
-			if b.Ret(b.IntrinsicOf(of, i, b.Func.Params...)); b.Func.Verify() == nil {
+			b := define(m, "f", result, []*ir.Type{of, of, of}[:arity]...)
+			if b.Ret(b.IntrinsicOf(result, i, b.Func.Params...)); b.Func.Verify() == nil {
 				break
 			}
 			m.Funcs = m.Funcs[:len(m.Funcs)-1]

@@ -184,6 +184,8 @@ func validIntrinsic(v *Value) bool {
 		return false
 	}
 	switch {
+	case i == FPToSISat, i == FPToUISat:
+		return validCast(OpFPToSI, v.Args[0].Type, v.Type)
 	case i <= MaxNum:
 		return t.IsFloat() && allOfType(v.Args, t)
 	case i <= USubSat:

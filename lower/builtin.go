@@ -65,7 +65,8 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 	}
 	l.describeCall(call, args)
 	v := l.call(call, name, result, args)
-	if (l.Shader || call.IsInlineInKernels()) && call.IsPlain() && l.b.Block != nil && !l.needsFriendlyCall(args) {
+	isInline := (l.Shader || call.IsInlineInKernels()) && call.IsPlain() || l.floats.modes.towardZero.has(result) && call.RoundsOnce()
+	if isInline && l.b.Block != nil && !l.needsFriendlyCall(args) {
 		return l.expand(v)
 	}
 	return v

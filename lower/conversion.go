@@ -16,9 +16,9 @@ func (l *lowerer) conversion() *llvmgen.Value {
 	b, x, t := l.b, l.arg(0), l.resultType().value
 	switch op {
 	case spirv.OpConvertFToU:
-		return b.Freeze(b.Cast(llvmgen.OpFPToUI, x, t)) // out of range is some value, not poison
+		return b.IntrinsicOf(t, llvmgen.FPToUISat, x) // undefined out of range, where GPUs saturate
 	case spirv.OpConvertFToS:
-		return b.Freeze(b.Cast(llvmgen.OpFPToSI, x, t))
+		return b.IntrinsicOf(t, llvmgen.FPToSISat, x)
 	case spirv.OpConvertSToF:
 		return b.Cast(llvmgen.OpSIToFP, x, t)
 	case spirv.OpConvertUToF:

@@ -16,6 +16,7 @@ func (l *lowerer) entryPoints() {
 	for _, in := range l.entryOps {
 		l.at(in)
 		id := in.Operands[1]
+		l.useFloatModes(l.floatModesOf(id))
 		name, words := spirv.DecodeString(in.Operands[2:])
 		e := &Entry{Name: name, Model: spirv.ExecutionModel(in.Operands[0]), Func: l.funcOf(id)}
 		if e.Func.IsDeclaration() || e.Func.Result != llvmgen.Void {

@@ -161,6 +161,7 @@ func (l *lowerer) endBody(first *llvmgen.Block) {
 	first.MoveSuccs(l.prologue)
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *llvmgen.Block) bool { return b == first })
 	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
+	l.roundTowardZero(f)
 }
 
 // instruction lowers l.in, which is no phi or terminator, and returns its value or nil.
@@ -168,6 +169,13 @@ func (l *lowerer) instruction() *llvmgen.Value {
 	if l.in.Type != 0 {
 		l.b.FloatFlags = l.fastMath()
 	}
+	if l.floats.modes.flushed != 0 && l.computesFloats() {
+		return l.flushing(l.operation)
+	}
+	return l.operation()
+}
+
+func (l *lowerer) operation() *llvmgen.Value {
 	v := l.cooperativeOp()
 	if v != nil {
 		return v

@@ -50,9 +50,7 @@ func (l *lowerer) module() {
 	if l.options.Debug != DebugNone {
 		l.readDebugInfo()
 	}
-	for _, body := range l.bodies {
-		l.function(body)
-	}
+	l.functions()
 	l.entryPoints()
 	l.propagateConvergence()
 	if l.options.Concrete {
@@ -79,7 +77,8 @@ type lowerer struct {
 	loops       []structuredLoop
 	volatile    []spirv.StorageClass     // those that have a variable whose accesses must all be kept
 	results     map[string]*llvmgen.Type // of each builtin's symbol
-	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
+	floats      floatState
+	matrixSpace *llvmgen.Global // scratch for products of cooperative matrices
 
 	// prologue is the block at the start of the function being lowered, and
 	// recomputed holds the module-scope values that were built there.

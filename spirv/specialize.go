@@ -4,7 +4,8 @@ import "slices"
 
 // Specialize gives the specialization constants of a module their values, or else their defaults, and turns
 // them into plain constants with the same ids, names and decorations, less SpecId. OpSpecConstantOp is evaluated,
-// apart from operations on addresses and the few others that cannot be, which stay. Where the result of one is
+// apart from operations on addresses, those on floats under an execution mode that rounds or flushes, and the few
+// others that cannot be, which stay. Where the result of one is
 // undefined, a division by zero gives zero, a shift's count wraps and a conversion saturates.
 //
 // With keepOpen, values become the defaults, and a constant is only folded if it sizes a type or the workgroup,
@@ -62,6 +63,8 @@ type specializer struct {
 
 	out              []Instruction
 	changed, resized bool
+	// hasFloatModes says that some entry point rounds or flushes as folding does not.
+	hasFloatModes bool
 }
 
 func (s *specializer) instruction(in *Instruction) {
@@ -72,6 +75,10 @@ func (s *specializer) instruction(in *Instruction) {
 		s.composite(*in)
 	case in.Op == OpSpecConstantOp:
 		s.operation(in)
+	case in.Op == OpExecutionMode:
+		mode := ExecutionMode(in.Operands[1])
+		s.hasFloatModes = s.hasFloatModes || mode == ExecutionModeRoundingModeRTZ || mode == ExecutionModeDenormFlushToZero
+		s.keep(*in)
 	default:
 		if in.Op.isType() {
 			s.resized = s.resized || slices.ContainsFunc(s.m.Operands(in), func(o Operand) bool {
@@ -133,7 +140,7 @@ func (s *specializer) composite(in Instruction) {
 
 func (s *specializer) operation(in *Instruction) {
 	var value *constant
-	if !s.notes.has(in.Result, DecorationFPRoundingMode) && !s.notes.has(in.Result, DecorationSaturatedConversion) {
+	if !s.hasOwnRules(in) {
 		value = s.evaluate(Op(in.Operands[0]), in.Type, in.Operands[1:])
 	}
 	if value == nil || value.opaque {
@@ -146,6 +153,17 @@ func (s *specializer) operation(in *Instruction) {
 	result.id, result.typ = in.Result, in.Type
 	s.define(&result, in.Offset)
 	s.constants[in.Result] = &result
+}
+
+// hasOwnRules reports whether decorations, or the modes of the entry point that uses it, may change an operation's result.
+func (s *specializer) hasOwnRules(in *Instruction) bool {
+	switch Op(in.Operands[0]) {
+	case OpFConvert, OpConvertSToF, OpConvertUToF, OpFNegate, OpFAdd, OpFSub, OpFMul, OpFDiv, OpFRem, OpFMod:
+		if s.hasFloatModes {
+			return true
+		}
+	}
+	return s.notes.has(in.Result, DecorationFPRoundingMode) || s.notes.has(in.Result, DecorationSaturatedConversion)
 }
 
 // define appends the instruction for a computed constant, after those for any members that are new.

@@ -69,7 +69,7 @@ func coreRows() map[spirv.Op]row {
 // fma rounds once. A double holds the product of two halves with room to spare.
 func fma(u *use) value {
 	a := u.args
-	if a[0].Width() == 16 {
+	if a[0].Width() == 16 && !u.b.KeepsRounding {
 		a = expr.Map(a, func(x value) value { return x.FResize(llvmgen.F64) })
 	}
 	return a[0].FMA(a[1], a[2]).FResize(u.result)

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
@@ -95,6 +96,16 @@ func (c *Call) IsPlain() bool {
 	}
 	r, _ := c.row()
 	return r.plain
+}
+
+// RoundsOnce reports whether the builtin is arithmetic that the default rounding mode applies to.
+func (c *Call) RoundsOnce() bool {
+	if c.Set == OpenCL {
+		return slices.Contains([]spirv.OpenCLOp{
+			spirv.OpenCLFma, spirv.OpenCLMad, spirv.OpenCLSqrt, spirv.OpenCLFdim, spirv.OpenCLLdexp,
+		}, spirv.OpenCLOp(c.Code))
+	}
+	return c.Op() == spirv.OpFmaKHR || c.Op() == spirv.OpDot
 }
 
 // of makes a row whose body cannot fail.

@@ -81,9 +81,10 @@ func glslCommonRows() map[spirv.GLSLOp]row {
 		spirv.GLSLRadians:   scaleRow(math.Pi / 180),
 		spirv.GLSLDegrees:   scaleRow(180 / math.Pi),
 
-		spirv.GLSLFMin:   whole(alike(floats, 2), binary(value.Min)),
-		spirv.GLSLFMax:   whole(alike(floats, 2), binary(value.Max)),
-		spirv.GLSLFClamp: clampRow(floats, binary(value.Max), binary(value.Min)),
+		// These are undefined for a NaN, where GPUs give the other operand.
+		spirv.GLSLFMin:   floatIntrinsic(llvmgen.MinNum, 2),
+		spirv.GLSLFMax:   floatIntrinsic(llvmgen.MaxNum, 2),
+		spirv.GLSLFClamp: clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),
 		spirv.GLSLNMin:   floatIntrinsic(llvmgen.MinNum, 2),
 		spirv.GLSLNMax:   floatIntrinsic(llvmgen.MaxNum, 2),
 		spirv.GLSLNClamp: clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),
@@ -129,7 +130,8 @@ func sign(x value) value {
 func step(edge, x value) value { return x.Num(1).Unless(x.Lt(edge), 0) }
 
 func smoothStep(a ...value) value {
-	t := a[2].Sub(a[0]).Div(a[1].Sub(a[0])).Clamp(0, 1)
+	t := a[2].Sub(a[0]).Div(a[1].Sub(a[0]))
+	t = t.Call(llvmgen.MaxNum, t.Num(0)).Call(llvmgen.MinNum, t.Num(1))
 	return t.Square().Mul(mulAdd(t, t.Num(-2), t.Num(3)))
 }
 
@@ -137,7 +139,7 @@ func highestBit(x value) value { return x.Call(llvmgen.Ctlz).From(float64(x.Widt
 
 // glslFma may be two operations, unless it is precise: then all uses must agree.
 func glslFma(u *use) value {
-	if u.b.FloatFlags&llvmgen.Contract == 0 {
+	if u.b.FloatFlags&llvmgen.Contract == 0 || u.b.KeepsRounding {
 		return fma(u)
 	}
 	a := expr.Map(u.args, widened)

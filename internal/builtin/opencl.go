@@ -135,8 +135,8 @@ func openCLCommonRows() map[spirv.OpenCLOp]row {
 
 		spirv.OpenCLFmax:       floatIntrinsic(llvmgen.MaxNum, 2),
 		spirv.OpenCLFmin:       floatIntrinsic(llvmgen.MinNum, 2),
-		spirv.OpenCLFmaxCommon: whole(alike(floats, 2), binary(value.Max)),
-		spirv.OpenCLFminCommon: whole(alike(floats, 2), binary(value.Min)),
+		spirv.OpenCLFmaxCommon: floatIntrinsic(llvmgen.MaxNum, 2),
+		spirv.OpenCLFminCommon: floatIntrinsic(llvmgen.MinNum, 2),
 		spirv.OpenCLMaxmag:     byMagnitude(llvmgen.FOGT, llvmgen.MaxNum),
 		spirv.OpenCLMinmag:     byMagnitude(llvmgen.FOLT, llvmgen.MinNum),
 		spirv.OpenCLFclamp:     clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),

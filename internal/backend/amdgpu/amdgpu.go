@@ -58,15 +58,8 @@ func (a *vendor) Machine() gpu.Machine {
 	return m
 }
 
-func (a *vendor) Describe(f *ir.Func, floats gpu.Floats) error {
+func (a *vendor) Describe(f *ir.Func) {
 	f.Attrs = append(f.Attrs, ir.StringAttr("target-cpu", a.cpu), ir.StringAttr("target-features", "+wavefrontsize"+strconv.Itoa(a.lanes)))
-	if floats == (gpu.Floats{}) {
-		return nil
-	}
-	mode := map[bool]string{false: "ieee,ieee", true: "preserve-sign,preserve-sign"}
-	f.Attrs = append(f.Attrs,
-		ir.StringAttr("denormal-fp-math", mode[floats.Flush16 || floats.Flush64]), ir.StringAttr("denormal-fp-math-f32", mode[floats.Flush32]))
-	return nil
 }
 
 func (*vendor) MakeKernel(f *ir.Func, bounds gpu.Bounds) {
@@ -173,15 +166,14 @@ func (a *vendor) Legalise(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	if !v.IsIntrinsic(ir.Trap) || !strings.HasPrefix(a.cpu, "gfx11") {
 		return v, nil
 	}
-	var err error
 	if a.trap == nil {
 		a.trap = b.NewFunc("trap", ir.Void)
 		a.trap.Linkage, a.trap.Attrs = ir.Internal, []ir.Attr{ir.Keyword("noinline")}
 		body := pass.At(a.trap.NewBlock("entry"))
 		body.IntrinsicOf(ir.Void, ir.Trap)
 		body.Unreachable()
-		err = a.Describe(a.trap, gpu.Floats{})
+		a.Describe(a.trap)
 	}
 	b.Call(a.trap)
-	return nil, err
+	return nil, nil
 }

@@ -64,7 +64,7 @@ func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the cpu target; compile the kernel for spirv64")
 	}
 	m.Triple = options.Machine.Triple
-	clear(m.ScopeNames[:])
+	clear(m.ScopeNames[:ir.ScopeThread])
 	shared := newProgram(p, options)
 	var kernels []abi.Kernel
 	var exported []*ir.Func

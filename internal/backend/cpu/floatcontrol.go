@@ -1,69 +1,46 @@
 package cpu
 
-import (
-	"slices"
+import ir "github.com/spirv2ll/spirv2ll/llvmgen"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/lower"
-	"github.com/spirv2ll/spirv2ll/spirv"
-)
-
-func (k *kernel) hasFloatMode(mode spirv.ExecutionMode, width uint32) bool {
-	return slices.ContainsFunc(k.entry.Modes, func(m lower.Mode) bool { return m.Mode == mode && m.Operands[0] == width })
-}
-
-func (k *kernel) flushes(width uint32) bool {
-	return k.hasFloatMode(spirv.ExecutionModeDenormFlushToZero, width)
-}
-
-func (k *kernel) roundsToZero(width uint32) bool {
-	return k.hasFloatMode(spirv.ExecutionModeRoundingModeRTZ, width)
-}
-
-// Bits of x86's control register.
+// Values of x86's MXCSR. The default rounds to nearest, keeps denormals and masks
+// all exceptions, as zero does in AArch64's FPCR.
 const (
-	mxcsrFlush  = 1<<15 | 1<<6
-	mxcsrToZero = 3 << 13
+	mxcsrDefault     = 0x1f80
+	mxcsrStatusFlags = 0x3f
 )
 
-// controlBits returns what the entry point's modes set in the control register,
-// which float and double share.
-func (k *kernel) controlBits() int {
-	bits := 0
-	for _, choice := range [...]struct {
-		mode, opposite spirv.ExecutionMode
-		bits           int
-	}{
-		{spirv.ExecutionModeDenormFlushToZero, spirv.ExecutionModeDenormPreserve, mxcsrFlush},
-		{spirv.ExecutionModeRoundingModeRTZ, spirv.ExecutionModeRoundingModeRTE, mxcsrToZero},
-	} {
-		asks := func(mode spirv.ExecutionMode) bool { return k.hasFloatMode(mode, 32) || k.hasFloatMode(mode, 64) }
-		switch {
-		case !asks(choice.mode):
-		case asks(choice.opposite):
-			k.refuse(spirv.Unsupported, k.f.Pos, "%v for one of float and double, and %v for the other", choice.mode, choice.opposite)
-		case !k.options.Machine.IsX86:
-			k.refuse(spirv.Unsupported, k.f.Pos, "%v on %s", choice.mode, k.options.Machine.Triple)
-		default:
-			bits |= choice.bits
+// withDefaultFloatControl builds a body that runs under the default floating-point
+// control, which LLVM and the lowering assume. Under any other, the function sets it,
+// calls itself and restores the caller's: LLVM moves no arithmetic out of a call.
+func (k *kernel) withDefaultFloatControl(b *ir.Builder, body func()) {
+	const effects = ir.Reads | ir.Writes
+	var saved, standard, isStandard *ir.Value
+	var set func(control *ir.Value)
+	switch machine := k.options.Machine; {
+	case machine.IsX86:
+		word := b.Alloca(ir.I32)
+		b.Call(b.Declare("llvm.x86.sse.stmxcsr", effects, ir.Void, ir.Ptr), word)
+		saved, standard = b.Load(ir.I32, word, 0), i32(b, mxcsrDefault)
+		isStandard = b.Compare(ir.EQ, b.And(saved, i32(b, ^mxcsrStatusFlags)), standard)
+		set = func(control *ir.Value) {
+			b.Store(word, control, 0)
+			b.Call(b.Declare("llvm.x86.sse.ldmxcsr", effects, ir.Void, ir.Ptr), word)
 		}
-	}
-	return bits
-}
-
-// withControlBits runs the body with bits set in the control register, and restores it.
-func withControlBits(b *ir.Builder, bits int, body func()) {
-	if bits == 0 {
+	case machine.IsAArch64():
+		saved, standard = b.Call(b.Declare("llvm.aarch64.get.fpcr", effects, ir.I64)), b.Zero(ir.I64)
+		isStandard = b.Compare(ir.EQ, saved, standard)
+		set = func(control *ir.Value) { b.Call(b.Declare("llvm.aarch64.set.fpcr", effects, ir.Void, ir.I64), control) }
+	default:
 		body()
 		return
 	}
-	word := b.Alloca(ir.I32)
-	access := func(name string) { b.Call(b.Declare(name, ir.Reads|ir.Writes, ir.Void, ir.Ptr), word) }
-	access("llvm.x86.sse.stmxcsr")
-	saved := b.Load(ir.I32, word, 0)
-	b.Store(word, b.Or(saved, i32(b, bits)), 0)
-	access("llvm.x86.sse.ldmxcsr")
-	body()
-	b.Store(word, saved, 0)
-	access("llvm.x86.sse.ldmxcsr")
+	b.If(likely(b, isStandard), func() []*ir.Value {
+		body()
+		return nil
+	}, func() []*ir.Value {
+		set(standard)
+		b.Call(b.Func, b.Func.Params...)
+		set(saved)
+		return nil
+	})
 }

@@ -76,7 +76,7 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 		switch {
 		case joined >= 0 && v.Op == ir.OpStore:
 			open, joined = open[joined:joined+1], 0
-		case v.Op != ir.OpLoad || v.Effects()&ir.Writes != 0: // or a load that acquires
+		case v.Op != ir.OpLoad || v.Order != ir.NotAtomic: // or a load that acquires
 			open = nil
 		case len(open) > 0 && open[0].members[0].Op == ir.OpStore:
 			open = nil
@@ -101,7 +101,7 @@ func (w *widener) loadsAlone(v *ir.Value) bool {
 
 // splitAddress returns a plain access's address as a base and a constant, or nil.
 func (w *widener) splitAddress(v *ir.Value) (base *ir.Value, offset int64) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0 || w.loadsAlone(v) {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || w.loadsAlone(v) {
 		return nil, 0
 	}
 	if base = v.Args[0]; base.Op == ir.OpGEP && base.Args[1].Op == ir.OpConst {

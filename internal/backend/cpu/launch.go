@@ -26,7 +26,7 @@ func (k *kernel) launch() {
 		k.rival.finishBody()
 	}
 	k.finishBody()
-	body, control := k.f, k.controlBits()
+	body := k.f
 	k.f = k.m.NewFunc("kernel", ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
 	for i, name := range [...]string{"slots", "dispatch", "arena", "first", "count"} {
 		k.f.Params[i].Name = name
@@ -36,7 +36,7 @@ func (k *kernel) launch() {
 	k.describeFunc(k.f)
 	b := pass.At(k.f.NewBlock("entry"))
 	b.Pos = body.Pos
-	withControlBits(b, control, func() {
+	k.withDefaultFloatControl(b, func() {
 		k.forWorkgroups(b, func(group []*ir.Value) {
 			if run := func() { k.runWorkgroup(b, body, group) }; k.rival == nil {
 				run()
@@ -52,8 +52,6 @@ func (k *kernel) launch() {
 		k.abi.HasScalarCode, k.rival.f.Attrs = true, append(k.rival.f.Attrs, ir.Keyword("noinline"))
 		// This keeps LLVM's own vectoriser, which the rival needs, from spending time on the wide code.
 		body.Attrs = append(body.Attrs, ir.Keyword("noinline"), ir.Keyword("noimplicitfloat"))
-	case control != 0: // or LLVM may move arithmetic out from between the changes
-		body.Attrs = append(body.Attrs, ir.Keyword("noinline"))
 	case !k.abi.Reports && (!k.isResumable || !k.options.Yield):
 		_ = pass.Inline(k.f) // a body too large for that is called
 	}

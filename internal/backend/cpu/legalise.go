@@ -10,8 +10,10 @@ import (
 
 // legalise removes what LLVM would turn into calls of a run-time library, or
 // cannot keep in vectors: 16-bit floats become their bits, with arithmetic in
-// float, a remainder is computed, and a bool in memory is a byte.
+// float, a remainder is computed, and a bool in memory is a byte. Minima, maxima
+// and saturating conversions become selects.
 func (k *kernel) legalise() {
+	limiter := builtin.Limiter{Saturates: k.options.Machine.IsAArch64()}
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.OpFRem && isSmallFloat(v.Type):
@@ -23,7 +25,7 @@ func (k *kernel) legalise() {
 		case v.Op == ir.OpStore && v.Args[1].Type == ir.I1:
 			v.Args[1] = b.Cast(ir.OpZExt, v.Args[1], ir.I8)
 		}
-		return v
+		return limiter.Rewrite(b, v)
 	})
 	k.f.SortBlocks()
 	k.removeSmallFloats()
@@ -113,9 +115,6 @@ func (s *smallFloats) instruction(v *ir.Value, format *ir.Type) *ir.Value {
 
 func (s *smallFloats) extend(bits *ir.Value, format *ir.Type) *ir.Value {
 	b := s.b
-	if format == ir.F16 && s.flushes(16) {
-		bits = flushHalf(b, bits)
-	}
 	switch {
 	case bits.Op == ir.OpConst:
 		return b.Float(ir.F32, b.Const(format, bits.Imm).Float())
@@ -127,28 +126,8 @@ func (s *smallFloats) extend(bits *ir.Value, format *ir.Type) *ir.Value {
 
 func (s *smallFloats) truncate(x *ir.Value, format *ir.Type) *ir.Value {
 	b := s.b
-	var bits *ir.Value
 	if format == ir.F16 && x.Type == ir.F32 && s.options.Machine.convertsHalves() {
-		bits = b.Bitcast(b.Cast(ir.OpFPTrunc, x, ir.F16), ir.I16)
-	} else {
-		bits = builtin.TruncateToSmallFloat(b, x, format)
+		return b.Bitcast(b.Cast(ir.OpFPTrunc, x, ir.F16), ir.I16)
 	}
-	if format != ir.F16 {
-		return bits
-	}
-	if s.roundsToZero(16) {
-		magnitude := func(v *ir.Value) *ir.Value { return b.Intrinsic(ir.FAbs, v) }
-		roundedUp := b.Compare(ir.FOGT, magnitude(b.FResize(s.extend(bits, format), x.Type)), magnitude(x))
-		bits = b.Sub(bits, b.Cast(ir.OpZExt, roundedUp, ir.I16))
-	}
-	if s.flushes(16) {
-		bits = flushHalf(b, bits)
-	}
-	return bits
-}
-
-func flushHalf(b *ir.Builder, bits *ir.Value) *ir.Value {
-	const exponent, sign = 0x7c00, 0x8000
-	isDenormal := b.Compare(ir.EQ, b.And(bits, b.Const(ir.I16, exponent)), b.Zero(ir.I16))
-	return b.Select(isDenormal, b.And(bits, b.Const(ir.I16, sign)), bits)
+	return builtin.TruncateToSmallFloat(b, x, format)
 }

@@ -20,6 +20,11 @@ func (w *widener) nowhere() *ir.Value { return w.b.Func.Params[arenaParam] }
 // access widens a load or a store, by the shape of its address.
 func (w *widener) access(v *ir.Value) {
 	b, pointer, guard := w.b, v.Args[0], guardOf(w.b, v)
+	if v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && w.Of(v.Block) != nil {
+		// A masked load or a gather cannot be volatile. This keeps it in its loop, and is no instruction.
+		fence := b.Emit(ir.OpFence, ir.Void)
+		fence.Scope, fence.Order = ir.ScopeThread, ir.AcquireRelease
+	}
 	switch group, table := w.groups[v], w.tableOf(v); {
 	case v.Op == ir.OpLoad && w.runs(w.of(v)) > 0:
 		w.values[v.ID] = w.loadRuns(v)
@@ -32,7 +37,7 @@ func (w *widener) access(v *ir.Value) {
 			stored = b.Emit(ir.OpExtractElement, v.Args[1].Type, stored, w.lastLane(w.mask))
 		}
 		b.Like(v, ir.Void, b.Select(w.scalar(guard, 0), w.scalar(pointer, 0), w.nowhere()), stored)
-	case v.Order != ir.NotAtomic || v.Flags&ir.Volatile != 0:
+	case v.Order != ir.NotAtomic:
 		w.values[v.ID] = w.atomic(v)
 	case table != nil:
 		w.values[v.ID] = &wide{vector: w.lookUp(v, table)}

@@ -173,7 +173,10 @@ func (k *function) run(s step) error {
 }
 
 func (k *function) finish() {
-	k.check(k.f.Pos, k.Vendor.Describe(k.f, k.readFloats()))
+	k.Vendor.Describe(k.f)
+	if k.mayFlush() {
+		k.f.Attrs = append(k.f.Attrs, ir.StringAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign"))
+	}
 	if k.launch == nil {
 		k.f.Linkage = ir.Internal
 		return
@@ -245,17 +248,11 @@ func (k *function) hasFloatMode(mode spirv.ExecutionMode, width uint32) bool {
 	return slices.ContainsFunc(k.entry.Modes, func(m lower.Mode) bool { return m.Mode == mode && m.Operands[0] == width })
 }
 
-func (k *function) readFloats() Floats {
-	if _, ok := k.entry.Mode(spirv.ExecutionModeRoundingModeRTZ); ok {
-		k.unsupported(k.f.Pos, spirv.ExecutionModeRoundingModeRTZ)
-	}
-	flushes := func(width uint32) bool { return k.hasFloatMode(spirv.ExecutionModeDenormFlushToZero, width) }
-	floats := Floats{flushes(16), flushes(32), flushes(64)}
-	keeps := func(width uint32) bool { return k.hasFloatMode(spirv.ExecutionModeDenormPreserve, width) }
-	if floats.Flush16 && keeps(64) || floats.Flush64 && keeps(16) {
-		k.unsupported(k.f.Pos, "DenormFlushToZero for one of half and double, and DenormPreserve for the other,")
-	}
-	return floats
+// mayFlush reports whether the hardware may flush floats, which makes its divisions and roots faster.
+// The lowering's rounding towards zero needs denormals for its error terms.
+func (k *function) mayFlush() bool {
+	_, roundsTowardZero := k.entry.Mode(spirv.ExecutionModeRoundingModeRTZ)
+	return k.hasFloatMode(spirv.ExecutionModeDenormFlushToZero, 32) && !roundsTowardZero
 }
 
 func i32(b *ir.Builder, n int) *ir.Value { return b.Int(ir.I32, int64(n)) }

@@ -42,9 +42,6 @@ type Fence struct {
 	Order ir.Ordering
 }
 
-// Floats says which widths of float have their denormals flushed to zero.
-type Floats struct{ Flush16, Flush32, Flush64 bool }
-
 // Function is a hardware approximation on floats.
 type Function uint8
 
@@ -61,8 +58,8 @@ const (
 // target does not support.
 type Vendor interface {
 	Machine() Machine
-	// Describe gives any function the processor and the modes.
-	Describe(f *ir.Func, floats Floats) error
+	// Describe gives any function the processor.
+	Describe(f *ir.Func)
 	// MakeKernel makes f a function that can be launched.
 	MakeKernel(f *ir.Func, bounds Bounds)
 	// AddBlockParam adds a parameter that is passed as bytes, and returns their address.

@@ -3,7 +3,6 @@ package nvptx
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,15 +48,8 @@ func (n *vendor) Machine() gpu.Machine {
 	}
 }
 
-func (n *vendor) Describe(f *ir.Func, floats gpu.Floats) error {
+func (n *vendor) Describe(f *ir.Func) {
 	f.Attrs = append(f.Attrs, ir.StringAttr("target-cpu", n.cpu))
-	if floats.Flush32 {
-		f.Attrs = append(f.Attrs, ir.StringAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign"))
-	}
-	if floats.Flush16 || floats.Flush64 {
-		return errors.New("DenormFlushToZero for half or double")
-	}
-	return nil
 }
 
 func (n *vendor) MakeKernel(f *ir.Func, bounds gpu.Bounds) {

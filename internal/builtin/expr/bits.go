@@ -88,17 +88,13 @@ func (x X) ToInt(t *llvmgen.Type) X { return x.cast(llvmgen.OpFPToSI, t) }
 
 func (x X) cast(op llvmgen.Op, t *llvmgen.Type) X { return x.With(x.B.Cast(op, x.V, x.shaped(t))) }
 
-// ToIntSaturated converts any float or double towards zero, and a NaN to zero.
-// LLVM's own saturating conversions go lane by lane on x86.
+// ToIntSaturated converts any float towards zero, and a NaN to zero.
 func (x X) ToIntSaturated(t *llvmgen.Type, signed bool) X {
-	width, op, low := t.Scalar().Bits, llvmgen.OpFPToUI, 0.0
+	i := llvmgen.FPToUISat
 	if signed {
-		width--
-		op, low = llvmgen.OpFPToSI, -math.Ldexp(1, width)
+		i = llvmgen.FPToSISat
 	}
-	limit := math.Ldexp(1, width)
-	n := x.Below(limit).Pick(x.Max(x.Num(low)), x.Num(0)).cast(op, t)
-	return x.Ge(x.Num(limit)).Pick(n.Pattern(1<<width-1), n)
+	return x.With(x.B.IntrinsicOf(x.shaped(t), i, x.V))
 }
 
 // IsNaN tests for a NaN.

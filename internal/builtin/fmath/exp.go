@@ -11,7 +11,7 @@ type power struct {
 
 // nearestPower rounds x·factor, which must be within twice the bias of zero. It
 // adds a constant that moves the integer to the top of the fraction, and clears
-// the rest, so it works even while the machine rounds towards zero.
+// the rest.
 func nearestPower(x value, factor float64) power {
 	f := formatOf(x.Type())
 	room := x.Width() - f.fraction

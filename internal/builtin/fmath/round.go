@@ -96,3 +96,9 @@ func RoundToWhole(x value, mode spirv.FPRoundingMode) value {
 	}
 	return x.Call(llvmgen.FTrunc)
 }
+
+// FlushBelow gives a zero of x's sign where x would be a denormal of type t.
+func FlushBelow(x value, t *llvmgen.Type) value {
+	bits, sign := x.Bits(), uint64(1)<<(x.Width()-1)
+	return bits.Mask(sign-1).Lt(x.Num(formatOf(t).leastNormal()).Bits()).Pick(bits.Mask(sign), bits).As(x.Type())
+}

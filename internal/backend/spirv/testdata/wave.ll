@@ -93,13 +93,14 @@ entry:
   store i32 %74, ptr addrspace(8) @serial, align 4
   %75 = load <3 x float>, ptr addrspace(7) @position, align 4
   %76 = shufflevector <3 x float> %75, <3 x float> %75, <2 x i32> <i32 2, i32 0>
-  %77 = fcmp ogt <2 x float> zeroinitializer, %76
-  %78 = select <2 x i1> %77, <2 x float> zeroinitializer, <2 x float> %76
-  %79 = fcmp olt <2 x float> <float 2.5, float 2.5>, %78
-  %80 = select <2 x i1> %79, <2 x float> <float 2.5, float 2.5>, <2 x float> %78
-  store <2 x float> %80, ptr addrspace(8) @uv, align 4
+  %77 = call <2 x float> @llvm.maxnum.v2f32(<2 x float> %76, <2 x float> zeroinitializer)
+  %78 = call <2 x float> @llvm.minnum.v2f32(<2 x float> %77, <2 x float> <float 2.5, float 2.5>)
+  store <2 x float> %78, ptr addrspace(8) @uv, align 4
   ret void
 }
+
+declare <2 x float> @llvm.maxnum.v2f32(<2 x float>, <2 x float>)
+declare <2 x float> @llvm.minnum.v2f32(<2 x float>, <2 x float>)
 
 attributes #0 = { "spirv.StorageClass"="Output" "spirv.member0.BuiltIn"="Position" "spirv.member1.BuiltIn"="PointSize" "spirv.member2.BuiltIn"="ClipDistance" "spirv.member3.BuiltIn"="CullDistance" }
 attributes #1 = { "spirv.StorageClass"="Uniform" "spirv.Binding"="4" "spirv.DescriptorSet"="1" }

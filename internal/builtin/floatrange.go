@@ -1,0 +1,126 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// floatRange holds every value that a float can have.
+type floatRange struct {
+	low, high float64
+	mayBeNaN  bool
+}
+
+var (
+	anyNumber = floatRange{math.Inf(-1), math.Inf(1), false}
+	anyFloat  = floatRange{math.Inf(-1), math.Inf(1), true}
+)
+
+func (r floatRange) union(s floatRange) floatRange {
+	return floatRange{min(r.low, s.low), max(r.high, s.high), r.mayBeNaN || s.mayBeNaN}
+}
+
+func (r floatRange) negated() floatRange { return floatRange{-r.high, -r.low, r.mayBeNaN} }
+
+// maxNum is the range of the greater of two floats, where a NaN loses.
+func (r floatRange) maxNum(s floatRange) floatRange {
+	result := floatRange{max(r.low, s.low), max(r.high, s.high), r.mayBeNaN && s.mayBeNaN}
+	if r.mayBeNaN {
+		result.low = min(result.low, s.low)
+	}
+	if s.mayBeNaN {
+		result.low = min(result.low, r.low)
+	}
+	return result
+}
+
+func (r floatRange) plus(s floatRange) floatRange {
+	return floatRange{r.low + s.low, r.high + s.high, r.mayBeNaN || s.mayBeNaN}.rounded()
+}
+
+func (r floatRange) times(s floatRange) floatRange {
+	a, b, c, d := r.low*s.low, r.low*s.high, r.high*s.low, r.high*s.high
+	return floatRange{min(a, b, c, d), max(a, b, c, d), r.mayBeNaN || s.mayBeNaN}.rounded()
+}
+
+// rounded leaves room for one rounding to a float. Near infinity it gives up, since a NaN may come of that.
+func (r floatRange) rounded() floatRange {
+	const huge = 0x1p120
+	if r.low > -huge && r.high < huge {
+		margin := func(x float64) float64 { return math.Abs(x)*0x1p-22 + 0x1p-126 }
+		return floatRange{r.low - margin(r.low), r.high + margin(r.high), r.mayBeNaN}
+	}
+	return anyFloat
+}
+
+// floatRanges holds the ranges that the instructions no longer show.
+type floatRanges map[*llvmgen.Value]floatRange
+
+func (known floatRanges) of(v *llvmgen.Value) floatRange {
+	const depth = 6
+	return known.within(v, depth)
+}
+
+func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
+	v = v.Resolved()
+	if r, ok := known[v]; ok {
+		return r
+	}
+	if v.Op == llvmgen.OpConst && !math.IsNaN(v.Float()) {
+		return floatRange{v.Float(), v.Float(), false}
+	}
+	if depth == 0 || v.Type.Scalar().Bits < 32 {
+		return anyFloat
+	}
+	arg := func(i int) floatRange { return known.within(v.Args[i], depth-1) }
+	switch {
+	case v.Op == llvmgen.OpPhi:
+		return known.ofPhi(v, depth)
+	case v.Op == llvmgen.OpSelect:
+		return arg(1).union(arg(2))
+	case v.Op == llvmgen.OpFNeg:
+		return arg(0).negated()
+	case v.Op == llvmgen.OpFAdd:
+		return arg(0).plus(arg(1))
+	case v.Op == llvmgen.OpFSub:
+		return arg(0).plus(arg(1).negated())
+	case v.Op == llvmgen.OpFMul:
+		return arg(0).times(arg(1))
+	case v.IsIntrinsic(llvmgen.FMulAdd), v.IsIntrinsic(llvmgen.FMA):
+		return arg(0).times(arg(1)).plus(arg(2))
+	case v.Op == llvmgen.OpSIToFP:
+		limit := math.Ldexp(1, v.Args[0].Type.Scalar().Bits-1)
+		return floatRange{-limit, limit, false}.rounded()
+	case v.Op == llvmgen.OpUIToFP:
+		return floatRange{0, math.Ldexp(1, v.Args[0].Type.Scalar().Bits), false}.rounded()
+	case v.IsIntrinsic(llvmgen.FAbs):
+		r := arg(0)
+		return floatRange{0, max(-r.low, r.high), r.mayBeNaN}
+	case v.IsIntrinsic(llvmgen.Floor), v.IsIntrinsic(llvmgen.Ceil), v.IsIntrinsic(llvmgen.FTrunc),
+		v.IsIntrinsic(llvmgen.Round), v.IsIntrinsic(llvmgen.RoundEven):
+		r := arg(0)
+		return floatRange{math.Floor(r.low), math.Ceil(r.high), r.mayBeNaN}
+	case v.IsIntrinsic(llvmgen.MaxNum):
+		return arg(0).maxNum(arg(1))
+	case v.IsIntrinsic(llvmgen.MinNum):
+		return arg(0).negated().maxNum(arg(1).negated()).negated()
+	}
+	return anyFloat
+}
+
+// ofPhi proves by induction that a phi, such as a running maximum, is never a NaN.
+func (known floatRanges) ofPhi(phi *llvmgen.Value, depth int) floatRange {
+	const maxEdges = 3
+	if len(phi.Args) > maxEdges {
+		return anyFloat
+	}
+	known[phi] = anyNumber
+	defer delete(known, phi)
+	for _, arg := range phi.Args {
+		if known.within(arg, depth-1).mayBeNaN {
+			return anyFloat
+		}
+	}
+	return anyNumber
+}
