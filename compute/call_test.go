@@ -56,7 +56,7 @@ done:
 		t.Fatal(err)
 	}
 	description.Symbol, description.Local, description.Lanes = "k", [3]uint32{1, 1, 1}, 1
-	k, err := p.load(library, Entry{}, &compiled{description, object})
+	k, err := p.load(library, Entry{}, &compiled{Kernel: description, object: object})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,8 +18,9 @@ import (
 
 // compiled is one kernel's machine code, as the cache holds it.
 type compiled struct {
-	kernel abi.Kernel
-	object []byte
+	Kernel    abi.Kernel
+	Structors []abi.Kernel
+	object    []byte
 }
 
 // compile returns an entry point's code, from the cache if it is there.
@@ -39,7 +40,8 @@ func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entr
 	if data, ok := store.Get(key); ok {
 		var c compiled
 		header, object, _ := bytes.Cut(data, []byte{0})
-		if c.object = object; json.Unmarshal(header, &c.kernel) == nil {
+		c.object = object
+		if json.Unmarshal(header, &c) == nil {
 			return &c, nil
 		}
 	}
@@ -48,7 +50,7 @@ func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entr
 		return nil, err
 	}
 	if store != nil {
-		if header, err := json.Marshal(&c.kernel); err == nil {
+		if header, err := json.Marshal(c); err == nil {
 			store.Put(key, append(append(header, 0), c.object...))
 		}
 	}
@@ -64,7 +66,8 @@ func (p *Program) generate(ctx context.Context, library *llvm.Library, opts tran
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := chooseKernel(result.Kernels, opts.Local)
+	kernels, structors := abi.SplitStructors(result.Kernels)
+	kernel, err := chooseKernel(kernels, opts.Local)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +76,7 @@ func (p *Program) generate(ctx context.Context, library *llvm.Library, opts tran
 	if err != nil {
 		return nil, err
 	}
-	return &compiled{kernel, object}, ctx.Err()
+	return &compiled{kernel, structors, object}, ctx.Err()
 }
 
 func chooseKernel(kernels []abi.Kernel, local [3]uint32) (k abi.Kernel, err error) {

@@ -22,21 +22,28 @@ type Launch struct {
 	// Threads is the most that take part, up to 1,024. Zero is [runtime.GOMAXPROCS],
 	// or one for a kernel that was compiled to report.
 	Threads int
+	// Quiet drops what this dispatch prints.
+	Quiet bool
 }
 
 // Dispatch runs the workgroups and returns when they are done. If ctx ends
 // first, it returns ctx's error once the workgroups in progress are done. What a
 // kernel that was compiled to report finds is a [*CheckError].
 func (c *Call) Dispatch(ctx context.Context, l Launch) error {
+	p := c.kernel.program
+	p.running.RLock()
+	defer p.running.RUnlock()
+	if p.closed {
+		return ErrClosed
+	}
+	return c.dispatch(ctx, l)
+}
+
+func (c *Call) dispatch(ctx context.Context, l Launch) error {
 	k := c.kernel
 	dispatch, total, err := k.describe(&l)
 	if err != nil {
 		return err
-	}
-	k.program.running.RLock()
-	defer k.program.running.RUnlock()
-	if k.program.closed {
-		return ErrClosed
 	}
 	threads := 1
 	if total > 1 {
@@ -55,8 +62,9 @@ func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 		state.seats = append(state.seats, new(seat))
 	}
 	var printed *stream
-	if k.abi.Prints && k.program.opts.Output != nil {
-		if printed, err = openStream(); err != nil {
+	if output := k.program.opts.Output; k.abi.Prints && output != nil && !l.Quiet {
+		printed, err = openStream(output)
+		if err != nil {
 			return err
 		}
 		state.dispatch.Print, state.dispatch.PrintContext = uintptr(printed.print), printed.file
@@ -70,7 +78,7 @@ func (c *Call) Dispatch(ctx context.Context, l Launch) error {
 	k.launches.Put(state)
 	runtime.KeepAlive(c)
 	if printed != nil {
-		err = k.program.write(printed.close())
+		err = printed.close(&k.program.printing)
 	}
 	if !finished {
 		return ctx.Err()

@@ -13,14 +13,11 @@ package compute
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -48,8 +45,8 @@ type Options struct {
 	Bounds       spirv2ll.Bounds
 	Optimization spirv2ll.Optimization
 	Remarks      func(spirv2ll.Remark)
-	// Output receives what kernels print, in one Write when a dispatch ends.
-	// If it is nil, they print nothing.
+	// Output receives what kernels print: an [*os.File] at once, so that a fault loses
+	// nothing, and any other writer in one Write when a dispatch ends. If it is nil, they print nothing.
 	Output io.Writer
 	// NoCache neither reads nor writes the cache of compiled kernels on disk.
 	NoCache bool
@@ -65,7 +62,7 @@ type Program struct {
 	compiling sync.Mutex // guards what follows
 	kernels   map[Entry]*Kernel
 	code      []*llvm.Code
-	instance  []byte
+	instance  instance
 
 	running  sync.RWMutex // held for reading while code is loaded or runs
 	closed   bool
@@ -96,6 +93,7 @@ type Entry struct {
 }
 
 // Compile returns the kernel for an entry point, compiling it the first time.
+// The program's first kernel has the module's Initializer entry points run.
 func (p *Program) Compile(ctx context.Context, entry Entry) (*Kernel, error) {
 	p.running.RLock()
 	defer p.running.RUnlock()
@@ -124,50 +122,30 @@ func (p *Program) load(library *llvm.Library, entry Entry, c *compiled) (*Kernel
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{program: p, abi: c.kernel, entry: entry}
-	if k.function, err = code.Lookup(c.kernel.Symbol); err == nil {
-		err = p.instantiate(code, &c.kernel)
+	k := &Kernel{program: p, abi: c.Kernel, entry: entry}
+	if k.function, err = code.Lookup(c.Kernel.Symbol); err == nil {
+		err = p.instantiate(code, c)
 	}
 	if err != nil {
 		code.Close()
 		return nil, err
 	}
-	if c.kernel.InstanceBytes > 0 {
-		k.instance = hostmem.Address(p.instance)
+	if c.Kernel.InstanceBytes > 0 {
+		k.instance = hostmem.Address(p.instance.memory)
 	}
 	p.code, p.kernels[entry] = append(p.code, code), k
 	return k, nil
 }
 
-func (p *Program) instantiate(code *llvm.Code, k *abi.Kernel) (err error) {
-	switch {
-	case k.InstanceBytes == 0, k.InstanceBytes == uint64(len(p.instance)):
-		return nil
-	case p.instance != nil:
-		return fmt.Errorf("internal error: %s has %d bytes of program-scope variables, and another kernel %d",
-			k.Entry, k.InstanceBytes, len(p.instance))
-	}
-	var initialise cfunc.Func
-	if k.InitSymbol != "" {
-		if initialise, err = code.Lookup(k.InitSymbol); err != nil {
-			return err
-		}
-	}
-	p.instance = hostmem.Aligned(int(k.InstanceBytes), abi.ArenaAlign)
-	if initialise != 0 {
-		initialise.Call(hostmem.Address(p.instance))
-	}
-	return nil
-}
-
-// Close waits for dispatches to end, then frees the code of all the program's
-// kernels. It may be called again, and always returns nil.
+// Close waits for dispatches to end, runs the module's Finalizer entry points, and
+// frees the code of all the program's kernels. It may be called again. Only a finalizer can make it fail.
 func (p *Program) Close() error {
 	p.running.Lock()
 	defer p.running.Unlock()
+	err := p.instance.finalize()
 	for _, code := range p.code {
 		code.Close()
 	}
-	p.closed, p.code, p.kernels, p.instance = true, nil, nil, nil
-	return nil
+	p.closed, p.code, p.kernels, p.instance = true, nil, nil, instance{}
+	return err
 }

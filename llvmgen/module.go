@@ -66,11 +66,13 @@ const (
 	Internal
 	LinkOnceODR
 	Weak
+	// Appending is for LLVM's own lists, such as llvm.global_ctors.
+	Appending
 )
 
 // String returns LLVM's name for the linkage.
 func (l Linkage) String() string {
-	return [...]string{"external", "internal", "linkonce_odr", "weak"}[l]
+	return [...]string{"external", "internal", "linkonce_odr", "weak", "appending"}[l]
 }
 
 // Attr is an attribute of a function, a parameter or a global.

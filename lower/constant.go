@@ -131,16 +131,6 @@ func (l *lowerer) recompute(id spirv.ID) *llvmgen.Value {
 	return v
 }
 
-// isInitialiser reports whether LLVM takes v as the first value of a global.
-func isInitialiser(v *llvmgen.Value) bool {
-	switch v.Op {
-	case llvmgen.OpConst, llvmgen.OpUndef, llvmgen.OpAddress, llvmgen.OpAggregate, llvmgen.OpGEP,
-		llvmgen.OpAddrSpaceCast, llvmgen.OpPtrToInt, llvmgen.OpIntToPtr, llvmgen.OpBitcast:
-		return !slices.ContainsFunc(v.Args, func(arg *llvmgen.Value) bool { return !isInitialiser(arg) })
-	}
-	return false
-}
-
 // storedConstant returns a constant in the form that it has in memory.
 func (l *lowerer) storedConstant(t *typ, v *llvmgen.Value) *llvmgen.Value {
 	switch {

@@ -29,7 +29,7 @@ func (l *lowerer) entryPoints() {
 		}
 		e.Args = l.kernelArgs(id)
 		l.readModes(e, id)
-		if uses[id] > 1 || l.ids[id].calls > 0 || len(l.lateInits) > 0 {
+		if uses[id] > 1 || l.ids[id].calls > 0 || len(l.invocationInits) > 0 {
 			e.Func = l.wrap(e.Func)
 		} else if body := l.forwardedTo(id, name); body != 0 && uses[body] == 0 {
 			stubs[e.Func], e.Func = true, l.funcOf(body)
@@ -80,10 +80,7 @@ func (l *lowerer) wrap(f *llvmgen.Func) *llvmgen.Func {
 	l.beginBody(wrapper)
 	body := wrapper.NewBlock("")
 	l.b.Block = body
-	for _, in := range l.lateInits {
-		t, initialiser := l.variableParts(in)
-		l.store(t, l.value(uint32(in.Result)), l.value(initialiser), access{})
-	}
+	l.storeInitialisers(l.invocationInits)
 	l.b.Call(f, wrapper.Params...)
 	l.b.Ret()
 	l.endBody(body)

@@ -52,6 +52,7 @@ func (l *lowerer) module() {
 	}
 	l.functions()
 	l.entryPoints()
+	l.separateStructors()
 	l.propagateConvergence()
 	if l.options.Concrete {
 		l.anchorLoops()
@@ -73,12 +74,14 @@ type lowerer struct {
 	modeOps     map[uint32][]*spirv.Instruction // by function
 	sizeIDs     []uint32                        // decorated as WorkgroupSize
 	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
-	lateInits   []*spirv.Instruction            // variables whose initialiser is not a constant
 	loops       []structuredLoop
 	volatile    []spirv.StorageClass     // those that have a variable whose accesses must all be kept
 	results     map[string]*llvmgen.Type // of each builtin's symbol
 	floats      floatState
 	matrixSpace *llvmgen.Global // scratch for products of cooperative matrices
+
+	// The variables whose initialisers must be computed: by each invocation, and once for the program.
+	invocationInits, programInits []*spirv.Instruction
 
 	// prologue is the block at the start of the function being lowered, and
 	// recomputed holds the module-scope values that were built there.
@@ -100,6 +103,8 @@ type idInfo struct {
 	variable *Variable
 	body     int32 // of a function, its place in bodies
 	calls    uint8 // of a function: none, one, or 2 for more
+	// forwarded is the initialiser that each load of this variable gives, or 0.
+	forwarded uint32
 	// isRecomputed marks a module-scope value that each function builds anew.
 	isRecomputed bool
 }
@@ -180,10 +185,7 @@ func (l *lowerer) declarations() {
 			l.typeOf(in.Result)
 		}
 	}
-	for _, in := range variables {
-		l.at(in)
-		l.initialise(in)
-	}
+	l.initialiseAll(variables)
 	l.readFloatDefaults()
 }
 

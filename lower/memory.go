@@ -25,6 +25,9 @@ func (l *lowerer) memoryOp() *llvmgen.Value {
 	case spirv.OpVariable, spirv.OpUntypedVariableKHR:
 		return l.localVariable()
 	case spirv.OpLoad:
+		if initialiser := l.ids[in.Operands[0]].forwarded; initialiser != 0 {
+			return l.value(initialiser)
+		}
 		if v := l.ids[in.Operands[0]].variable; v != nil && v.Global == nil {
 			return l.queryBuiltIn(v, l.resultType())
 		}

@@ -38,11 +38,13 @@ type Program struct {
 	Source *spirv.Module
 	Module *llvmgen.Module
 	// Shader is true under Vulkan's rules and false under OpenCL's.
-	Shader    bool
-	Entries   []*Entry
-	Variables []*Variable
-	Specs     []*Spec // those left open
-	Lines     []Line  // in order of offset
+	Shader  bool
+	Entries []*Entry
+	// Initializers run before any of Entries and Finalizers after all, each once and in this order.
+	Initializers, Finalizers []*Entry
+	Variables                []*Variable
+	Specs                    []*Spec // those left open
+	Lines                    []Line  // in order of offset
 }
 
 // Entry is an entry point. Nothing calls its function.
@@ -55,6 +57,8 @@ type Entry struct {
 	LocalSize [3]uint32
 	Interface []*Variable
 	Args      []Arg
+	// IsImplicit marks the initializer that stores the first values which must be computed.
+	IsImplicit bool
 }
 
 // Mode is an execution mode. Operands that are ids of constants hold their values.

@@ -122,27 +122,6 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 		v.Class == spirv.StorageClassPushConstant || v.Class == spirv.StorageClassUniform && !v.IsBufferBlock
 }
 
-// initialise gives a global its initialiser, once all that it may name exists.
-func (l *lowerer) initialise(in *spirv.Instruction) {
-	v := l.ids[in.Result].variable
-	t, initialiser := l.variableParts(in)
-	if initialiser == 0 || v.Global == nil {
-		return
-	}
-	if first := l.value(initialiser); first.Type != t.value {
-		l.fail(spirv.Malformed, "the initialiser has another type than the variable")
-	} else if isInitialiser(first) {
-		if stored := l.storedConstant(t, first); stored != nil {
-			v.Global.Init, v.IsInitialised = stored, true
-			return
-		}
-	}
-	if v.Class != spirv.StorageClassPrivate && v.Class != spirv.StorageClassOutput {
-		l.fail(spirv.Unsupported, "an initialiser that must be computed, in the storage class %v", v.Class)
-	}
-	l.lateInits = append(l.lateInits, in)
-}
-
 // queryBuiltIn reads a built-in input of type t.
 func (l *lowerer) queryBuiltIn(v *Variable, t *typ) *llvmgen.Value {
 	code, _ := v.Literal(spirv.DecorationBuiltIn)

@@ -43,7 +43,7 @@ type GPUParameter struct {
 
 // gpuKernel lays out e's parameters. It returns nil if e is not a compute entry point, or needs a handle.
 func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
-	if e.Model != ExecutionModelGLCompute.String() && e.Model != ExecutionModelKernel.String() {
+	if !e.IsDispatchable() {
 		return nil
 	}
 	k := &GPUKernel{Symbol: gpuSymbol(e.Name), DynamicShared: sharesDynamic}

@@ -1,5 +1,7 @@
 package spirv
 
+import "slices"
+
 // PropertiesVersion is the version of the JSON form of [Properties]. New fields do not change it.
 const PropertiesVersion = 1
 
@@ -35,6 +37,18 @@ type EntryPoint struct {
 	Outputs       []Variable `json:"outputs,omitempty"`
 	// GPU is nil for an entry point that is not compute, or that uses images or other handles.
 	GPU *GPUKernel `json:"gpu,omitempty"`
+}
+
+// IsStructor reports whether e is an Initializer or a Finalizer, which runs as the program starts or ends.
+func (e *EntryPoint) IsStructor() bool {
+	return slices.ContainsFunc(e.Modes, func(m Mode) bool {
+		return m.Name == ExecutionModeInitializer.String() || m.Name == ExecutionModeFinalizer.String()
+	})
+}
+
+// IsDispatchable reports whether e is a compute shader or a kernel that a caller can run.
+func (e *EntryPoint) IsDispatchable() bool {
+	return (e.Model == ExecutionModelGLCompute.String() || e.Model == ExecutionModelKernel.String()) && !e.IsStructor()
 }
 
 // Mode is an execution mode. An operand that is the id of a constant is given as that constant's value.

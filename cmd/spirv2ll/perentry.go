@@ -41,6 +41,9 @@ func (j *translateJob) renderEntries(
 	}
 	table, taken := entryTable{Version: entryTableVersion, Entries: []entryRow{}}, map[string]bool{}
 	for _, entry := range all.EntryPoints {
+		if entry.IsStructor() { // each of the others takes it along
+			continue
+		}
 		opts.Entry = entry.Name + ":" + entry.Model
 		properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 		if err != nil {

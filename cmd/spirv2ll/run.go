@@ -67,7 +67,7 @@ SOURCE is one of these, or several joined by + and laid end to end:
 	flags.StringArrayVar(&job.saves, "save", nil, "write `PLACE=FILE` afterwards: raw, .npy or .png; repeatable")
 	flags.StringArrayVar(&job.prints, "print", nil, "print `PLACE[=TYPE]` afterwards; repeatable")
 	flags.IntVar(&job.launch.Threads, "threads", 0, "use `N` threads (default all cores)")
-	flags.IntVar(&job.repeat, "repeat", 1, "dispatch `N` times, restoring the buffers before each")
+	flags.IntVar(&job.repeat, "repeat", 1, "dispatch `N` times, each from the same state; only the first prints")
 	flags.StringVar(&job.stats, "stats", "", "write the times of compiling and of each dispatch to `FILE`, as JSON")
 	flags.DurationVar(&job.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
 	moduleFlags(command, &job.opts, &job.input)
@@ -105,7 +105,13 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		return err
 	}
 	start := time.Now()
-	kernel, err := j.compile(ctx, module, origins)
+	program := j.program(module, origins)
+	kernel, err := program.Compile(ctx, compute.Entry{
+		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},
+	})
+	if _, found := errors.AsType[*compute.CheckError](err); found { // in an initializer
+		return dispatchError(origins, err)
+	}
 	if err != nil {
 		return origins.placeError(err)
 	}
@@ -132,12 +138,19 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	for i := range j.repeat {
 		if i > 0 {
 			set.Restore()
+			program.Reset()
+			j.launch.Quiet = true
 		}
 		start := time.Now()
 		if err := call.Dispatch(ctx, j.launch); err != nil {
 			return dispatchError(origins, err)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
+	}
+	err = program.Close() // before the outputs, which a finalizer may write to
+	runtime.KeepAlive(call)
+	if err != nil {
+		return dispatchError(origins, err)
 	}
 	files := make([]atomicfile.File, len(outputs))
 	for i, out := range outputs {
@@ -174,8 +187,7 @@ func (j *runJob) read(ctx context.Context, path string) ([]byte, origins, error)
 	return data, originsOfBytes(path, data, m), nil
 }
 
-// compile returns a kernel that lasts as long as the process.
-func (j *runJob) compile(ctx context.Context, module []byte, o origins) (*compute.Kernel, error) {
+func (j *runJob) program(module []byte, o origins) *compute.Program {
 	opts := compute.Options{
 		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Barrier: j.opts.Barrier, Bounds: j.opts.Bounds,
 		Optimization: j.opts.Optimization, Output: os.Stdout,
@@ -183,9 +195,7 @@ func (j *runJob) compile(ctx context.Context, module []byte, o origins) (*comput
 	if j.input.remarks {
 		opts.Remarks = o.printRemark
 	}
-	return compute.NewProgram(module, opts).Compile(ctx, compute.Entry{
-		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},
-	})
+	return compute.NewProgram(module, opts)
 }
 
 // describe returns the entry point of a module that has compiled, or nil if it
@@ -200,7 +210,7 @@ func (j *runJob) describe(module []byte) *spirv.EntryPoint {
 		return nil
 	}
 	for i, entry := range properties.EntryPoints {
-		if entry.Model == spirv.ExecutionModelGLCompute.String() || entry.Model == spirv.ExecutionModelKernel.String() {
+		if entry.IsDispatchable() {
 			return &properties.EntryPoints[i]
 		}
 	}

@@ -102,8 +102,34 @@ type Param struct {
 	ReadOnly bool
 }
 
+// Role says when a kernel runs.
+type Role uint8
+
+// The roles. Initializers and finalizers, the structors, have no parameters, and run as one workgroup.
+const (
+	// Dispatched is for a kernel that runs when the caller asks.
+	Dispatched Role = iota
+	// Initializer is for one that runs once for an instance block, after InitSymbol.
+	Initializer
+	// Finalizer is for one that runs once, after the last dispatch on an instance block.
+	Finalizer
+)
+
+// SplitStructors separates a module's structors, in the order in which they run, from its other kernels.
+func SplitStructors(kernels []Kernel) (dispatched, structors []Kernel) {
+	for _, k := range kernels {
+		if k.Role == Dispatched {
+			dispatched = append(dispatched, k)
+		} else {
+			structors = append(structors, k)
+		}
+	}
+	return dispatched, structors
+}
+
 // Kernel describes one compiled entry point.
 type Kernel struct {
+	Role   Role
 	Entry  string // the entry point's name in the module
 	Symbol string // the C function
 	// InfoSymbol is the constant Info.
@@ -122,8 +148,8 @@ type Kernel struct {
 	// InstanceBytes is the size of the block of program-scope variables. All
 	// kernels of a module share one block.
 	InstanceBytes uint64
-	// InitSymbol is a void (*)(void *instance) that gives those variables their
-	// first values, or empty if there are none.
+	// InitSymbol is a void (*)(void *instance) that gives those variables the
+	// first values that are constants, or empty if there are none.
 	InitSymbol string
 	// Prints says that the kernel may call Dispatch.Print.
 	Prints bool

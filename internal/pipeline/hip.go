@@ -28,12 +28,28 @@ func usesWaves(m *spirv.Module) bool {
 	return false
 }
 
-// sharesVariables reports whether m has variables that last from one launch to the next.
+// sharesVariables reports whether m may have variables that are set at run time and last from one launch to the next.
 func sharesVariables(m *spirv.Module) bool {
-	return slices.ContainsFunc(m.Instructions, func(in spirv.Instruction) bool {
-		return (in.Op == spirv.OpVariable || in.Op == spirv.OpUntypedVariableKHR) &&
-			spirv.StorageClass(in.Operands[0]) == spirv.StorageClassCrossWorkgroup
-	})
+	computed := map[uint32]bool{}
+	for i := range m.Instructions {
+		switch in := &m.Instructions[i]; in.Op {
+		case spirv.OpFunction:
+			return false
+		case spirv.OpSpecConstantOp, spirv.OpConstantSampler:
+			computed[uint32(in.Result)] = true
+		case spirv.OpConstantComposite, spirv.OpSpecConstantComposite,
+			spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
+			if slices.ContainsFunc(in.Operands, func(id uint32) bool { return computed[id] }) {
+				computed[uint32(in.Result)] = true
+			}
+		case spirv.OpVariable, spirv.OpUntypedVariableKHR:
+			class, last := spirv.StorageClass(in.Operands[0]), len(in.Operands)-1
+			if class == spirv.StorageClassCrossWorkgroup || class == spirv.StorageClassUniformConstant && last > 0 && computed[in.Operands[last]] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isWaveFunction(name string) bool {

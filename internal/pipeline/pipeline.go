@@ -50,6 +50,9 @@ func prepare(m *spirv.Module, options *Options) (*spirv.Module, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
+	if err := checkStructorLists(m); err != nil {
+		return nil, err
+	}
 	m, err := m.Specialize(options.Specs, options.OpenSpecs)
 	if err != nil || options.Entry == "" {
 		return m, err

@@ -6,6 +6,7 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -66,25 +67,30 @@ func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
 	m.Triple = options.Machine.Triple
 	clear(m.ScopeNames[:ir.ScopeThread])
 	shared := newProgram(p, options)
-	var kernels []abi.Kernel
-	var exported []*ir.Func
-	for _, e := range p.Entries {
-		if e.Model != spirv.ExecutionModelGLCompute && e.Model != spirv.ExecutionModelKernel {
-			continue
-		}
-		k := &kernel{program: shared, entry: e, m: m}
-		if err := p.BoundedKernel(e.Func.Pos, k.compile); err != nil {
+	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e *lower.Entry) bool {
+		return e.Model != spirv.ExecutionModelGLCompute && e.Model != spirv.ExecutionModelKernel
+	})
+	if len(entries) == 0 {
+		return nil, p.Source.Errorf(spirv.Unsupported, nil,
+			"the cpu target needs a GLCompute or Kernel entry point that is no Initializer or Finalizer, and has none")
+	}
+	// In the order in which they run, so that each knows the functions whose addresses the earlier ones stored.
+	if err := shared.compileStructors(p.Initializers, abi.Initializer); err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		if err := shared.compileEntry(e, abi.Dispatched); err != nil {
 			return nil, err
 		}
-		kernels, exported = append(kernels, k.abi), append(exported, k.f)
 	}
-	if len(kernels) == 0 {
-		return nil, p.Source.Errorf(spirv.Unsupported, nil, "the cpu target needs a GLCompute or Kernel entry point, and the module has none")
+	if err := shared.compileStructors(p.Finalizers, abi.Finalizer); err != nil {
+		return nil, err
 	}
+	kernels, exported := shared.kernels, shared.exported
 	if initialiser := shared.buildInitialiser(); initialiser != nil {
 		exported = append(exported, initialiser)
 		for i := range kernels {
-			kernels[i].InstanceBytes, kernels[i].InitSymbol = uint64(shared.instanceBytes), initialiser.Name
+			kernels[i].InstanceBytes, kernels[i].InitSymbol = uint64(max(shared.instanceBytes, 1)), initialiser.Name
 		}
 	}
 	pass.DeadSymbols(m, exported...)

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -28,6 +29,9 @@ type program struct {
 	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
 	zeros *ir.Global
 	reporter
+	// What has been compiled so far.
+	kernels  []abi.Kernel
+	exported []*ir.Func
 }
 
 func newProgram(p *lower.Program, options Options) *program {
@@ -57,13 +61,42 @@ func (p *program) pointsIntoInstance(c *ir.Value) bool {
 	return placed || slices.ContainsFunc(c.Args, p.pointsIntoInstance)
 }
 
-// buildInitialiser returns the function that fills the instance block, or nil if that is empty.
+func (p *program) compileEntry(e *lower.Entry, role abi.Role) error {
+	k := &kernel{program: p, entry: e, m: p.Module}
+	if err := p.BoundedKernel(e.Func.Pos, k.compile); err != nil {
+		return err
+	}
+	if role != abi.Dispatched && len(k.abi.Params) > 0 {
+		return p.Errorf(spirv.Unsupported, e.Func.Pos, "an open spec constant or extern __shared__ memory in code that initialises or finalises the module")
+	}
+	k.abi.Role = role
+	p.kernels, p.exported = append(p.kernels, k.abi), append(p.exported, k.f)
+	return nil
+}
+
+// compileStructors makes kernels of initializers or finalizers. Each is one invocation, unless it declares a size.
+func (p *program) compileStructors(entries []*lower.Entry, role abi.Role) error {
+	defer func(local [3]uint32) { p.options.Local = local }(p.options.Local)
+	for _, e := range entries {
+		p.options.Local = cmp.Or(e.LocalSize, [3]uint32{1, 1, 1})
+		if err := p.compileEntry(e, role); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// buildInitialiser returns the function that fills the instance block, or nil if the program needs no instance.
 func (p *program) buildInitialiser() *ir.Func {
-	if len(p.instance) == 0 {
+	if len(p.instance)+len(p.Initializers)+len(p.Finalizers) == 0 {
 		return nil
 	}
+	name := "spirv2ll_init"
+	if len(p.Initializers) > 0 { // a caller that would not run them fails to link
+		name = "spirv2ll_fill"
+	}
 	f := p.Module.NewFunc("initialise", ir.Void, ir.Ptr)
-	p.Module.Rename(f, p.options.SymbolPrefix+"spirv2ll_init")
+	p.Module.Rename(f, p.options.SymbolPrefix+name)
 	b := pass.At(f.NewBlock("entry"))
 	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
 		if offset, placed := p.instance[g]; placed {

@@ -86,6 +86,9 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Opti
 	if m.PointerBytes != 8 {
 		return p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the %s target; compile the kernel for spirv64", machine.Target)
 	}
+	if err := refuseStructors(p, machine); err != nil {
+		return err
+	}
 	m.Triple = machine.Triple
 	copy(m.ScopeNames[:], machine.ScopeNames)
 	shared := &program{Program: p, Options: options, machine: machine, m: m}

@@ -216,3 +216,16 @@ func (p *program) respell(g *ir.Global) error {
 	g.Name = name
 	return nil
 }
+
+// refuseStructors refuses code that must run before or after the kernels, since no launch would run it.
+func refuseStructors(p *lower.Program, machine Machine) error {
+	structors := slices.Concat(p.Initializers, p.Finalizers)
+	if len(structors) == 0 {
+		return nil
+	}
+	what := "an Initializer or Finalizer entry point"
+	if structors[0].IsImplicit {
+		what = "an initialiser that must be computed, for a variable that is written, exported or pointed to,"
+	}
+	return p.Errorf(spirv.Unsupported, structors[0].Func.Pos, "%s on the %s target", what, machine.Target)
+}

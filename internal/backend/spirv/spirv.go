@@ -20,6 +20,7 @@ func Finish(p *lower.Program) {
 	default:
 		m.Triple, m.DataLayout = "spir64-unknown-unknown", "e"+vectorLayout
 	}
+	listStructors(p)
 	declareBuiltins(m)
 	m.IndirectCallConv = "spir_func"
 	for _, f := range m.Funcs {

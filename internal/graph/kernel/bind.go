@@ -71,8 +71,8 @@ func New(l *Launch) (*Kernel, error) {
 	if p.Module.PointerBytes != 8 {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing in a graph; compile the kernel for spirv64")
 	}
-	if len(p.Entries) != 1 {
-		return nil, p.Source.Errorf(spirv.Unsupported, nil, "entry points that initialise or finalise the module, in a graph")
+	if len(p.Entries) != 1 || len(p.Initializers)+len(p.Finalizers) > 0 {
+		return nil, p.Source.Errorf(spirv.Unsupported, nil, "code that initialises or finalises the module, in a graph")
 	}
 	entry := p.Entries[0]
 	k := &binder{program: p, Kernel: &Kernel{

@@ -79,7 +79,7 @@ func (n *Node) reflect() (*spirv.EntryPoint, error) {
 	var names []string
 	var found []*spirv.EntryPoint
 	for i, e := range all.EntryPoints {
-		if e.Model == spirv.ExecutionModelGLCompute.String() || e.Model == spirv.ExecutionModelKernel.String() {
+		if e.IsDispatchable() {
 			if names = append(names, e.Name); n.Entry == "" || n.Entry == e.Name {
 				found = append(found, &all.EntryPoints[i])
 			}

@@ -1,0 +1,93 @@
+package compute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+)
+
+// instance is a program's program-scope variables.
+type instance struct {
+	memory []byte
+	fill   cfunc.Func // gives memory the values that are constants
+	// initialised is a copy of memory as the initializers left it, or nil if there are none.
+	initialised []byte
+	finalizers  []*Kernel
+}
+
+// instantiate sets up the variables and runs the initializers, unless an earlier kernel has.
+func (p *Program) instantiate(code *llvm.Code, c *compiled) error {
+	switch bytes := c.Kernel.InstanceBytes; {
+	case bytes == 0, bytes == uint64(len(p.instance.memory)):
+		return nil
+	case p.instance.memory != nil:
+		return fmt.Errorf("internal error: %s has %d bytes of program-scope variables, and another kernel %d",
+			c.Kernel.Entry, bytes, len(p.instance.memory))
+	}
+	fill, err := code.Lookup(c.Kernel.InitSymbol)
+	if err != nil {
+		return err
+	}
+	made := instance{memory: hostmem.Aligned(int(c.Kernel.InstanceBytes), abi.ArenaAlign), fill: fill}
+	made.reset()
+	for _, described := range c.Structors {
+		k := &Kernel{program: p, abi: described, instance: hostmem.Address(made.memory)}
+		k.function, err = code.Lookup(described.Symbol)
+		if err != nil {
+			return err
+		}
+		if described.Role == abi.Finalizer {
+			made.finalizers = append(made.finalizers, k)
+			continue
+		}
+		if err := k.runOnce(); err != nil {
+			return err
+		}
+	}
+	if len(made.finalizers) < len(c.Structors) {
+		made.initialised = slices.Clone(made.memory)
+	}
+	p.instance = made
+	return nil
+}
+
+// runOnce runs an initializer or a finalizer as one workgroup. The caller holds the program's running lock.
+func (k *Kernel) runOnce() error {
+	call, err := k.Bind()
+	if err == nil {
+		err = call.dispatch(context.Background(), Launch{Groups: []uint32{1}})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", k.abi.Entry, err)
+	}
+	return nil
+}
+
+func (i *instance) reset() {
+	if i.initialised != nil {
+		copy(i.memory, i.initialised)
+	} else if i.memory != nil {
+		i.fill.Call(hostmem.Address(i.memory))
+	}
+}
+
+func (i *instance) finalize() (err error) {
+	for _, k := range i.finalizers {
+		err = errors.Join(err, k.runOnce())
+	}
+	return err
+}
+
+// Reset waits for dispatches to end, then gives the program-scope variables the
+// values that they had before the first. No initializer or finalizer runs.
+func (p *Program) Reset() {
+	p.running.Lock()
+	defer p.running.Unlock()
+	p.instance.reset()
+}

@@ -1,0 +1,35 @@
+package spirv
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+)
+
+// defaultPriority is what C++ gives a constructor that asks for none.
+const defaultPriority = 65535
+
+// listStructors names what starts and ends the program in LLVM's two lists, and
+// counts the module's own among its entry points again, as llvm-spirv does.
+func listStructors(p *lower.Program) {
+	finalizers := slices.Clone(p.Finalizers)
+	slices.Reverse(finalizers) // LLVM runs them from the end
+	addList(p.Module, "llvm.global_ctors", p.Initializers)
+	addList(p.Module, "llvm.global_dtors", finalizers)
+	p.Entries = slices.DeleteFunc(slices.Concat(p.Entries, p.Initializers, finalizers), func(e *lower.Entry) bool { return e.IsImplicit })
+}
+
+func addList(m *llvmgen.Module, name string, entries []*lower.Entry) {
+	if len(entries) == 0 {
+		return
+	}
+	row := m.Struct(false, llvmgen.I32, llvmgen.Ptr, llvmgen.Ptr)
+	rows := make([]*llvmgen.Value, len(entries))
+	for i, e := range entries {
+		rows[i] = m.Aggregate(row, []*llvmgen.Value{m.Int(llvmgen.I32, defaultPriority), e.Func.Address, m.Zero(llvmgen.Ptr)})
+	}
+	g := m.NewGlobal("", m.Array(row, len(rows)), 0)
+	// The name is set here, since a module's own symbols are kept out of LLVM's namespace.
+	g.Name, g.Linkage, g.Init = name, llvmgen.Appending, m.Aggregate(g.Type, rows)
+}
