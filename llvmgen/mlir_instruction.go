@@ -250,6 +250,9 @@ func (p *mlirPrinter) terminator(v *Value) {
 	default:
 		p.put("llvm.unreachable")
 	}
+	if loop, ok := v.Ref.(*Loop); ok && op != OpSwitch { // which has no place for it
+		p.loop(loop)
+	}
 }
 
 func (p *mlirPrinter) call(v *Value) {

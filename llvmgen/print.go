@@ -44,6 +44,8 @@ type printer struct {
 
 	intrinsics, attrGroups, nodes *numbering
 
+	loops map[*Loop]int // the numbers of their nodes
+
 	debug *debugWriter // nil without debug information
 
 	// Of the function being printed.

@@ -181,6 +181,9 @@ func (p *printer) terminator(v *Value) {
 			p.label(s)
 		}
 	}
+	if loop, ok := v.Ref.(*Loop); ok {
+		p.loop(loop)
+	}
 }
 
 func (p *printer) call(v *Value) {

@@ -19,7 +19,7 @@ type Value struct {
 	Name  string // a hint for the printer
 }
 
-// Symbol is what a Value refers to: a *Func, a *Global, a Builtin or a *DebugVariable.
+// Symbol is what a Value refers to: a *Func, a *Global, a Builtin, a *DebugVariable or a *Loop.
 type Symbol interface {
 	SymbolName() string
 }

@@ -1,13 +1,18 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // structuredLoop is what an OpLoopMerge declares.
-type structuredLoop struct{ header, merge *block }
+type structuredLoop struct {
+	header, merge *llvmgen.Block // merge is nil if it is unreachable
+	controls      []uint32       // the mask and its operands
+}
 
 // anchorLoops makes each loop of the control-flow graph as large as its
 // construct, wherever a subgroup operation could tell the difference.
@@ -21,20 +26,23 @@ func (l *lowerer) anchorLoops() {
 	var anchors []anchor
 	var dom *llvmgen.Dominators
 	for _, loop := range l.loops {
-		header := loop.header.first
+		header := loop.header
 		if header.Func.Effects&llvmgen.Convergent == 0 || len(header.Preds) < 2 {
 			continue
 		}
 		if dom == nil || dom.Order[0].Func != header.Func {
 			dom = header.Func.Dominators()
 		}
-		for _, b := range strayBlocks(dom, header, loop.merge.first) {
+		for _, b := range strayBlocks(dom, header, loop.merge) {
 			if meetsOthers(b) {
 				anchors = append(anchors, anchor{b, header})
 			}
 		}
 	}
 	call := builtin.NewInternal(builtin.Anchor, "anchor", llvmgen.Writes)
+	if !l.options.Concrete {
+		l.separateLoops(call)
+	}
 	for _, a := range anchors {
 		b := llvmgen.NewBuilder(a.block.Func)
 		b.Pos = a.block.Terminator().Pos
@@ -45,6 +53,47 @@ func (l *lowerer) anchorLoops() {
 			phi.Args = append(phi.Args, b.Undef(phi.Type))
 		}
 	}
+}
+
+// separateLoops gives the header of a loop round another an anchor that nothing uses. LLVM makes
+// one loop of two if the outer header is empty, and iterations of the one then meet those of the other.
+func (l *lowerer) separateLoops(anchor *builtin.Call) {
+	isHeader := map[*llvmgen.Block]bool{}
+	for _, loop := range l.loops {
+		isHeader[loop.header] = true
+	}
+	var dom *llvmgen.Dominators
+	for _, loop := range l.loops {
+		header := loop.header
+		if header.Func.Effects&llvmgen.Convergent == 0 {
+			continue
+		}
+		if dom == nil || dom.Order[0].Func != header.Func {
+			dom = header.Func.Dominators()
+		}
+		blocks := constructBlocks(dom, header, loop.merge)
+		// A function that is called may be inlined, with a loop of its own.
+		mayLoop := func(b *llvmgen.Block) bool {
+			return b != header && isHeader[b] || slices.ContainsFunc(b.Values, func(v *llvmgen.Value) bool { return v.Callee() != nil })
+		}
+		if slices.ContainsFunc(blocks, mayLoop) && slices.ContainsFunc(blocks, meetsOthers) {
+			v := header.Func.NewValue(llvmgen.OpBuiltin, llvmgen.I1)
+			v.Ref, v.Pos = anchor, header.Terminator().Pos
+			header.Insert(len(header.Phis()), v)
+		}
+	}
+}
+
+// constructBlocks returns the blocks that a header dominates and its merge block does not.
+func constructBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) (blocks []*llvmgen.Block) {
+	for work := []*llvmgen.Block{header}; len(work) > 0; {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		if b != merge {
+			blocks, work = append(blocks, b), append(work, dom.Children(b)...)
+		}
+	}
+	return blocks
 }
 
 // strayBlocks returns the blocks of a loop's construct that cannot reach its header.
@@ -66,23 +115,14 @@ func strayBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) []*llvmg
 			work = append(work, b.Preds...)
 		}
 	}
-	var strays []*llvmgen.Block
-	for work = append(work, header); len(work) > 0; {
-		b := work[len(work)-1]
-		if work = work[:len(work)-1]; b != merge {
-			if !cycle[b] {
-				strays = append(strays, b)
-			}
-			work = append(work, dom.Children(b)...)
-		}
-	}
-	return strays
+	return slices.DeleteFunc(constructBlocks(dom, header, merge), func(b *llvmgen.Block) bool { return cycle[b] })
 }
 
 // meetsOthers reports whether b has an operation whose result depends on who runs it.
 func meetsOthers(b *llvmgen.Block) bool {
 	for _, v := range b.Values {
-		if v.Effects()&llvmgen.Convergent != 0 && builtin.Of(v).Op() != spirv.OpControlBarrier {
+		call := builtin.Of(v)
+		if v.Effects()&llvmgen.Convergent != 0 && call.Op() != spirv.OpControlBarrier && !call.EndsInvocation() {
 			return true
 		}
 	}

@@ -64,6 +64,11 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 		result = l.resultType().value
 	}
 	l.describeCall(call, args)
+	l.widenAtomicScope(args)
+	if l.hasVolatileTexels() {
+		call.MakeVolatile()
+	}
+	l.needsAnchors = l.needsAnchors || call.IsGroupOperation()
 	v := l.call(call, name, result, args)
 	isInline := (l.Shader || call.IsInlineInKernels()) && call.IsPlain() || l.floats.modes.towardZero.has(result) && call.RoundsOnce()
 	if isInline && l.b.Block != nil && !l.needsFriendlyCall(args) {
@@ -177,4 +182,18 @@ func (l *lowerer) call(call *builtin.Call, name string, result *llvmgen.Type, ar
 	v := l.b.Builtin(call, result, values...)
 	v.Flags = l.b.FloatFlags
 	return v
+}
+
+// markNonUniform passes the current instruction's result through a builtin, if it
+// is decorated NonUniform and is a descriptor, a pointer to a resource or an index.
+func (l *lowerer) markNonUniform(v *llvmgen.Value) *llvmgen.Value {
+	if l.options.Concrete || v.IsConstant() || !l.ids[l.in.Result].decorations.has(spirv.DecorationNonUniform) {
+		return v
+	}
+	t := l.resultType()
+	isResource := t.isPointer() && t.class != spirv.StorageClassFunction && t.class != spirv.StorageClassPrivate
+	if !isResource && t.op != spirv.OpTypeInt && t.resource() == NoHandle {
+		return v
+	}
+	return l.call(builtin.NewInternal(builtin.NonUniform, "", 0), "NonUniform", v.Type, []argument{{v, t}})
 }

@@ -82,7 +82,11 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 			b.first.Values = make([]*llvmgen.Value, 0, len(b.code))
 		}
 	}
-	var phis []*spirv.Instruction
+	type openPhi struct {
+		in    *spirv.Instruction
+		value *llvmgen.Value
+	}
+	var phis []openPhi
 	for _, b := range order {
 		l.b.Block = b.first
 		if l.debug != nil {
@@ -97,9 +101,9 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 			case spirv.OpPhi:
 				v = l.b.Func.NewValue(llvmgen.OpPhi, l.resultType().value)
 				b.first.Insert(len(phis)-earlierPhis, v) // before any description of a variable
-				v.Pos, phis = l.b.Pos, append(phis, in)
+				v.Pos, phis = l.b.Pos, append(phis, openPhi{in, v})
 			case spirv.OpLoopMerge:
-				l.loops = append(l.loops, structuredLoop{header: b, merge: l.blockOf(in.Operands[0])})
+				l.loops = append(l.loops, structuredLoop{b.first, l.blockOf(in.Operands[0]).first, in.Operands[2:]})
 			default:
 				v = l.instruction()
 			}
@@ -109,9 +113,9 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 		l.terminate()
 		b.last = l.b.Block
 	}
-	for _, in := range phis {
-		l.at(in)
-		l.completePhi()
+	for _, phi := range phis {
+		l.at(phi.in)
+		l.completePhi(phi.value)
 	}
 	return all[0].first
 }
@@ -130,15 +134,15 @@ func (l *lowerer) define(id spirv.ID, v *llvmgen.Value) {
 	if want := l.resultType().value; v.Type != want {
 		l.fail(spirv.Malformed, "the operands give a %v, but the result is a %v", v.Type, want)
 	}
-	if l.ids[id].value = v; v.Name == "" && !v.IsConstant() {
+	if l.ids[id].value = l.markNonUniform(v); v.Name == "" && !v.IsConstant() {
 		v.Name = l.ids[id].name
 	}
 }
 
 // completePhi gives a phi one value for each edge, where SPIR-V has one for each block.
-func (l *lowerer) completePhi() {
-	phi, words := l.ids[l.in.Result].value, l.in.Operands
-	if phi == nil {
+func (l *lowerer) completePhi(phi *llvmgen.Value) {
+	words := l.in.Operands
+	if phi.Type == llvmgen.Void {
 		l.fail(spirv.Malformed, "a phi of no type")
 	}
 	from := make(map[*llvmgen.Block]uint32, len(words)/2)

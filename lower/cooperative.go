@@ -51,12 +51,17 @@ func (l *lowerer) cooperativeOp() *llvmgen.Value {
 	case spirv.OpCooperativeMatrixLoadKHR:
 		t := l.resultType()
 		address := l.matrixAddress(t, 1)
+		how, _ := l.access(l.in.Operands[0], l.in.Operands[3:])
 		return l.eachPart(func(i int) *llvmgen.Value {
 			row, column, exists := l.element(t, i)
-			return guarded(l.b.Load(t.elem.value, address(row, column), 0), exists)
+			load := l.b.Load(t.elem.value, address(row, column), 0)
+			load.Flags = how.flags
+			return guarded(load, exists)
 		})
 	case spirv.OpCooperativeMatrixStoreKHR:
-		return l.storeMatrix(l.argType(1), l.arg(1), l.matrixAddress(l.argType(1), 2))
+		address := l.matrixAddress(l.argType(1), 2)
+		how, _ := l.access(l.in.Operands[0], l.in.Operands[4:])
+		return l.storeMatrix(l.argType(1), l.arg(1), address, how)
 	case spirv.OpCooperativeMatrixMulAddKHR:
 		return l.multiplyAdd()
 	}
@@ -108,10 +113,11 @@ func (l *lowerer) matrixAddress(t *typ, operand int) addressOf {
 	}
 }
 
-func (l *lowerer) storeMatrix(t *typ, x *llvmgen.Value, address addressOf) (last *llvmgen.Value) {
+func (l *lowerer) storeMatrix(t *typ, x *llvmgen.Value, address addressOf, how access) (last *llvmgen.Value) {
 	for i := range t.count {
 		row, column, exists := l.element(t, i)
 		last = guarded(l.b.Store(address(row, column), l.b.Extract(x, i), 0), exists)
+		last.Flags = how.flags
 	}
 	return last
 }
@@ -134,7 +140,7 @@ func (l *lowerer) scratchMatrix(t *typ, x *llvmgen.Value, offset int64) (address
 		index := b.Add(b.Mul(row, b.Int(llvmgen.I32, int64(t.matrix.columns))), column)
 		return b.GEP(elem, b.Offset(l.matrixSpace.Address, offset), index)
 	}
-	l.storeMatrix(t, x, address)
+	l.storeMatrix(t, x, address, access{})
 	return address, end
 }
 

@@ -44,6 +44,9 @@ func (l *lowerer) annotate(in *spirv.Instruction) {
 	words := in.Operands
 	add := func(target uint32, d Decoration) {
 		l.ids[target].decorations = append(l.ids[target].decorations, d)
+		if d.Kind == spirv.DecorationCoherent || d.Kind == spirv.DecorationVolatile {
+			l.volatile.add(target, d.Member)
+		}
 		if d.Kind == spirv.DecorationBuiltIn && d.Member == whole && spirv.BuiltIn(d.Operands[0]) == spirv.BuiltInWorkgroupSize {
 			l.sizeIDs = append(l.sizeIDs, target)
 		}

@@ -53,9 +53,13 @@ func (l *lowerer) module() {
 	l.functions()
 	l.entryPoints()
 	l.separateStructors()
+	l.keepInvariance()
 	l.propagateConvergence()
-	if l.options.Concrete {
+	if l.options.Concrete || l.Shader && l.needsAnchors {
 		l.anchorLoops()
+	}
+	if !l.options.Concrete {
+		l.describeLoops()
 	}
 }
 
@@ -74,11 +78,14 @@ type lowerer struct {
 	modeOps     map[uint32][]*spirv.Instruction // by function
 	sizeIDs     []uint32                        // decorated as WorkgroupSize
 	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
-	loops       []structuredLoop
-	volatile    []spirv.StorageClass     // those that have a variable whose accesses must all be kept
-	results     map[string]*llvmgen.Type // of each builtin's symbol
 	floats      floatState
-	matrixSpace *llvmgen.Global // scratch for products of cooperative matrices
+	loops       []structuredLoop
+	volatile    volatility
+	language    spirv.SourceLanguage
+	results     map[string]*llvmgen.Type // of each builtin's symbol
+	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
+	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
+	needsAnchors bool
 
 	// The variables whose initialisers must be computed: by each invocation, and once for the program.
 	invocationInits, programInits []*spirv.Instruction
@@ -133,6 +140,8 @@ func (l *lowerer) index() {
 			if spirv.AddressingModel(in.Operands[0]) == spirv.AddressingModelPhysical32 {
 				l.Module.PointerBytes = 4
 			}
+		case spirv.OpSource:
+			l.language = spirv.SourceLanguage(in.Operands[0])
 		case spirv.OpName:
 			if info := &l.ids[in.Operands[0]]; info.def == nil || info.def.Op != spirv.OpExtInstImport {
 				info.name, _ = spirv.DecodeString(in.Operands[1:])
@@ -142,6 +151,7 @@ func (l *lowerer) index() {
 		case spirv.OpEntryPoint:
 			l.entryOps = append(l.entryOps, in)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
+			l.needsAnchors = l.needsAnchors || spirv.ExecutionMode(in.Operands[1]) == spirv.ExecutionModeMaximallyReconvergesKHR
 			l.modeOps[in.Operands[0]] = append(l.modeOps[in.Operands[0]], in)
 		case spirv.OpFunction:
 			start, l.ids[in.Result].body = i, int32(len(l.bodies))
@@ -186,6 +196,7 @@ func (l *lowerer) declarations() {
 		}
 	}
 	l.initialiseAll(variables)
+	l.findVolatileVariables(variables)
 	l.readFloatDefaults()
 }
 

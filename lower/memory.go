@@ -40,7 +40,7 @@ func (l *lowerer) memoryOp() *llvmgen.Value {
 	case spirv.OpCopyMemory:
 		l.copyMemory()
 	case spirv.OpCopyMemorySized:
-		l.b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, l.arg(0), l.arg(1), l.arg(2))
+		l.copyBytes()
 	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
 		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, false)
 	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
@@ -105,12 +105,12 @@ func (l *lowerer) accessed(i int, t *typ) *typ {
 
 // access reads one set of memory operands and returns the words after it.
 func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uint32) {
-	if l.mayBeVolatile(pointer) {
+	if l.isVolatile(pointer) {
 		how.flags = llvmgen.Volatile
 	}
 	if len(words) > 0 {
 		mask := spirv.MemoryAccess(words[0])
-		if mask&spirv.MemoryAccessVolatile != 0 {
+		if mask&(spirv.MemoryAccessVolatile|spirv.MemoryAccessMakePointerAvailable|spirv.MemoryAccessMakePointerVisible) != 0 {
 			how.flags = llvmgen.Volatile
 		}
 		if mask&spirv.MemoryAccessAligned != 0 {
@@ -121,41 +121,6 @@ func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uin
 	}
 	return how, rest
 }
-
-// mayBeVolatile reports whether a pointer is into a volatile variable, or if its variable is not known, could be.
-func (l *lowerer) mayBeVolatile(pointer uint32) bool {
-	if len(l.volatile) == 0 {
-		return false
-	}
-	root := l.root(pointer)
-	if root.variable != nil {
-		return l.isVolatile(root.variable)
-	}
-	return slices.Contains(l.volatile, l.typeOf(root.def.Type).class)
-}
-
-// isVolatile reports whether LLVM must keep each access to a variable. That holds
-// for an aliased one that stays a global, since LLVM takes two globals to be apart.
-func (l *lowerer) isVolatile(v *Variable) bool {
-	isBuffer := v.Class == spirv.StorageClassStorageBuffer || v.Class == spirv.StorageClassUniform
-	return slices.ContainsFunc(v.Decorations, func(d Decoration) bool {
-		return d.Kind == spirv.DecorationVolatile && isBuffer || d.Kind == spirv.DecorationAliased && v.IsBlock && !l.options.Concrete
-	})
-}
-
-// root follows access chains back from a pointer.
-func (l *lowerer) root(id uint32) *idInfo {
-	for range maxChainDepth {
-		def := l.ids[id].def
-		if def.Op != spirv.OpAccessChain && def.Op != spirv.OpInBoundsAccessChain {
-			break
-		}
-		id = def.Operands[0]
-	}
-	return &l.ids[id]
-}
-
-const maxChainDepth = 16
 
 // alignment is that of a part of the object that was accessed.
 func (how access) alignment(t *typ) int64 {
@@ -193,6 +158,9 @@ func (l *lowerer) movesWhole(t *typ) (*llvmgen.Type, bool) {
 }
 
 func (l *lowerer) load(t *typ, pointer *llvmgen.Value, how access) *llvmgen.Value {
+	if l.volatile.inside(t) {
+		how.flags |= llvmgen.Volatile
+	}
 	if stored, ok := l.movesWhole(t); ok {
 		v := l.b.Load(stored, pointer, how.alignment(t))
 		if v.Flags = how.flags; stored != t.value {
@@ -209,6 +177,9 @@ func (l *lowerer) load(t *typ, pointer *llvmgen.Value, how access) *llvmgen.Valu
 
 // store leaves the padding of an explicit layout as it is.
 func (l *lowerer) store(t *typ, pointer, x *llvmgen.Value, how access) {
+	if l.volatile.inside(t) {
+		how.flags |= llvmgen.Volatile
+	}
 	if stored, ok := l.movesWhole(t); ok {
 		if stored != t.value {
 			x = l.b.Cast(llvmgen.OpZExt, x, stored)
@@ -229,12 +200,38 @@ func (l *lowerer) copyMemory() {
 	} else if from == nil {
 		from = to
 	}
-	write, rest := l.access(words[0], words[2:])
-	if len(rest) == 0 {
-		rest = words[2:]
-	}
-	read, _ := l.access(words[1], rest)
+	write, read := l.copyAccesses(words[2:])
 	l.store(to, l.arg(0), l.convert(l.load(from, l.arg(1), read), to.value), write)
+}
+
+// copyAccesses reads a copy's memory operands, of which one set serves for both sides.
+func (l *lowerer) copyAccesses(words []uint32) (write, read access) {
+	write, rest := l.access(l.in.Operands[0], words)
+	if len(rest) == 0 {
+		rest = words
+	}
+	read, _ = l.access(l.in.Operands[1], rest)
+	return write, read
+}
+
+// copyBytes makes a volatile copy a loop, in the widest units that it can, which no target drops or merges.
+func (l *lowerer) copyBytes() {
+	b, to, from, bytes := l.b, l.arg(0), l.arg(1), l.arg(2)
+	write, read := l.copyAccesses(l.in.Operands[3:])
+	if (write.flags|read.flags)&llvmgen.Volatile == 0 {
+		b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, to, from, bytes)
+		return
+	}
+	size := int64(1)
+	if bytes.Op == llvmgen.OpConst {
+		size = max(1, min(write.align, read.align, 1<<min(3, bits.TrailingZeros64(bytes.Imm))))
+	}
+	unit := llvmgen.Int(8 * int(size))
+	b.For(b.Binary(llvmgen.OpUDiv, b.Resize(bytes, llvmgen.I64, false), b.Int(llvmgen.I64, size)), func(i *llvmgen.Value) {
+		x := b.Load(unit, b.GEP(unit, from, i), size)
+		x.Flags = read.flags
+		b.Store(b.GEP(unit, to, i), x, size).Flags = write.flags
+	})
 }
 
 // accessChain takes the base and the indices in words. With hasElement, the
@@ -256,6 +253,7 @@ func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *llvmgen.
 		if i == 0 && hasElement {
 			c.neighbour(l.value(id), l.pointerStride(words[0], t))
 		} else {
+			l.noteVolatileMember(c.t, l.value(id))
 			c.step(l.value(id))
 		}
 	}

@@ -80,9 +80,6 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	g.Constant = !l.Shader && (v.Class == spirv.StorageClassUniformConstant || info.decorations.has(spirv.DecorationConstant))
 	v.Global, info.value = g, g.Address
 	l.Variables = append(l.Variables, v)
-	if l.isVolatile(v) && !slices.Contains(l.volatile, v.Class) {
-		l.volatile = append(l.volatile, v.Class)
-	}
 }
 
 // ownsStorage reports whether the module, and not its caller, provides a variable.

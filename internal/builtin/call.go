@@ -41,6 +41,8 @@ const (
 	Print
 	// BytesLeft gives, as an i32, the bytes from a pointer to the end of its buffer.
 	BytesLeft
+	// NonUniform gives its argument, which has that decoration.
+	NonUniform
 	// FirstTargetOp and those after it mean what a target says.
 	FirstTargetOp
 )
@@ -69,7 +71,8 @@ type Call struct {
 	// WritesWorkgroup says that this pointer is to workgroup memory.
 	WritesWorkgroup bool
 
-	effects llvmgen.Effects
+	effects    llvmgen.Effects
+	isVolatile bool
 }
 
 // Image is an OpTypeImage.
@@ -103,6 +106,18 @@ func Of(v *llvmgen.Value) *Call {
 
 // Effects returns what the builtin does besides giving a value.
 func (c *Call) Effects() llvmgen.Effects { return c.effects }
+
+// MakeVolatile keeps a read or write of an image from being moved, merged or dropped.
+func (c *Call) MakeVolatile() { c.isVolatile, c.effects = true, anything }
+
+// IsGroupOperation reports whether the result depends on which invocations of a subgroup or workgroup take part.
+func (c *Call) IsGroupOperation() bool {
+	if c.Set != Core || c.effects&llvmgen.Convergent == 0 {
+		return false
+	}
+	class := c.Op().Class()
+	return class == "Non-Uniform" || class == "Group" || c.Op() == spirv.OpExtInst
+}
 
 // SymbolName returns Symbol, or if there is none, the operation's name.
 func (c *Call) SymbolName() string {

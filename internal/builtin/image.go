@@ -130,7 +130,7 @@ func (u *use) place(m *texel.Image, rest int) (texel.Place, error) {
 	if operands.sample != nil {
 		p.Sample = *operands.sample
 	}
-	m.Volatile = operands.volatile
+	m.Volatile = u.isVolatile
 	return p, nil
 }
 

@@ -15,7 +15,6 @@ type imageOperands struct {
 	offset              []value
 	offsets             [][]value
 	gradients           [2][]value
-	volatile            bool
 }
 
 // as32 makes a float or an i32. An index that is too large stays out of range.
@@ -119,8 +118,6 @@ func parseImageOperands(args []value, axes int, allowed spirv.ImageOperands) (o 
 			o.minLod = r.scalar(scalarFloat)
 		case spirv.ImageOperandsMakeTexelAvailable, spirv.ImageOperandsMakeTexelVisible:
 			r.next() // the scope: a CPU's caches are coherent
-		case spirv.ImageOperandsVolatileTexel:
-			o.volatile = true
 		}
 	}
 	return o, r.err

@@ -13,13 +13,15 @@ const samplerInitialiser = "__translate_sampler_initializer"
 
 // declareBuiltins turns each use of a builtin into a call of a declared function.
 func declareBuiltins(m *llvmgen.Module) {
+	var markers markers
 	for _, f := range m.Funcs {
 		needsAdapting := false
 		for _, block := range f.Blocks {
 			for _, v := range block.Values {
 				switch call := builtin.Of(v); {
 				case call == nil:
-				case call.ReturnsByPointer(), call.HasByteBools() && v.Args[0].Type.IsVector(), call.Op() == spirv.OpConstantSampler:
+				case call.ReturnsByPointer(), call.HasByteBools() && v.Args[0].Type.IsVector(), call.Op() == spirv.OpConstantSampler,
+					call.Is(builtin.Anchor):
 					needsAdapting = true
 				default:
 					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), 0
@@ -27,7 +29,7 @@ func declareBuiltins(m *llvmgen.Module) {
 			}
 		}
 		if needsAdapting {
-			adaptCalls(f)
+			adaptCalls(f, &markers)
 		}
 	}
 }
@@ -43,14 +45,19 @@ func declare(m *llvmgen.Module, call *builtin.Call, effects llvmgen.Effects, res
 		params = append(params, arg.Type)
 	}
 	f := m.Declare(call.Symbol, effects, result, params...)
-	if f.Variadic = isVariadic; call.EndsInvocation() {
+	f.Variadic = isVariadic
+	f.Effects |= effects // one volatile read of an image makes all of its kind so
+	switch {
+	case call.EndsInvocation():
 		f.Attrs = []llvmgen.Attr{llvmgen.Keyword("noreturn")}
+	case call.Is(builtin.NonUniform):
+		defineIdentity(f)
 	}
 	return f
 }
 
 // adaptCalls replaces the builtins whose functions do not take their operands as they are.
-func adaptCalls(f *llvmgen.Func) {
+func adaptCalls(f *llvmgen.Func, markers *markers) {
 	var allocas []*llvmgen.Value
 	temporary := func(t *llvmgen.Type) *llvmgen.Value {
 		v := f.NewValue(llvmgen.OpAlloca, llvmgen.Ptr)
@@ -62,6 +69,8 @@ func adaptCalls(f *llvmgen.Func) {
 		switch call := builtin.Of(v); {
 		case call == nil:
 			return v
+		case call.Is(builtin.Anchor):
+			return markers.loadAnchor(b)
 		case call.ReturnsByPointer():
 			return callByPointer(b, v, temporary)
 		case call.HasByteBools():
