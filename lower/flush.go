@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -75,16 +76,18 @@ func (l *lowerer) flush(x *llvmgen.Value) *llvmgen.Value {
 	switch {
 	case l.floats.flushed[x]:
 		return x
-	case x.Type.IsAggregate():
+	case x.Type.IsAggregate(), l.options.Concrete && x.Type.IsVector() && l.floats.modes.flushed.has(x.Type):
 		members := l.b.Members(x)
 		for i, member := range members {
 			members[i] = l.flush(member)
 		}
 		x = l.b.Compose(x.Type, members...)
-	case l.floats.modes.flushed.has(x.Type):
-		x = fmath.FlushBelow(expr.Of(l.b, x), x.Type).V
-	default:
+	case !l.floats.modes.flushed.has(x.Type):
 		return x
+	case l.options.Concrete && !x.IsConstant(): // a target drops most of these, once it has promoted variables
+		x = builtin.FlushDenormal(l.b, x)
+	default:
+		x = fmath.FlushBelow(expr.Of(l.b, x), x.Type).V
 	}
 	l.floats.flushed[x] = true
 	return x

@@ -41,6 +41,8 @@ const (
 	Print
 	// BytesLeft gives, as an i32, the bytes from a pointer to the end of its buffer.
 	BytesLeft
+	// Flush gives a scalar float, or for a denormal, a zero of its sign.
+	Flush
 	// NonUniform gives its argument, which has that decoration.
 	NonUniform
 	// FirstTargetOp and those after it mean what a target says.

@@ -45,6 +45,10 @@ func (c *Call) row() (row, bool) {
 		r = glslTable()[spirv.GLSLOp(c.Code)]
 	case OpenCL:
 		r = openCLTable()[spirv.OpenCLOp(c.Code)]
+	case Internal:
+		if c.Is(Flush) {
+			r = flushRow()
+		}
 	case DebugPrintf:
 		r = row{signature: signature{result: anyType, more: true}, build: debugPrintf}
 	}

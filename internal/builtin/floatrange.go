@@ -6,6 +6,12 @@ import (
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
+// How far back a value's origins are followed.
+const (
+	maxDepth    = 6
+	maxPhiEdges = 3
+)
+
 // floatRange holds every value that a float can have.
 type floatRange struct {
 	low, high float64
@@ -57,10 +63,7 @@ func (r floatRange) rounded() floatRange {
 // floatRanges holds the ranges that the instructions no longer show.
 type floatRanges map[*llvmgen.Value]floatRange
 
-func (known floatRanges) of(v *llvmgen.Value) floatRange {
-	const depth = 6
-	return known.within(v, depth)
-}
+func (known floatRanges) of(v *llvmgen.Value) floatRange { return known.within(v, maxDepth) }
 
 func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
 	v = v.Resolved()
@@ -111,8 +114,7 @@ func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
 
 // ofPhi proves by induction that a phi, such as a running maximum, is never a NaN.
 func (known floatRanges) ofPhi(phi *llvmgen.Value, depth int) floatRange {
-	const maxEdges = 3
-	if len(phi.Args) > maxEdges {
+	if len(phi.Args) > maxPhiEdges {
 		return anyFloat
 	}
 	known[phi] = anyNumber

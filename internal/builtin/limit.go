@@ -7,22 +7,26 @@ import (
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-// A Limiter rewrites one function's minima, maxima and saturating conversions as
-// comparisons and selects, less those that the operands' ranges make needless.
+// A Limiter rewrites one function's minima, maxima, saturating conversions and flushes
+// as comparisons and selects, less those that the operands' origins make needless.
 // LLVM's own go lane by lane on x86, or treat zeros and NaNs as the machine does.
 type Limiter struct {
 	// Saturates says that the machine converts a float to an integer of its width as GPUs do.
 	Saturates bool
 	ranges    floatRanges
+	flushed   flushedValues
 }
 
 // Rewrite builds the replacement of v, or returns v if it is another instruction.
 func (l *Limiter) Rewrite(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	if l.ranges == nil {
+		l.ranges, l.flushed = floatRanges{}, flushedValues{}
+	}
+	if Of(v).Is(Flush) {
+		return l.flush(b, v.Args[0])
+	}
 	if v.Op != llvmgen.OpIntrinsic {
 		return v
-	}
-	if l.ranges == nil {
-		l.ranges = floatRanges{}
 	}
 	switch llvmgen.Intrinsic(v.Imm) {
 	case llvmgen.MinNum:
@@ -35,6 +39,15 @@ func (l *Limiter) Rewrite(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
 		return l.convert(b, v, false)
 	}
 	return v
+}
+
+func (l *Limiter) flush(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
+	if l.flushed.has(x, maxDepth) {
+		return x
+	}
+	result := flushBody(expr.Of(b, x)).V
+	l.flushed[result] = true
+	return result
 }
 
 // extremum takes a pick that gives its first operand if either is a NaN, which is one instruction on x86.

@@ -1,6 +1,8 @@
 package fmath
 
 import (
+	"math"
+
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -101,4 +103,9 @@ func RoundToWhole(x value, mode spirv.FPRoundingMode) value {
 func FlushBelow(x value, t *llvmgen.Type) value {
 	bits, sign := x.Bits(), uint64(1)<<(x.Width()-1)
 	return bits.Mask(sign-1).Lt(x.Num(formatOf(t).leastNormal()).Bits()).Pick(bits.Mask(sign), bits).As(x.Type())
+}
+
+// IsDenormal reports whether a number is a denormal of type t.
+func IsDenormal(x float64, t *llvmgen.Type) bool {
+	return x != 0 && math.Abs(x) < formatOf(t).leastNormal()
 }

@@ -37,12 +37,8 @@ func (k *kernel) rehost(m *ir.Module) (err error) {
 			if at, meets := places[v]; meets && v.Op.IsTerminator() {
 				ask(b, opReconverge, at)
 			}
-			if v.Op == ir.OpFPTrunc && v.Type.Scalar() == ir.F16 { // this machine may need a run-time library for it
-				halves := b.Members(v.Args[0])
-				for i, x := range halves {
-					halves[i] = b.Bitcast(builtin.TruncateToSmallFloat(b, x, ir.F16), ir.F16)
-				}
-				return b.Compose(v.Type, halves...)
+			if v.Type.Scalar() == ir.F16 && (v.Op == ir.OpFPTrunc || v.IsIntrinsic(ir.FMA)) {
+				return roundToHalves(b, v)
 			}
 			if callee := v.Callee(); callee != nil && callee.IsDeclaration() {
 				result, known := emulate(b, v, places[v])
@@ -217,4 +213,15 @@ func scopedAtomic(b *ir.Builder, call *ir.Value, name string) *ir.Value {
 		}[name])
 	}
 	return v
+}
+
+// roundToHalves does a truncation or a multiply-add for which this machine may need a run-time library.
+func roundToHalves(b *ir.Builder, v *ir.Value) *ir.Value {
+	wide := v.Args[0]
+	if v.IsIntrinsic(ir.FMA) {
+		t := v.Type.WithScalar(ir.F64)
+		extend := func(i int) *ir.Value { return b.FResize(b.FResize(v.Args[i], v.Type.WithScalar(ir.F32)), t) }
+		wide = b.Intrinsic(ir.FMA, extend(0), extend(1), extend(2))
+	}
+	return b.Bitcast(builtin.TruncateToSmallFloat(b, wide, ir.F16), v.Type)
 }

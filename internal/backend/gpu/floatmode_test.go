@@ -1,0 +1,198 @@
+package gpu_test
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// everyTarget has the CPU and one GPU of each vendor.
+var everyTarget = []device{{}, gpus[0], gpus[1]}
+
+// floatFormat evaluates in exact arithmetic what a float of one width should hold.
+type floatFormat struct {
+	width, fraction     int
+	towardZero, flushes bool
+}
+
+func (f floatFormat) bias() int { return 1<<(f.width-f.fraction-2) - 1 }
+
+func (f floatFormat) sign() uint64 { return 1 << (f.width - 1) }
+
+func (f floatFormat) infinity() uint64 { return uint64(2*f.bias()+1) << f.fraction }
+
+// exact has room for any product of two doubles plus a third.
+func exact() *big.Float { return new(big.Float).SetPrec(4400) }
+
+// decode takes the bits of a finite number.
+func (f floatFormat) decode(bits uint64) *big.Float {
+	exponent, significand := int(bits&^f.sign()>>f.fraction), bits&(1<<f.fraction-1)
+	if exponent > 0 {
+		significand |= 1 << f.fraction
+	} else if f.flushes {
+		significand = 0
+	}
+	x := exact().SetMantExp(exact().SetUint64(significand), max(exponent, 1)-f.bias()-f.fraction)
+	if bits&f.sign() != 0 {
+		x.Neg(x)
+	}
+	return x
+}
+
+func (f floatFormat) encode(x *big.Float) (bits uint64) {
+	if x.Sign() != 0 {
+		exponent := min(max(x.MantExp(nil)-1, 1-f.bias()), f.bias()+1)
+		units := exact().SetMantExp(exact().Abs(x), f.fraction-exponent)
+		whole, _ := units.Uint64()
+		rest := units.Sub(units, exact().SetUint64(whole)).Cmp(big.NewFloat(0.5))
+		whole = min(whole, 2<<f.fraction)
+		greatest := f.infinity() - 1
+		if !f.towardZero {
+			greatest++
+			whole += uint64(number(rest > 0 || rest == 0 && whole%2 == 1))
+		}
+		bits = min(uint64(exponent+f.bias()-1)<<f.fraction+whole, greatest)
+	}
+	if f.flushes && bits < 1<<f.fraction {
+		bits = 0
+	}
+	if x.Signbit() {
+		bits |= f.sign()
+	}
+	return bits
+}
+
+// operands returns finite triples, many of them at the ends of the range or about to cancel.
+func (f floatFormat) operands(n int) (all []uint64) {
+	random := rand.New(rand.NewPCG(3, uint64(f.width)))
+	draw := func() uint64 {
+		exponent := [...]int{random.IntN(2*f.bias() + 1), f.bias() + random.IntN(7) - 3, random.IntN(3), 2*f.bias() - random.IntN(2)}[random.IntN(4)]
+		fraction := random.Uint64() >> (64 - f.fraction) &^ [...]uint64{0, 0, 1<<(f.fraction-2) - 1}[random.IntN(3)]
+		return random.Uint64()&f.sign() | uint64(exponent)<<f.fraction | fraction
+	}
+	for range n {
+		x, y, z := draw(), draw(), draw()
+		if nearest := (floatFormat{width: f.width, fraction: f.fraction}); random.IntN(4) == 0 {
+			product := nearest.encode(exact().Mul(nearest.decode(x), nearest.decode(y)))
+			z = min(product&^f.sign(), f.infinity()-1) | ^product&f.sign()
+		}
+		all = append(all, x, y, z)
+	}
+	return all
+}
+
+var floatOperations = []string{"x + y", "x - y", "x * y", "x / y", "sqrt(abs(x))", "fma(x, y, z)", "-x", "max(x, x)", "T(wide)", "T(int64_t(n))"}
+
+// results gives those of floatOperations. The last two take the operands' bits as an integer.
+func (f floatFormat) results(xBits, yBits, zBits uint64) (all []uint64) {
+	x, y, z := f.decode(xBits), f.decode(yBits), f.decode(zBits)
+	const enough = 256 // bits, to tell a quotient or a root from any float or midpoint that it is not
+	quotient := exact().SetPrec(enough)
+	if y.Sign() != 0 {
+		quotient.Quo(x, y)
+	}
+	n := xBits<<17 ^ yBits ^ zBits<<33
+	wide := exact().SetFloat64(math.Float64frombits(n>>12 | 0x3ff<<52))
+	for _, result := range []*big.Float{
+		exact().Add(x, y), exact().Sub(x, y), exact().Mul(x, y), quotient, exact().SetPrec(enough).Sqrt(exact().Abs(x)),
+		exact().Add(exact().Mul(x, y), z), exact().Neg(x), x, wide, exact().SetInt64(int64(n)),
+	} {
+		all = append(all, f.encode(result))
+	}
+	return all
+}
+
+// shader computes floatOperations on a buffer's triples, and then on some that are constants once its loop is unrolled.
+func (f floatFormat) shader(modes string, constants []uint64) string {
+	text := `#version 460
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+` + modes + map[int]string{
+		16: "\n#define T float16_t\n#define FROM(n) uint16BitsToFloat16(uint16_t(n))\n#define TO float16BitsToUint16",
+		32: "\n#define T float\n#define FROM(n) uintBitsToFloat(uint(n))\n#define TO floatBitsToUint",
+		64: "\n#define T double\n#define FROM(n) uint64BitsToDouble(n)\n#define TO doubleBitsToUint64",
+	}[f.width] + `
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Operands { uint64_t operands[]; };
+layout(binding = 1) buffer Results { uint64_t results[]; };
+void compute(uint at, uint64_t a, uint64_t b, uint64_t c) {
+	T x = FROM(a), y = FROM(b), z = FROM(c);
+	uint64_t n = a << 17 ^ b ^ c << 33;
+	double wide = uint64BitsToDouble(n >> 12 | 0x3ffUL << 52);
+	precise T r;`
+	for i, operation := range floatOperations {
+		text += fmt.Sprintf("r = %s; results[at * %d + %d] = TO(r);\n", operation, len(floatOperations), i)
+	}
+	var literals []string
+	for _, bits := range constants {
+		literals = append(literals, fmt.Sprintf("%#xUL", bits))
+	}
+	return text + fmt.Sprintf(`}
+void main() {
+	uint i = gl_GlobalInvocationID.x;
+	const uint64_t known[] = {%s};
+	compute(i, operands[3 * i], operands[3 * i + 1], operands[3 * i + 2]);
+	if (i == 0) for (int j = 0; j < known.length() / 3; j++) compute(gl_NumWorkGroups.x * 64 + j, known[3 * j], known[3 * j + 1], known[3 * j + 2]);
+}`, strings.Join(literals, ", "))
+}
+
+func TestFloatModes(t *testing.T) {
+	const groups, known = 16, 4
+	mode := func(capability spirv.Capability, mode spirv.ExecutionMode, width int) string {
+		return fmt.Sprintf(`spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [%d], %d, %d);`, capability, mode, width)
+	}
+	for width, fraction := range map[int]int{16: 10, 32: 23, 64: 52} {
+		for _, f := range []floatFormat{
+			{width, fraction, false, false}, {width, fraction, true, false}, {width, fraction, false, true}, {width, fraction, true, true},
+		} {
+			// Another width has the opposite modes, which must not leak.
+			other := map[int]int{16: 32, 32: 64, 64: 32}[width]
+			choose := map[bool]int{true: width, false: other}
+			modes := mode(spirv.CapabilityRoundingModeRTZ, spirv.ExecutionModeRoundingModeRTZ, choose[f.towardZero]) +
+				mode(spirv.CapabilityDenormFlushToZero, spirv.ExecutionModeDenormFlushToZero, choose[f.flushes])
+			operands := f.operands(64 * groups)
+			module := glsl(t, f.shader(modes, operands[:3*known]))
+			var want []uint64
+			for i := range 64*groups + known {
+				triple := operands[i%(64*groups)*3:]
+				want = append(want, f.results(triple[0], triple[1], triple[2])...)
+			}
+			t.Run(fmt.Sprintf("%+v", f), func(t *testing.T) {
+				onEach(t, everyTarget, func(t *testing.T, d device) {
+					got := make([]uint64, len(want))
+					d.load(t, module, compute.Options{}).run(t, compute.Entry{}, []uint32{groups},
+						compute.At(0, 0, compute.Buffer(operands)), compute.At(0, 1, compute.Buffer(got)))
+					for i := range got {
+						triple, operation := operands[i/len(floatOperations)%(64*groups)*3:][:3], floatOperations[i%len(floatOperations)]
+						if got[i] != want[i] && (operation != "x / y" || f.decode(triple[1]).Sign() != 0) {
+							t.Fatalf("result %d, %s of %#x, is %#x, want %#x", i, operation, triple, got[i], want[i])
+						}
+					}
+				})
+			})
+		}
+	}
+}
+
+// Three entry points share a function whose operands are constants and specialization constants.
+func TestFloatModesHoldInFolding(t *testing.T) {
+	module := []byte(source(t, "modes.spvasm"))
+	onEach(t, everyTarget, func(t *testing.T, d device) {
+		p := d.load(t, module, compute.Options{})
+		for entry, want := range map[string][]uint32{
+			"nearest":     {0x3f800000, 0x3c01, 0x6802, 0x80000001, 0x0011},
+			"toward_zero": {0x3f7fffff, 0x3c00, 0x6801, 0x80000001, 0x0010},
+			"flushing":    {0x3f800000, 0x3c01, 0x6802, 0x80000000, 0},
+		} {
+			got := make([]uint32, len(want))
+			p.run(t, compute.Entry{Name: entry}, []uint32{1}, compute.At(0, 0, compute.Buffer(got)))
+			equal(t, entry, got, want)
+		}
+	})
+}
