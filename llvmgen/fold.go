@@ -223,6 +223,8 @@ func (m *Module) Fold(v *Value) *Value {
 		return foldSelect(v.Args[0], v.Args[1], v.Args[2])
 	case v.Op == OpFreeze && v.Args[0].Op == OpConst:
 		return v.Args[0]
+	case v.IsIntrinsic(ArithmeticFence) && v.Flags&Contract != 0 && v.Args[0].IsFloatArithmetic():
+		return v.Args[0] // such a fence only hides constants, and this has not folded to one
 	case v.Op == OpIntrinsic && Intrinsic(v.Imm).IsElementwise():
 		return m.foldIntrinsic(Intrinsic(v.Imm), v.Args)
 	}

@@ -51,6 +51,11 @@ func (v *Value) Predicate() Predicate { return Predicate(v.Imm) }
 // IsIntrinsic reports whether v calls the intrinsic.
 func (v *Value) IsIntrinsic(i Intrinsic) bool { return v.Op == OpIntrinsic && Intrinsic(v.Imm) == i }
 
+// IsFloatArithmetic reports whether v is a sum, difference, product, quotient or multiply-add of floats.
+func (v *Value) IsFloatArithmetic() bool {
+	return v.Op >= OpFAdd && v.Op <= OpFDiv || v.IsIntrinsic(FMA) || v.IsIntrinsic(FMulAdd)
+}
+
 // IsConstant reports whether v is known before its function runs.
 func (v *Value) IsConstant() bool { return v.ID == 0 }
 

@@ -28,6 +28,7 @@ func (l *lowerer) entryPoints() {
 			}
 		}
 		e.Args = l.kernelArgs(id)
+		e.FlushesInHardware = l.floats.inHardware != 0
 		l.readModes(e, id)
 		if uses[id] > 1 || l.ids[id].calls > 0 || len(l.invocationInits) > 0 {
 			e.Func = l.wrap(e.Func)

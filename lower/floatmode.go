@@ -11,6 +11,7 @@ import (
 
 // RoundingModeRTZ and DenormFlushToZero become arithmetic that rounds to nearest and keeps
 // denormals. So they survive any folding, and hold for each width alone on every machine.
+// Only flushing, which is common, is left to a machine that can do it: see flush.go.
 
 // widths is a set of float types: the sum of their sizes in bits.
 type widths uint32
@@ -23,8 +24,9 @@ func (w widths) has(t *llvmgen.Type) bool {
 type floatModes struct{ towardZero, flushed widths }
 
 type floatState struct {
-	modes   floatModes              // of the function being lowered
-	flushed map[*llvmgen.Value]bool // the values that have no denormals under those modes
+	modes      floatModes              // of the function being lowered
+	flushed    map[*llvmgen.Value]bool // the values that have no denormals under those modes
+	inHardware widths                  // those of modes.flushed that the machine's arithmetic flushes
 	// versions holds the functions' addresses for each set of modes, if entry points differ in them.
 	versions map[floatModes][]*llvmgen.Value
 }
@@ -96,6 +98,7 @@ func (l *lowerer) refuseFunctionPointers() {
 
 func (l *lowerer) useFloatModes(modes floatModes) {
 	l.floats.modes, l.b.KeepsRounding = modes, modes.towardZero != 0
+	l.floats.inHardware = l.flushedInHardware(modes)
 	if modes.flushed != 0 {
 		l.floats.flushed = map[*llvmgen.Value]bool{}
 	}

@@ -7,9 +7,42 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
+	"github.com/spirv2ll/spirv2ll/internal/family"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
+
+// flushedInHardware returns the widths that the machine's one control can flush, without harm
+// to another type that the module has, or to the error terms of rounding towards zero.
+func (l *lowerer) flushedInHardware(modes floatModes) widths {
+	if !l.options.HasFlushControl || !modes.flushed.has(llvmgen.F32) || modes.towardZero != 0 {
+		return 0
+	}
+	for i := range l.Source.Instructions {
+		if in := &l.Source.Instructions[i]; in.Op == spirv.OpTypeFloat {
+			if t := l.typeOf(in.Result).value; t != llvmgen.F16 && !modes.flushed.has(t) {
+				return 0
+			}
+		}
+	}
+	return modes.flushed & (32 | 64)
+}
+
+// isFlushedByHardware reports whether the current instruction is only sums, products, quotients and comparisons.
+func (l *lowerer) isFlushedByHardware() bool {
+	switch op := l.in.Op; op {
+	case spirv.OpFAdd, spirv.OpFSub, spirv.OpFMul, spirv.OpFDiv, spirv.OpDot, spirv.OpFmaKHR:
+		return true
+	case spirv.OpExtInst:
+		return l.isGLSL(spirv.GLSLFma) || l.isGLSL(spirv.GLSLFMix)
+	default:
+		return family.Of(op) == family.Matrix || op.Class() == "Relational_and_Logical"
+	}
+}
+
+func (l *lowerer) isGLSL(op spirv.GLSLOp) bool {
+	return l.in.Op == spirv.OpExtInst && l.ids[l.in.Operands[0]].name == "GLSL.std.450" && spirv.GLSLOp(l.in.Operands[1]) == op
+}
 
 // computesFloats reports whether DenormFlushToZero applies to the current instruction.
 // It does not to one that only moves or classifies bits.
@@ -23,8 +56,7 @@ func (l *lowerer) computesFloats() bool {
 	case spirv.OpExtInst:
 		switch l.ids[l.in.Operands[0]].name {
 		case "GLSL.std.450":
-			op := spirv.GLSLOp(l.in.Operands[1])
-			return op != spirv.GLSLPackDouble2x32 && op != spirv.GLSLUnpackDouble2x32
+			return !l.isGLSL(spirv.GLSLPackDouble2x32) && !l.isGLSL(spirv.GLSLUnpackDouble2x32)
 		case "OpenCL.std":
 			name := spirv.OpenCLOp(l.in.Operands[1]).String()
 			return !slices.ContainsFunc([]string{"vload", "vstore", "shuffle", "select", "bitselect", "printf"},
@@ -49,43 +81,68 @@ func (l *lowerer) flushing(lower func() *llvmgen.Value) *llvmgen.Value {
 			ids = append(ids, id)
 		}
 	}
+	isNative := l.isFlushedByHardware()
 	for i, x := range l.values(ids) {
 		info := &l.ids[ids[i]]
 		value, isRecomputed := info.value, info.isRecomputed
 		defer func() { info.value, info.isRecomputed = value, isRecomputed }()
-		info.value, info.isRecomputed = l.flush(l.flushPackedHalves(x, spirv.GLSLPackHalf2x16)), false
+		// A library function may have a faster body for a constant, as for an exponent or a bound.
+		hides := isNative || i == 0 || !x.IsConstant()
+		info.isRecomputed = false
+		info.value = l.mapFloats(x, func(x *llvmgen.Value) *llvmgen.Value {
+			x = l.flush(l.flushPackedHalves(x, spirv.GLSLPackHalf2x16), isNative)
+			if hides && l.floats.inHardware.has(x.Type) {
+				return l.hide(x)
+			}
+			return x
+		})
 	}
 	result := lower()
 	if result == nil {
 		return nil
 	}
-	return l.flush(l.flushPackedHalves(result, spirv.GLSLUnpackHalf2x16))
+	return l.mapFloats(result, func(x *llvmgen.Value) *llvmgen.Value {
+		return l.flush(l.flushPackedHalves(x, spirv.GLSLUnpackHalf2x16), isNative)
+	})
+}
+
+// mapFloats applies f to each float or vector of floats in x.
+func (l *lowerer) mapFloats(x *llvmgen.Value, f func(*llvmgen.Value) *llvmgen.Value) *llvmgen.Value {
+	switch {
+	case x.Type.IsFloat():
+		return f(x)
+	case !x.Type.IsAggregate():
+		return x
+	}
+	members := l.b.Members(x)
+	for i, member := range members {
+		members[i] = l.mapFloats(member, f)
+	}
+	return l.b.Compose(x.Type, members...)
+}
+
+// hide keeps x from every constant folder, which would not flush, even where x is 1 in a product.
+func (l *lowerer) hide(x *llvmgen.Value) *llvmgen.Value {
+	fence := l.b.IntrinsicOf(x.Type, llvmgen.ArithmeticFence, x)
+	fence.Flags = llvmgen.Contract
+	return fence
 }
 
 // flushPackedHalves treats floats as halves, if the current instruction is the one given.
 func (l *lowerer) flushPackedHalves(x *llvmgen.Value, op spirv.GLSLOp) *llvmgen.Value {
-	if l.in.Op != spirv.OpExtInst || l.ids[l.in.Operands[0]].name != "GLSL.std.450" || spirv.GLSLOp(l.in.Operands[1]) != op ||
-		!l.floats.modes.flushed.has(llvmgen.F16) || !x.Type.IsFloat() {
+	if !l.isGLSL(op) || !l.floats.modes.flushed.has(llvmgen.F16) {
 		return x
 	}
 	return fmath.FlushBelow(expr.Of(l.b, x), llvmgen.F16).V
 }
 
-// flush turns the denormals of a number, a vector or an aggregate into zeros.
-func (l *lowerer) flush(x *llvmgen.Value) *llvmgen.Value {
+// flush turns denormals into zeros, unless the instruction is native and the machine does.
+func (l *lowerer) flush(x *llvmgen.Value, isNative bool) *llvmgen.Value {
 	switch {
-	case l.floats.flushed[x]:
+	case l.floats.flushed[x] || !l.floats.modes.flushed.has(x.Type) || isNative && l.floats.inHardware.has(x.Type):
 		return x
-	case x.Type.IsAggregate(), l.options.Concrete && x.Type.IsVector() && l.floats.modes.flushed.has(x.Type):
-		members := l.b.Members(x)
-		for i, member := range members {
-			members[i] = l.flush(member)
-		}
-		x = l.b.Compose(x.Type, members...)
-	case !l.floats.modes.flushed.has(x.Type):
-		return x
-	case l.options.Concrete && !x.IsConstant(): // a target drops most of these, once it has promoted variables
-		x = builtin.FlushDenormal(l.b, x)
+	case l.options.Concrete && !x.IsConstant(): // a target drops many of these, once it has promoted variables
+		x = builtin.FlushDenormals(l.b, x)
 	default:
 		x = fmath.FlushBelow(expr.Of(l.b, x), x.Type).V
 	}

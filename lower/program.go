@@ -17,6 +17,8 @@ type Options struct {
 	// SubgroupSize, if not zero, spreads each cooperative matrix over that many
 	// invocations, which run in step.
 	SubgroupSize int
+	// HasFlushControl says that the target can have the machine flush floats and doubles together.
+	HasFlushControl bool
 	// Debug gives instructions their [llvmgen.Location].
 	Debug DebugLevel
 }
@@ -57,6 +59,8 @@ type Entry struct {
 	LocalSize [3]uint32
 	Interface []*Variable
 	Args      []Arg
+	// FlushesInHardware says that the code relies on [Options.HasFlushControl].
+	FlushesInHardware bool
 	// IsImplicit marks the initializer that stores the first values which must be computed.
 	IsImplicit bool
 }

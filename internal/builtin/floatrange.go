@@ -82,6 +82,8 @@ func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
 		return known.ofPhi(v, depth)
 	case v.Op == llvmgen.OpSelect:
 		return arg(1).union(arg(2))
+	case v.IsIntrinsic(llvmgen.ArithmeticFence):
+		return arg(0)
 	case v.Op == llvmgen.OpFNeg:
 		return arg(0).negated()
 	case v.Op == llvmgen.OpFAdd:

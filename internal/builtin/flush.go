@@ -7,9 +7,13 @@ import (
 
 var flushCall = NewInternal(Flush, "flush", pure)
 
-// FlushDenormal appends a Flush of a scalar.
-func FlushDenormal(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
-	return b.Builtin(flushCall, x.Type, x)
+// FlushDenormals appends a Flush of each component.
+func FlushDenormals(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
+	members := b.Members(x)
+	for i, member := range members {
+		members[i] = b.Builtin(flushCall, member.Type, member)
+	}
+	return b.Compose(x.Type, members...)
 }
 
 func flushBody(x value) value { return fmath.FlushBelow(x, x.Type()) }
@@ -17,31 +21,38 @@ func flushBody(x value) value { return fmath.FlushBelow(x, x.Type()) }
 func flushRow() row { return of(alike(floats, 1), func(u *use) value { return flushBody(u.args[0]) }) }
 
 // flushedValues holds what is known never to be a denormal.
-type flushedValues map[*llvmgen.Value]bool
+type flushedValues struct {
+	known map[*llvmgen.Value]bool
+	// byHardware says that the machine flushes floats and doubles, and that their arithmetic is hidden from folding.
+	byHardware bool
+}
 
-func (known flushedValues) has(v *llvmgen.Value, depth int) bool {
+func (f flushedValues) has(v *llvmgen.Value, depth int) bool {
 	v = v.Resolved()
 	switch {
-	case known[v], Of(v).Is(Flush), v.Op == llvmgen.OpSIToFP, v.Op == llvmgen.OpUIToFP:
+	case f.known[v], Of(v).Is(Flush), v.Op == llvmgen.OpSIToFP, v.Op == llvmgen.OpUIToFP:
 		return true
 	case v.Op == llvmgen.OpConst:
 		return !fmath.IsDenormal(v.Float(), v.Type)
+	case v.IsFloatArithmetic():
+		return f.byHardware && v.Type.Bits >= 32
 	case depth == 0:
 		return false
 	}
 	choices := v.Args
 	switch {
 	case v.Op == llvmgen.OpPhi && len(choices) <= maxPhiEdges:
-		known[v] = true // by induction
-		defer delete(known, v)
+		f.known[v] = true // by induction
+		defer delete(f.known, v)
 	case v.Op == llvmgen.OpSelect:
 		choices = choices[1:]
-	case v.Op == llvmgen.OpFNeg, v.IsIntrinsic(llvmgen.FAbs), v.IsIntrinsic(llvmgen.MinNum), v.IsIntrinsic(llvmgen.MaxNum):
+	case v.Op == llvmgen.OpFNeg, v.IsIntrinsic(llvmgen.FAbs), v.IsIntrinsic(llvmgen.ArithmeticFence),
+		v.IsIntrinsic(llvmgen.MinNum), v.IsIntrinsic(llvmgen.MaxNum):
 	default:
 		return false
 	}
 	for _, choice := range choices {
-		if !known.has(choice, depth-1) {
+		if !f.has(choice, depth-1) {
 			return false
 		}
 	}

@@ -13,14 +13,16 @@ import (
 type Limiter struct {
 	// Saturates says that the machine converts a float to an integer of its width as GPUs do.
 	Saturates bool
-	ranges    floatRanges
-	flushed   flushedValues
+	// Flushes is [lower.Entry.FlushesInHardware].
+	Flushes bool
+	ranges  floatRanges
+	flushed flushedValues
 }
 
 // Rewrite builds the replacement of v, or returns v if it is another instruction.
 func (l *Limiter) Rewrite(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
 	if l.ranges == nil {
-		l.ranges, l.flushed = floatRanges{}, flushedValues{}
+		l.ranges, l.flushed = floatRanges{}, flushedValues{map[*llvmgen.Value]bool{}, l.Flushes}
 	}
 	if Of(v).Is(Flush) {
 		return l.flush(b, v.Args[0])
@@ -46,7 +48,7 @@ func (l *Limiter) flush(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
 		return x
 	}
 	result := flushBody(expr.Of(b, x)).V
-	l.flushed[result] = true
+	l.flushed.known[result] = true
 	return result
 }
 

@@ -46,7 +46,10 @@ func LowerOptions(options Options) lower.Options {
 	if size == 0 {
 		size = DefaultSubgroupSize
 	}
-	return lower.Options{Concrete: true, AddressSpace: func(spirv.StorageClass) int { return 0 }, SubgroupSize: size}
+	return lower.Options{
+		Concrete: true, AddressSpace: func(spirv.StorageClass) int { return 0 }, SubgroupSize: size,
+		HasFlushControl: options.Machine.IsX86 || options.Machine.IsAArch64(),
+	}
 }
 
 // Compile replaces p's module by one that has a function of the C ABI for each

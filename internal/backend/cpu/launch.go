@@ -36,7 +36,7 @@ func (k *kernel) launch() {
 	k.describeFunc(k.f)
 	b := pass.At(k.f.NewBlock("entry"))
 	b.Pos = body.Pos
-	k.withDefaultFloatControl(b, func() {
+	k.withFloatControl(b, func() {
 		k.forWorkgroups(b, func(group []*ir.Value) {
 			if run := func() { k.runWorkgroup(b, body, group) }; k.rival == nil {
 				run()

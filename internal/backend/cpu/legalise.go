@@ -13,7 +13,7 @@ import (
 // float, a remainder is computed, and a bool in memory is a byte. Minima, maxima
 // and saturating conversions become selects.
 func (k *kernel) legalise() {
-	limiter := builtin.Limiter{Saturates: k.options.Machine.IsAArch64()}
+	limiter := builtin.Limiter{Saturates: k.options.Machine.IsAArch64(), Flushes: k.entry.FlushesInHardware}
 	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.OpFRem && isSmallFloat(v.Type):

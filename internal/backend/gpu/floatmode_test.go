@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -87,7 +88,7 @@ func (f floatFormat) operands(n int) (all []uint64) {
 	return all
 }
 
-var floatOperations = []string{"x + y", "x - y", "x * y", "x / y", "sqrt(abs(x))", "fma(x, y, z)", "-x", "max(x, x)", "T(wide)", "T(int64_t(n))"}
+var floatOperations = []string{"x + y", "x - y", "x * y", "x / y", "sqrt(abs(x))", "fused(x, y, z)", "-x", "max(x, x)", "x * T(1)", "T(wide)", "T(int64_t(n))"}
 
 // results gives those of floatOperations. The last two take the operands' bits as an integer.
 func (f floatFormat) results(xBits, yBits, zBits uint64) (all []uint64) {
@@ -101,7 +102,7 @@ func (f floatFormat) results(xBits, yBits, zBits uint64) (all []uint64) {
 	wide := exact().SetFloat64(math.Float64frombits(n>>12 | 0x3ff<<52))
 	for _, result := range []*big.Float{
 		exact().Add(x, y), exact().Sub(x, y), exact().Mul(x, y), quotient, exact().SetPrec(enough).Sqrt(exact().Abs(x)),
-		exact().Add(exact().Mul(x, y), z), exact().Neg(x), x, wide, exact().SetInt64(int64(n)),
+		exact().Add(exact().Mul(x, y), z), exact().Neg(x), x, x, wide, exact().SetInt64(int64(n)),
 	} {
 		all = append(all, f.encode(result))
 	}
@@ -109,15 +110,16 @@ func (f floatFormat) results(xBits, yBits, zBits uint64) (all []uint64) {
 }
 
 // shader computes floatOperations on a buffer's triples, and then on some that are constants once its loop is unrolled.
-func (f floatFormat) shader(modes string, constants []uint64) string {
+func (f floatFormat) shader(constants []uint64) string {
 	text := `#version 460
 #extension GL_EXT_spirv_intrinsics : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
-` + modes + map[int]string{
+` + map[int]string{
 		16: "\n#define T float16_t\n#define FROM(n) uint16BitsToFloat16(uint16_t(n))\n#define TO float16BitsToUint16",
 		32: "\n#define T float\n#define FROM(n) uintBitsToFloat(uint(n))\n#define TO floatBitsToUint",
 		64: "\n#define T double\n#define FROM(n) uint64BitsToDouble(n)\n#define TO doubleBitsToUint64",
 	}[f.width] + `
+spirv_instruction(extensions = ["SPV_KHR_fma"], capabilities = [6030], id = 4427) T fused(T x, T y, T z);
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer Operands { uint64_t operands[]; };
 layout(binding = 1) buffer Results { uint64_t results[]; };
@@ -143,41 +145,50 @@ void main() {
 }
 
 func TestFloatModes(t *testing.T) {
-	const groups, known = 16, 4
-	mode := func(capability spirv.Capability, mode spirv.ExecutionMode, width int) string {
-		return fmt.Sprintf(`spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [%d], %d, %d);`, capability, mode, width)
-	}
+	towardZero := func(width int) string { return fmt.Sprintf("OpExecutionMode %%main RoundingModeRTZ %d\n", width) }
+	flush := func(width int) string { return fmt.Sprintf("OpExecutionMode %%main DenormFlushToZero %d\n", width) }
 	for width, fraction := range map[int]int{16: 10, 32: 23, 64: 52} {
-		for _, f := range []floatFormat{
-			{width, fraction, false, false}, {width, fraction, true, false}, {width, fraction, false, true}, {width, fraction, true, true},
+		// The modes of another width must not leak.
+		other := map[int]int{16: 32, 32: 64, 64: 32}[width]
+		for name, c := range map[string]struct {
+			modes               string
+			towardZero, flushes bool
+		}{
+			"neither":         {towardZero(other) + flush(other), false, false},
+			"toward zero":     {towardZero(width) + flush(other), true, false},
+			"flush":           {flush(width), false, true},
+			"both":            {towardZero(width) + flush(width), true, true},
+			"flush 32 and 64": {flush(32) + flush(64), false, width > 16},
 		} {
-			// Another width has the opposite modes, which must not leak.
-			other := map[int]int{16: 32, 32: 64, 64: 32}[width]
-			choose := map[bool]int{true: width, false: other}
-			modes := mode(spirv.CapabilityRoundingModeRTZ, spirv.ExecutionModeRoundingModeRTZ, choose[f.towardZero]) +
-				mode(spirv.CapabilityDenormFlushToZero, spirv.ExecutionModeDenormFlushToZero, choose[f.flushes])
-			operands := f.operands(64 * groups)
-			module := glsl(t, f.shader(modes, operands[:3*known]))
-			var want []uint64
-			for i := range 64*groups + known {
-				triple := operands[i%(64*groups)*3:]
-				want = append(want, f.results(triple[0], triple[1], triple[2])...)
-			}
-			t.Run(fmt.Sprintf("%+v", f), func(t *testing.T) {
-				onEach(t, everyTarget, func(t *testing.T, d device) {
-					got := make([]uint64, len(want))
-					d.load(t, module, compute.Options{}).run(t, compute.Entry{}, []uint32{groups},
-						compute.At(0, 0, compute.Buffer(operands)), compute.At(0, 1, compute.Buffer(got)))
-					for i := range got {
-						triple, operation := operands[i/len(floatOperations)%(64*groups)*3:][:3], floatOperations[i%len(floatOperations)]
-						if got[i] != want[i] && (operation != "x / y" || f.decode(triple[1]).Sign() != 0) {
-							t.Fatalf("result %d, %s of %#x, is %#x, want %#x", i, operation, triple, got[i], want[i])
-						}
-					}
-				})
+			t.Run(fmt.Sprint(width, " bits, ", name), func(t *testing.T) {
+				floatFormat{width, fraction, c.towardZero, c.flushes}.check(t, c.modes)
 			})
 		}
 	}
+}
+
+func (f floatFormat) check(t *testing.T, modes string) {
+	const groups, known = 8, 4
+	operands := f.operands(64 * groups)
+	// GLSL can give a mode for only one width.
+	text := string(must(irtest.Parse(t, glsl(t, f.shader(operands[:3*known]))).Disassemble(spirv.DisassembleOptions{}))(t))
+	module := []byte("OpCapability RoundingModeRTZ\nOpCapability DenormFlushToZero\n" + strings.Replace(text, "OpExecutionMode", modes+"OpExecutionMode", 1))
+	triple := func(i int) []uint64 { return operands[i%(64*groups)*3:][:3] }
+	var want []uint64
+	for i := range 64*groups + known {
+		want = append(want, f.results(triple(i)[0], triple(i)[1], triple(i)[2])...)
+	}
+	onEach(t, everyTarget, func(t *testing.T, d device) {
+		got := make([]uint64, len(want))
+		d.load(t, module, compute.Options{}).run(t, compute.Entry{}, []uint32{groups},
+			compute.At(0, 0, compute.Buffer(operands)), compute.At(0, 1, compute.Buffer(got)))
+		for i := range got {
+			inputs, operation := triple(i/len(floatOperations)), floatOperations[i%len(floatOperations)]
+			if got[i] != want[i] && (operation != "x / y" || f.decode(inputs[1]).Sign() != 0) {
+				t.Fatalf("result %d, %s of %#x, is %#x, want %#x", i, operation, inputs, got[i], want[i])
+			}
+		}
+	})
 }
 
 // Three entry points share a function whose operands are constants and specialization constants.
