@@ -10,7 +10,7 @@ import (
 // package imports only from its own folder and from earlier layers.
 var layers = [][]string{
 	{"grammar", "llvmgen", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem", "internal/pool",
-		"internal/suggest", "internal/host/supervise", "internal/host/textfile"},
+		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
 	{"spirv", "internal/pass", "internal/host/cache", "internal/host/llvm"},
 	{"internal/abi", "internal/family", "internal/host/toolchain"},
 	{"internal/builtin", "internal/cheader"},

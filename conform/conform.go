@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
@@ -83,6 +84,7 @@ func run(ctx context.Context, paths []string, opts Options, workerArgs []string)
 	if err != nil {
 		return nil, err
 	}
+	readlog.Note(ctx, files...)
 	report := &Report{Results: []Result{}}
 	for i, file := range files {
 		if opts.Shards == 0 || i%opts.Shards == opts.Shard-1 {

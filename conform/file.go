@@ -13,7 +13,9 @@ import (
 	"github.com/spirv2ll/spirv2ll/conform/internal/amber"
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/conform/internal/piglit"
+	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
 // find lists the files among paths, and the tests under the folders, in order.
@@ -42,7 +44,7 @@ func find(paths []string) (files []string, err error) {
 }
 
 func isTest(path string) bool {
-	switch filepath.Ext(path) {
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".amber", ".vkscript", ".shader_test", ".program_test":
 		return true
 	case ".cl": // others are included by tests; one that cannot be read is to fail, not vanish
@@ -63,7 +65,10 @@ func runFile(ctx context.Context, r request) (Status, string) {
 		Dir: filepath.Dir(r.File), Producer: r.Producer,
 		Options: compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, Bounds: r.bounds(), CPU: r.CPU, NoCache: true},
 	}
-	defer session.Close()
+	defer func() {
+		readlog.Note(ctx, session.FilesRead...)
+		session.Close()
+	}()
 	test, err := parse(r.File)
 	if err == nil {
 		err = test.Run(ctx, session)
@@ -82,8 +87,8 @@ func parse(path string) (harness.Test, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case strings.HasSuffix(path, ".cl"), strings.HasSuffix(path, ".program_test"):
-		return piglit.Parse(text, strings.HasSuffix(path, ".cl"))
+	case toolchain.IsOpenCL(path), strings.EqualFold(filepath.Ext(path), ".program_test"):
+		return piglit.Parse(text, toolchain.IsOpenCL(path))
 	}
 	return amber.Parse(text)
 }

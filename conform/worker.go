@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
@@ -34,21 +35,30 @@ type request struct {
 	Producer Producer
 }
 
+// reply is a worker's answer to a request.
+type reply struct {
+	Result
+	Read []string // the other files that the test read
+}
+
 // Serve returns at once unless this process is a worker that [Run] started.
 // Then it runs tests until there are no more, and exits.
 func Serve() {
 	if os.Getenv(envWorker) == "" {
 		return
 	}
+	supervise.Relay()
+	supervise.During(supervise.Kernel) // to the end
+	ctx := supervise.OnSignal(func(error) { os.Exit(1) })
 	for requests := json.NewDecoder(os.Stdin); ; {
 		var r request
 		if requests.Decode(&r) != nil {
 			os.Exit(1) // not 0, which a test binary takes for a mistake; nobody reads the status
 		}
-		var result Result
-		result.Status, result.Reason = runFile(context.Background(), r)
-		reply, _ := json.Marshal(result) // strings always encode
-		fmt.Printf("\n%s%s\n", replyMark, reply)
+		var answer reply
+		answer.Status, answer.Reason = runFile(readlog.With(ctx, func(paths ...string) { answer.Read = append(answer.Read, paths...) }), r)
+		text, _ := json.Marshal(answer) // strings always encode
+		fmt.Printf("\n%s%s\n", replyMark, text)
 	}
 }
 
@@ -58,12 +68,14 @@ type worker struct {
 	timeout time.Duration
 
 	process  *exec.Cmd
+	end      context.CancelFunc // asks the process to end
 	requests io.WriteCloser
 	replies  *bufio.Reader
 	stderr   *supervise.Stderr
 }
 
 func (w *worker) start(ctx context.Context) error {
+	ctx, w.end = context.WithCancel(ctx)
 	process, err := supervise.Command(ctx, w.args, envWorker+"=1")
 	if err != nil {
 		return err
@@ -91,13 +103,15 @@ func (w *worker) stop() error {
 	}
 	process := w.process
 	w.process = nil
-	_ = process.Process.Kill() // it may be dead already
+	w.end()
 	return process.Wait()
 }
 
 func (w *worker) run(ctx context.Context, r request) Result {
 	start := time.Now()
-	result, err := w.exchange(ctx, r)
+	answer, err := w.exchange(ctx, r)
+	readlog.Note(ctx, answer.Read...)
+	result := answer.Result
 	if err != nil {
 		result = Result{Status: Fail, Reason: err.Error()}
 	}
@@ -105,34 +119,34 @@ func (w *worker) run(ctx context.Context, r request) Result {
 	return result
 }
 
-func (w *worker) exchange(ctx context.Context, r request) (result Result, err error) {
+func (w *worker) exchange(ctx context.Context, r request) (answer reply, err error) {
 	if w.process == nil {
 		if err := w.start(ctx); err != nil {
-			return result, err
+			return answer, err
 		}
 	}
-	process := w.process.Process
-	timer := time.AfterFunc(w.timeout, func() { _ = process.Kill() })
+	timer := time.AfterFunc(w.timeout, w.end)
 	err = json.NewEncoder(w.requests).Encode(r)
 	for err == nil {
 		var line []byte
 		line, err = w.replies.ReadBytes('\n')
-		if reply, ok := bytes.CutPrefix(line, []byte(replyMark)); ok && err == nil {
-			err = json.Unmarshal(reply, &result)
+		if text, ok := bytes.CutPrefix(line, []byte(replyMark)); ok && err == nil {
+			err = json.Unmarshal(text, &answer)
 			break
 		}
 	}
 	if !timer.Stop() {
-		_ = w.stop() // killed by the timer
-		return result, fmt.Errorf("no result within the timeout of %v", w.timeout)
+		_ = w.stop() // the timer has ended it
+		return answer, fmt.Errorf("no result within the timeout of %v", w.timeout)
 	}
 	if err == nil {
-		return result, nil
+		return answer, nil
 	}
-	if exit := w.stop(); exit != nil {
-		return result, w.stderr.Crash(exit)
+	exit := w.stop()
+	if _, failed := errors.AsType[*exec.ExitError](exit); failed {
+		return answer, w.stderr.Crash(exit)
 	}
-	return result, errors.New("the worker ended without an answer; does the program call conform.Serve?")
+	return answer, errors.New("the worker ended without an answer; does the program call conform.Serve?")
 }
 
 // exactly returns the value of -test.run that matches one test.

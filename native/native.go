@@ -4,6 +4,7 @@ package native
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
@@ -28,8 +29,8 @@ const (
 	SharedLibrary // needs a linker
 )
 
-// Options says what to compile to. LLVMVersion is that of the library, whatever
-// the field says.
+// Options says what to compile to. Only the library's own LLVM and later ones
+// read its bitcode, so for that format an older LLVMVersion is refused.
 type Options struct {
 	spirv2ll.Options
 	Format Format
@@ -59,6 +60,10 @@ func Compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error)
 	library, err := llvm.Load()
 	if err != nil {
 		return nil, err
+	}
+	if opts.Format == Bitcode && opts.LLVMVersion != 0 && opts.LLVMVersion < library.Version {
+		return nil, fmt.Errorf("LLVM %d cannot be relied on to read bitcode from LLVM %d; write text, or set SPIRV2LL_LLVM=%[1]d to use its library",
+			opts.LLVMVersion, library.Version)
 	}
 	var machine *llvm.Machine
 	if opts.Target != spirv2ll.TargetSPIRV {

@@ -147,7 +147,7 @@ func TestParseTakesFilesAsPeopleSaveThem(t *testing.T) {
 		"BOM":              "\uFEFF" + text,
 		"tabs, no newline": strings.TrimSpace(strings.ReplaceAll(text, "  ", "\t")),
 		"UTF-16LE":         utf16Text(binary.LittleEndian, "\uFEFF"+text),
-		"UTF-16BE, no BOM": utf16Text(binary.BigEndian, text),
+		"UTF-16BE":         utf16Text(binary.BigEndian, "\uFEFF"+text),
 		"glslang -x":       "\t// 1116.6.0\n\t" + words + "\n",
 		"glslang --vn":     "\t// 1116.6.0\n\t #pragma once\nconst uint32_t kernel[] = {\n\t" + words + "\n};\n",
 		"UTF-16 C array":   utf16Text(binary.LittleEndian, "\uFEFF/* a, b */ {"+words+"}"),

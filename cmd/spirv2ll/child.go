@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strconv"
 	"syscall"
 	"time"
@@ -24,6 +23,9 @@ const envChild = "SPIRV2LL_CHILD"
 // with which LLVM and the Go runtime exit.
 const childStatusBase = 64
 
+// childInterrupted is the status of a child that a signal has ended.
+const childInterrupted = childStatusBase + 3
+
 func childTask() (input int, isChild bool) {
 	input, err := strconv.Atoi(os.Getenv(envChild))
 	return input, err == nil
@@ -36,14 +38,10 @@ func childStatus(status int) int {
 	return childStatusBase + status
 }
 
-// interruptible returns a context that Ctrl-C or a request to terminate cancels.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-}
-
 // inChild runs this command again in a child, for one input. If the child
 // dies, it says why, and clears up beside the outputs.
 func inChild(ctx context.Context, input int, outputs []string) error {
+	defer supervise.Hold()()
 	child, err := supervise.Command(ctx, os.Args[1:], envChild+"="+strconv.Itoa(input))
 	if err != nil {
 		return err
@@ -65,8 +63,8 @@ func inChild(ctx context.Context, input int, outputs []string) error {
 	switch status, _ := exit.Sys().(syscall.WaitStatus); {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case status.Signaled() && status.Signal() == syscall.SIGINT:
-		return errors.New("interrupt signal received")
+	case exit.ExitCode() == childInterrupted:
+		return errors.New("interrupted by a signal")
 	case status.Signaled() && status.Signal() == syscall.SIGPIPE:
 		return statusError(statusFailed) // whoever was reading has had enough
 	}
@@ -75,9 +73,8 @@ func inChild(ctx context.Context, input int, outputs []string) error {
 
 // superviseChild has a child do the work for a command's one input, until a signal or the timeout, unless that is 0.
 func superviseChild(ctx context.Context, input string, timeout time.Duration, outputs ...string) error {
-	ctx, stop := interruptible(ctx)
-	defer stop()
 	if timeout > 0 {
+		var stop context.CancelFunc
 		ctx, stop = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result within the timeout of %v", timeout))
 		defer stop()
 	}

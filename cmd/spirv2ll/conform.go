@@ -13,6 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/conform"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // conformJob is one conform command.
@@ -60,7 +61,7 @@ The status is 1 if a test failed or none ran.`,
 func (j *conformJob) run(ctx context.Context, paths []string) error {
 	// A report on standard output has it to itself.
 	lines := os.Stdout
-	if j.json == "-" || j.junit == "-" {
+	if isStandardOutput(j.json) || isStandardOutput(j.junit) {
 		lines = os.Stderr
 	}
 	j.opts.Lanes, j.opts.Barrier = j.code.Lanes, j.code.Barrier
@@ -72,9 +73,13 @@ func (j *conformJob) run(ctx context.Context, paths []string) error {
 		}
 		showProgress(done, total)
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
+	ledger.noteInputs(paths...)
+	if err := ledger.check(j.json, j.junit); err != nil {
+		return err
+	}
+	release := supervise.Hold()
 	report, err := conform.Run(ctx, paths, j.opts)
+	release()
 	if err != nil {
 		return err
 	}

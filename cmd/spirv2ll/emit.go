@@ -56,7 +56,7 @@ func formatNames() (names []string) {
 // formatOf returns the format that a file's extension stands for.
 func formatOf(path string) format {
 	for i, f := range formats {
-		if slices.Contains(f.extensions, filepath.Ext(path)) {
+		if slices.Contains(f.extensions, extensionOf(path)) {
 			return format(i)
 		}
 	}
@@ -70,7 +70,13 @@ func (j *translateJob) extension() string {
 	return formats[j.emit].extensions[0]
 }
 
+// mlirVersion is the release of LLVM whose dialect the MLIR printer writes.
+const mlirVersion = 22
+
 func (j *translateJob) checkOptions() error {
+	if version := j.opts.LLVMVersion; j.emit == emitMLIR && version != 0 && version < mlirVersion {
+		return usagef("MLIR is written for LLVM %d, so --llvm-version %d cannot hold", mlirVersion, version)
+	}
 	if f := formats[j.emit]; f.needsLLVM {
 		return (&native.Options{Options: j.opts, Format: f.native}).Check()
 	}
@@ -79,6 +85,23 @@ func (j *translateJob) checkOptions() error {
 
 // stageFunc keeps a stage for --save-temps, under the input's name and a suffix.
 type stageFunc = func(suffix string, data []byte)
+
+func (j *translateJob) stagePath(input, suffix string) string {
+	return filepath.Join(j.saveTemps, stem(input)+suffix)
+}
+
+// stageSuffixes lists what --save-temps keeps of an input, as far as that is known before it is read.
+func (j *translateJob) stageSuffixes() []string {
+	switch {
+	case j.saveTemps == "":
+		return nil
+	case j.perEntry || !formats[j.emit].needsLLVM:
+		return []string{".in.spv"}
+	case j.emit == emitShared:
+		return []string{".in.spv", ".ll", ".opt.ll", ".o"}
+	}
+	return []string{".in.spv", ".ll", ".opt.ll"}
+}
 
 // translate takes one input to its output, and to the files that go with it.
 func (j *translateJob) translate(ctx context.Context, input, output string) error {
@@ -110,7 +133,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		}
 		keep = func(suffix string, data []byte) {
 			if keepErr == nil {
-				keepErr = atomicfile.Write(atomicfile.File{Path: filepath.Join(j.saveTemps, stem(input)+suffix), Data: data})
+				keepErr = writeFiles(atomicfile.File{Path: j.stagePath(input, suffix), Data: data})
 			}
 		}
 		keep(".in.spv", m.Encode())
@@ -148,7 +171,9 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 func symbolPrefix(input string) string {
 	name := stem(input)
 	for _, extension := range []string{".glsl", ".comp", ".cl"} {
-		name = strings.TrimSuffix(name, extension)
+		if extensionOf(name) == extension {
+			name = strings.TrimSuffix(name, filepath.Ext(name))
+		}
 	}
 	if name = cheader.Identifier(name); name == "" || input == "-" {
 		return ""

@@ -38,8 +38,7 @@ func TestScriptsAsEditorsSaveThem(t *testing.T) {
 	s.write("windows.amber", []byte(windows))
 	s.write("wide.amber", wide)
 	s.write("old.amber", bytes.ReplaceAll(bytes.TrimSpace(script), []byte("\n"), []byte("\r")))
-	s.write("unmarked.amber", wide[2:])
-	s.prints("conform windows.amber wide.amber old.amber unmarked.amber", "4 passed, 0 failed, 0 skipped\n")
+	s.prints("conform windows.amber wide.amber old.amber", "3 passed, 0 failed, 0 skipped\n")
 }
 
 func TestSourcesAsEditorsSaveThem(t *testing.T) {

@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/graph"
+	"github.com/spirv2ll/spirv2ll/internal/graph/source"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -49,6 +52,7 @@ func (j *graphJob) command(use, short string, work func(context.Context) error) 
 			if err := j.read(); err != nil {
 				return err
 			}
+			defer supervise.During(supervise.Kernel)()
 			return work(command.Context())
 		}
 		return superviseChild(command.Context(), j.path, j.timeout, j.output)
@@ -78,11 +82,34 @@ func (j *graphJob) read() (err error) {
 	} else {
 		j.graph, err = parseFile(j.path, graph.Parse)
 	}
-	if err != nil || j.tuning == "" {
+	if err != nil {
 		return inFile(j.path, err)
+	}
+	j.noteInputs()
+	if j.tuning == "" {
+		return nil
 	}
 	j.opts.Tuning, err = parseFile(j.tuning, graph.ParseTuning)
 	return inFile(j.tuning, err)
+}
+
+// noteInputs records the files that the graph names. Those that they include are noted as they are compiled.
+func (j *graphJob) noteInputs() {
+	var names []string
+	for _, b := range j.graph.Buffers {
+		names = append(append(names, b.Input), b.Samples...)
+	}
+	nodes := slices.Clone(j.graph.Nodes)
+	for _, subgraph := range j.graph.Graphs {
+		nodes = append(nodes, subgraph.Nodes...)
+	}
+	for _, n := range nodes {
+		names = append(names, n.Module)
+	}
+	ledger.noteInputs(j.path)
+	for _, name := range names {
+		ledger.noteInputs(source.Resolve(j.graph.Dir, name))
+	}
 }
 
 func parseFile[T any](path string, parse func([]byte) (*T, error)) (*T, error) {

@@ -32,7 +32,7 @@ func TestGraphStreamsAndRefuses(t *testing.T) {
 	if !bytes.Equal(s.read("y.bin"), s.read(filepath.Join("out", "y.0001.bin"))) {
 		t.Error("a stream's first output differs from a single run's")
 	}
-	s.expect("graph run save.json --input x=y.bin", statusFailed, "would replace an input")
+	s.expect("graph run save.json --input x=y.bin", statusUsage, "would replace the input")
 	s.expect("graph run save.json --input x=f32:1", statusFailed, "size mismatch")
 	s.expect("graph run save.json --input z=f32:1", statusUsage, `the graph's inputs are ["x"]`)
 	s.expect("graph run save.json --tuning save.json", statusFailed, "save.json: $.buffers: there is no such field")

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -38,8 +37,8 @@ Without -o, or with a FILE.ll, it writes the module alone. Into DIR it writes, n
 
 func (j *graphJob) build(ctx context.Context, opts graph.BuildOptions) error {
 	stem := j.stem()
-	opts.Options, opts.Name, opts.ModuleOnly = j.opts, cmp.Or(opts.Name, stem), j.output == "-" || filepath.Ext(j.output) == ".ll"
-	if extension := filepath.Ext(j.output); slices.Contains([]string{".o", ".h", ".so", ".bc", ".s", ".ptx", ".json"}, extension) {
+	opts.Options, opts.Name, opts.ModuleOnly = j.opts, cmp.Or(opts.Name, stem), isStream(j.output) || extensionOf(j.output) == ".ll"
+	if extension := extensionOf(j.output); slices.Contains([]string{".o", ".h", ".so", ".bc", ".s", ".ptx", ".json"}, extension) {
 		return usagef("-o takes a FILE.ll or a folder, not a %s file; the object and the rest are written into the folder", extension)
 	}
 	built, err := graph.Build(ctx, j.graph, opts)

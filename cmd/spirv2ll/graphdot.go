@@ -16,9 +16,6 @@ func graphDotCommand() *cobra.Command {
 		if err != nil {
 			return inFile(j.path, err)
 		}
-		if err := checkNotInput(j.output, j.path, j.tuning); err != nil {
-			return err
-		}
 		return writeFiles(atomicfile.File{Path: j.output, Data: text})
 	})
 	command.Example = "  spirv2ll graph dot chain.graph.json | dot -Tsvg > chain.svg"

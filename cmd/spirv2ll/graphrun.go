@@ -56,7 +56,7 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case slices.Contains([]string{".npy", ".png", ".bin"}, strings.ToLower(filepath.Ext(j.output))), j.output == "-":
+	case slices.Contains([]string{".npy", ".png", ".bin"}, extensionOf(j.output)), j.output == "-":
 		return usagef("-o takes a folder; the graph's file names each output")
 	case j.repeat < 1:
 		return usagef("--repeat must be positive")
@@ -143,24 +143,15 @@ func numbered(name string, item int) string {
 }
 
 func (j *graphRunJob) checkOutputs(items []map[string]string) error {
-	var read []string
+	paths := []string{j.stats}
 	for _, b := range j.graph.Buffers {
-		read = append(read, source.Resolve(j.graph.Dir, b.Input))
-	}
-	for _, item := range items {
-		read = slices.AppendSeq(read, maps.Values(item))
-	}
-	if err := checkNotInput(j.stats, append(read, j.path, j.tuning)...); err != nil {
-		return err
-	}
-	for _, b := range j.graph.Buffers {
-		for i := 0; b.Output != "" && i < len(items); i++ {
-			if err := checkNotInput(filepath.Join(j.output, numbered(b.Output, min(len(items)-1, 1)*(i+1))), read...); err != nil {
-				return err
-			}
+		for i := 0; b.Output != "" && b.Output != "-" && i < len(items); i++ {
+			paths = append(paths, filepath.Join(j.output, numbered(b.Output, min(len(items)-1, 1)*(i+1))))
 		}
 	}
-	return nil
+	// A name that the graph gives to two outputs is a fault of its file, which compiling places.
+	slices.Sort(paths[1:])
+	return ledger.check(append(paths[:1], slices.Compact(paths[1:])...)...)
 }
 
 // save writes all of the outputs and the other files, or none.
@@ -169,7 +160,8 @@ func (j *graphRunJob) save(outputs graph.Buffers, item int, others ...atomicfile
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		a, path := arrayOf(j.ports[name]), j.graph.Buffers[name].Output
 		file := atomicfile.File{Path: numbered(path, item), Data: outputs[name]}
-		switch a.Data = file.Data; strings.ToLower(filepath.Ext(path)) {
+		a.Data = file.Data
+		switch extensionOf(path) {
 		case ".npy":
 			file.Data = datafile.EncodeNPY(a)
 		case ".png":
@@ -226,6 +218,7 @@ func inputSequence(g *graph.Graph, flags []string) ([]map[string]string, error) 
 		if _, absent := os.Stat(text); absent == nil || matches == nil {
 			matches = []string{text}
 		}
+		ledger.noteInputs(matches...)
 		sources[name] = append(sources[name], matches...)
 		count = max(count, len(sources[name]))
 	}

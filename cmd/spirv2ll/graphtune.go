@@ -66,7 +66,10 @@ func (j *graphTuneJob) run(ctx context.Context) error {
 	if output == "-" || plot == "-" || filepath.Clean(output) == filepath.Clean(plot) {
 		return usagef("the choice and the plot each need a file")
 	}
-	if err := cmp.Or(checkNotInput(output, j.path), checkNotInput(plot, j.path), j.readSamples(ctx)); err != nil {
+	if err := j.readSamples(ctx); err != nil {
+		return err
+	}
+	if err := ledger.check(output, plot); err != nil {
 		return err
 	}
 	j.tune.Threads = j.opts.Threads

@@ -51,6 +51,7 @@ func inFile(path string, err error) error {
 
 // readFile reads a file, or standard input for "-".
 func readFile(path string) (data []byte, err error) {
+	ledger.noteInputs(path)
 	if path == "-" {
 		data, err = io.ReadAll(os.Stdin)
 	} else {
@@ -61,6 +62,7 @@ func readFile(path string) (data []byte, err error) {
 
 // readBounded is readFile for a module: it stops just past the largest that is accepted.
 func readBounded(path string) ([]byte, error) {
+	ledger.noteInputs(path)
 	file := os.Stdin
 	if path != "-" {
 		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() && info.Size() <= spirv.MaxModuleBytes {
@@ -87,7 +89,7 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
 		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
-	} else if filepath.Ext(path) == ".cl" {
+	} else if toolchain.IsOpenCL(path) {
 		out, err = o.compileOpenCL(ctx, source)
 	}
 	return out, inFile(path, err)

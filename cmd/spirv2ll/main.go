@@ -12,6 +12,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/conform"
+	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 )
@@ -35,12 +36,16 @@ func main() {
 	conform.Serve()
 	if _, isChild := childTask(); isChild {
 		stderr = supervise.Relay()
-		os.Exit(childStatus(execute()))
+		os.Exit(childStatus(execute(func(error) { os.Exit(childInterrupted) })))
 	}
-	os.Exit(execute())
+	os.Exit(execute(func(cause error) {
+		fmt.Fprintln(stderr, "spirv2ll:", cause)
+		os.Exit(statusFailed)
+	}))
 }
 
-func execute() int {
+// execute runs the command line. After a signal, interrupted ends the process instead.
+func execute(interrupted func(cause error)) int {
 	root := translateCommand()
 	root.Use, root.Version = "spirv2ll INPUT... [-o FILE|DIR]", buildVersion()
 	root.Long = "spirv2ll translates SPIR-V to LLVM IR, and runs compute shaders and OpenCL kernels on the CPU.\n" +
@@ -55,7 +60,11 @@ func execute() int {
 		reflectCommand(), disCommand(), asCommand(), linkCommand(),
 		doctorCommand(),
 	)
-	command, err := root.ExecuteC()
+	ctx := readlog.With(supervise.OnSignal(interrupted), ledger.noteInputs)
+	command, err := root.ExecuteContextC(ctx)
+	if ctx.Err() != nil {
+		select {}
+	}
 	return report(command, err)
 }
 

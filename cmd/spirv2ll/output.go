@@ -1,28 +1,79 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // writeFiles writes each file whole, and replaces none unless all can be
 // written. A path of "-" or "" is standard output.
 func writeFiles(files ...atomicfile.File) error {
-	var named []atomicfile.File
-	for _, f := range files {
-		if f.Path != "-" && f.Path != "" {
-			named = append(named, f)
-		} else if _, err := os.Stdout.Write(f.Data); err != nil {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = cmp.Or(f.Path, "-")
+	}
+	if err := ledger.claim(paths...); err != nil {
+		return err
+	}
+	var replaced []atomicfile.File
+	for i, f := range files {
+		if !isStream(paths[i]) {
+			replaced = append(replaced, f)
+			continue
+		}
+		if err := writeStream(paths[i], f.Data); err != nil {
 			return err
 		}
 	}
-	return atomicfile.Write(named...)
+	defer supervise.Hold()() // only now, since a pipe can block for ever
+	return atomicfile.Write(replaced...)
+}
+
+func isStandardOutput(path string) bool {
+	descriptor, isOpen := atomicfile.Descriptor(path)
+	return path == "-" || isOpen && descriptor == 1
+}
+
+// isStream reports whether writing to path replaces nothing: it is an open descriptor, a device or a pipe.
+func isStream(path string) bool {
+	if _, isOpen := atomicfile.Descriptor(path); isOpen || path == "-" {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// inherited keeps the descriptors that have been written to from being closed as garbage.
+var inherited sync.Map
+
+// writeStream uses an open descriptor as it is. Opening its name would start at the beginning of a redirected file.
+func writeStream(path string, data []byte) (err error) {
+	switch descriptor, isOpen := atomicfile.Descriptor(path); {
+	case isStandardOutput(path):
+		_, err = os.Stdout.Write(data)
+		return err
+	case !isOpen:
+		err = os.WriteFile(path, data, 0o666)
+	case descriptor == 2:
+		_, err = stderr.Write(data)
+	default:
+		file := os.NewFile(uintptr(descriptor), path)
+		inherited.Store(file, nil)
+		_, err = file.Write(data)
+	}
+	if err != nil {
+		return atomicfile.Describe(path, err)
+	}
+	return nil
 }
 
 // writeInto writes files whose paths are plain names, or "-", to a folder that it makes if need be, and with them others.
@@ -36,17 +87,6 @@ func writeInto(dir string, files []atomicfile.File, others ...atomicfile.File) e
 		return err
 	}
 	return writeFiles(append(files, others...)...)
-}
-
-// checkNotInput refuses to write over a file that is read.
-func checkNotInput(output string, inputs ...string) error {
-	written, err := os.Stat(output)
-	for i := 0; err == nil && written.Mode().IsRegular() && i < len(inputs); i++ {
-		if read, err := os.Stat(inputs[i]); err == nil && os.SameFile(read, written) {
-			return inFile(output, errors.New("the output would replace an input"))
-		}
-	}
-	return nil
 }
 
 // writeBinary only writes to a terminal when told to.
@@ -76,3 +116,6 @@ func showProgress(done, total int) {
 		fmt.Fprint(os.Stderr, "\x1b[K")
 	}
 }
+
+// extensionOf returns a file's extension in lower case.
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }

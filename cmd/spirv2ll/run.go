@@ -16,6 +16,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -86,6 +87,7 @@ func (j *runJob) start(ctx context.Context, path string) error {
 		return err
 	}
 	if _, isChild := childTask(); isChild {
+		defer supervise.During(supervise.Kernel)()
 		return j.run(ctx, path)
 	}
 	outputs := []string{j.stats}
@@ -272,5 +274,9 @@ func (j *runJob) outputs(set *runarg.Set, stats *runStats) (outputs []runOutput,
 	if j.stats != "" {
 		outputs = append(outputs, runOutput{j.stats, stats.encode})
 	}
-	return outputs, nil
+	paths := make([]string, len(outputs))
+	for i, out := range outputs {
+		paths[i] = out.path
+	}
+	return outputs, ledger.check(paths...)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,7 +50,7 @@ func translateCommand() *cobra.Command {
 	}, "what the code is for (default spirv, which is target-neutral)")
 	choiceFlag(command, &job.emit, "emit", formatNames(), "what to write (default by the output's extension, else ll)")
 	flags.StringVar(&job.opts.Triple, "triple", "", "the target `TRIPLE`, such as aarch64-linux-gnu")
-	flags.IntVar(&job.opts.LLVMVersion, "llvm-version", 0, "write text that LLVM `N` and later can read (default 19)")
+	flags.IntVar(&job.opts.LLVMVersion, "llvm-version", 0, "write IR that LLVM `N` and later can read (default 19 for text, and the library's own for bitcode)")
 	moduleFlags(command, &job.opts, &job.input)
 	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
 	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
@@ -87,9 +86,6 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 	}
 	work := func(i int) error { return j.translate(ctx, inputs[i], outputs[i]) }
 	if formats[j.emit].needsLLVM { // which can end the process that it is in
-		var stop context.CancelFunc
-		ctx, stop = interruptible(ctx)
-		defer stop()
 		work = func(i int) error { return inFile(inputs[i], inChild(ctx, i, outputs[i:i+1])) }
 	}
 	if len(inputs) == 1 {
@@ -105,7 +101,7 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 	intoFolder := len(inputs) > 1 || j.perEntry || statErr == nil && info.IsDir() ||
 		j.output != "" && os.IsPathSeparator(j.output[len(j.output)-1])
 	if !given("emit") && !intoFolder {
-		if slices.Contains([]string{".spv", ".spvasm"}, filepath.Ext(j.output)) {
+		if slices.Contains([]string{".spv", ".spvasm"}, extensionOf(j.output)) {
 			return nil, usagef("translating writes LLVM IR; for SPIR-V in %s, use the command as or dis", j.output)
 		}
 		j.emit = formatOf(j.output)
@@ -125,10 +121,7 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 	case j.output == "" && formats[j.emit].binary && isTerminal(os.Stdout):
 		return nil, usagef("--emit %s is not text; use -o FILE, or -o - to see it anyway", formats[j.emit].name)
 	case !intoFolder:
-		if checkNotInput(j.output, inputs[0]) != nil {
-			return nil, usagef("the output would replace the input %s", inputs[0])
-		}
-		return []string{j.output}, nil
+		return []string{j.output}, j.checkFiles(inputs, []string{j.output})
 	}
 	sourceOf := make(map[string]string, len(inputs))
 	for _, input := range inputs {
@@ -141,7 +134,25 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 		}
 		outputs, sourceOf[output] = append(outputs, output), input
 	}
+	if err := j.checkFiles(inputs, outputs); err != nil {
+		return nil, err
+	}
 	return outputs, os.MkdirAll(j.output, 0o777)
+}
+
+// checkFiles looks at the files of all the inputs together, which no one child writes.
+func (j *translateJob) checkFiles(inputs, outputs []string) error {
+	ledger.noteInputs(slices.Concat(inputs, j.input.links)...)
+	if _, isChild := childTask(); isChild { // the parent has looked
+		return nil
+	}
+	files := append([]string{j.depfile}, outputs...)
+	for _, input := range inputs {
+		for _, suffix := range j.stageSuffixes() {
+			files = append(files, j.stagePath(input, suffix))
+		}
+	}
+	return ledger.check(files...)
 }
 
 // stem is an input's name without its folder, and without .spv or .spvasm.
@@ -151,8 +162,8 @@ func stem(input string) string {
 		return "stdin"
 	}
 	name := filepath.Base(input)
-	if extension := filepath.Ext(name); slices.Contains([]string{".spv", ".spvasm"}, extension) {
-		return strings.TrimSuffix(name, extension)
+	if slices.Contains([]string{".spv", ".spvasm"}, extensionOf(name)) {
+		return strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return name
 }
@@ -174,7 +185,7 @@ func sideBySide(ctx context.Context, command *cobra.Command, total int, work fun
 				mu.Unlock()
 				err := work(i)
 				mu.Lock()
-				if !errors.Is(err, context.Canceled) && report(command, err) != 0 {
+				if ctx.Err() == nil && report(command, err) != 0 {
 					failed++
 				}
 				done++

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
@@ -21,6 +22,8 @@ type Session struct {
 	Dir      string // the file's folder
 	Options  compute.Options
 	Producer toolchain.Producer
+	// FilesRead lists what ReadFile was asked for.
+	FilesRead []string
 
 	cleanups []func()
 }
@@ -47,7 +50,13 @@ func (s *Session) ReadFile(name string) ([]byte, error) {
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("%s is outside the test's folder", name)
 	}
-	return os.ReadFile(filepath.Join(s.Dir, name))
+	path := filepath.Join(s.Dir, name)
+	s.FilesRead = append(s.FilesRead, path)
+	data, err := os.ReadFile(path)
+	if err := textfile.CheckPresent(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, err
 }
 
 // Close frees the session's memory and code.

@@ -55,7 +55,7 @@ func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err
 	out, source := toolchain.Output{SPIRV: text}, toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
 		out, err = toolchain.GLSL(ctx, source, stage, toolchain.DefaultEnvironment)
-	} else if filepath.Ext(path) == ".cl" {
+	} else if toolchain.IsOpenCL(path) {
 		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaBackend, []string{"-cl-kernel-arg-info"})
 	}
 	if err == nil {

@@ -21,8 +21,8 @@ type File struct {
 }
 
 // Write puts every file in place. None is replaced until all are written.
-// A device or a pipe cannot be replaced, so it is written to directly.
-func Write(files ...File) (err error) {
+// What cannot be replaced, such as a device or a pipe, is written to directly.
+func Write(files ...File) error {
 	type staged struct{ from, to string }
 	var pending []staged
 	defer func() {
@@ -30,45 +30,89 @@ func Write(files ...File) (err error) {
 			_ = os.Remove(s.from) // best effort; the error that matters is on its way
 		}
 	}()
+	var direct []File
 	for _, f := range files {
-		target := resolve(f.Path)
-		info, statErr := os.Stat(target)
-		if statErr == nil && !info.Mode().IsRegular() {
-			if err := os.WriteFile(f.Path, f.Data, 0o666); err != nil {
-				return describe(f.Path, err)
-			}
-			continue
+		target := Resolve(f.Path)
+		temporary, err := stage(f, target)
+		switch {
+		case err != nil:
+			return Describe(f.Path, err)
+		case temporary == "":
+			direct = append(direct, f)
+		default:
+			pending = append(pending, staged{temporary, target})
 		}
-		mode := fs.FileMode(0o666)
-		if f.Executable {
-			mode = 0o777
-		} else if statErr == nil {
-			mode = info.Mode().Perm()
-		}
-		temporary := filepath.Join(filepath.Dir(target), prefix(os.Getpid())+strconv.FormatUint(serial.Add(1), 10))
-		_ = os.Remove(temporary) // left by a dead process that had our id, if it is there at all
-		out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-		if err != nil {
-			return describe(f.Path, err)
-		}
-		pending = append(pending, staged{temporary, target})
-		_, err = out.Write(f.Data)
-		if err = errors.Join(err, out.Close()); err != nil {
-			return describe(f.Path, err)
+	}
+	for _, f := range direct {
+		if err := os.WriteFile(f.Path, f.Data, 0o666); err != nil {
+			return Describe(f.Path, err)
 		}
 	}
 	for len(pending) > 0 {
 		if err := os.Rename(pending[0].from, pending[0].to); err != nil {
-			return describe(pending[0].to, err)
+			return Describe(pending[0].to, err)
 		}
 		pending = pending[1:]
 	}
 	return nil
 }
 
+// stage writes f beside its target, and returns the name that it has there. That
+// is empty if the target can only be written in place.
+func stage(f File, target string) (temporary string, err error) {
+	old, err := os.Stat(target)
+	exists := err == nil
+	switch {
+	case exists && !old.Mode().IsRegular():
+		return "", nil
+	case exists:
+		err = checkWritable(target)
+	case errors.Is(err, fs.ErrNotExist):
+		err = nil
+	}
+	if err != nil {
+		return "", err
+	}
+	mode := fs.FileMode(0o666)
+	if f.Executable {
+		mode = 0o777
+	} else if exists {
+		mode = old.Mode().Perm()
+	}
+	temporary = filepath.Join(filepath.Dir(target), prefix(os.Getpid())+strconv.FormatUint(serial.Add(1), 10))
+	_ = os.Remove(temporary) // left by a dead process that had our id, if it is there at all
+	out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if exists && errors.Is(err, fs.ErrPermission) { // the folder is read-only
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	if exists && !f.Executable {
+		_ = out.Chmod(mode) // undoes the umask, where the file system has modes
+	}
+	_, err = out.Write(f.Data)
+	if err := errors.Join(err, out.Close()); err != nil {
+		_ = os.Remove(temporary)
+		return "", err
+	}
+	return temporary, nil
+}
+
+// checkWritable respects a file that is read-only, which renaming would not.
+func checkWritable(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		return file.Close()
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil // it is in use, say, and may still be replaced
+}
+
 // Sweep removes what a process that was killed left half-written beside path, or in it if it is a folder.
 func Sweep(path string, pid int) {
-	dir := filepath.Dir(resolve(path))
+	dir := filepath.Dir(Resolve(path))
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		dir = path
 	}
@@ -84,18 +128,8 @@ var serial atomic.Uint64
 
 func prefix(pid int) string { return ".spirv2ll-" + strconv.Itoa(pid) + "-" }
 
-// resolve follows a symbolic link, so that the link itself is not replaced.
-func resolve(path string) string {
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			return target
-		}
-	}
-	return path
-}
-
-// describe names the file that the user asked for, not the temporary one.
-func describe(path string, err error) error {
+// Describe names the file that the user asked for, not the temporary one.
+func Describe(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

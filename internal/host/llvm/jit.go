@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // Code is an object file loaded into this process.
@@ -14,6 +15,7 @@ type Code struct {
 
 // LoadObject links an object for this machine against libc and libm.
 func (l *Library) LoadObject(object []byte) (*Code, error) {
+	defer supervise.During(supervise.LLVM)()
 	const action = "load the code"
 	b, err := hostBackend()
 	if err != nil {
@@ -43,6 +45,7 @@ func (l *Library) LoadObject(object []byte) (*Code, error) {
 
 // Lookup returns a function that the object exports.
 func (c *Code) Lookup(symbol string) (cfunc.Func, error) {
+	defer supervise.During(supervise.LLVM)()
 	var address uint64
 	err := c.l.check("link "+symbol, c.l.c.OrcLLJITLookup.Call(c.jit,
 		uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(cfunc.CString(symbol)))))

@@ -8,6 +8,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // Module is parsed IR in a context of its own. It serves one goroutine at a time.
@@ -34,6 +35,7 @@ var diagnosticHandler = sync.OnceValue(func() uintptr {
 
 // Parse reads IR, as text or bitcode, and verifies it.
 func (l *Library) Parse(ir []byte) (*Module, error) {
+	defer supervise.During(supervise.LLVM)()
 	m := &Module{l: l, context: l.c.ContextCreate.Call()}
 	modules.Store(m.context, m)
 	l.c.ContextSetDiagnosticHandler.Call(m.context, diagnosticHandler(), m.context)
@@ -76,6 +78,7 @@ func (m *Module) retarget(machine *Machine) {
 
 // RunPasses runs a pipeline as `opt -passes` spells it. machine may be nil.
 func (m *Module) RunPasses(passes string, machine *Machine) error {
+	defer supervise.During(supervise.LLVM)()
 	var machineRef uintptr
 	if machine != nil {
 		m.retarget(machine)
@@ -122,6 +125,7 @@ func (m *Module) Object(machine *Machine) ([]byte, error) {
 }
 
 func (m *Module) emit(machine *Machine, fileType uintptr) ([]byte, error) {
+	defer supervise.During(supervise.LLVM)()
 	const action = "generate code"
 	m.retarget(machine)
 	var message, buffer uintptr

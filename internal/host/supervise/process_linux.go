@@ -2,7 +2,6 @@ package supervise
 
 import (
 	"os"
-	"os/exec"
 	"syscall"
 )
 
@@ -16,6 +15,6 @@ func Executable() (string, error) {
 	return self, nil
 }
 
-func dieWithParent(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+func signalWhenOrphaned(attributes *syscall.SysProcAttr, signal syscall.Signal) {
+	attributes.Pdeathsig = signal
 }

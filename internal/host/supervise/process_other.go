@@ -4,10 +4,10 @@ package supervise
 
 import (
 	"os"
-	"os/exec"
+	"syscall"
 )
 
 // Executable returns a path to the running program.
 func Executable() (string, error) { return os.Executable() }
 
-func dieWithParent(*exec.Cmd) {}
+func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}

@@ -3,9 +3,10 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // CheckPresent returns an error if data only stands in for a file.
@@ -16,16 +17,11 @@ func CheckPresent(data []byte) error {
 	return nil
 }
 
-// Decode returns UTF-8 with line feeds and no byte-order mark, given UTF-8 or UTF-16 with any line ends. A text whose
-// first line ends in a bare line feed keeps its carriage returns, which can only be meant, inside strings.
+// Decode returns UTF-8 with line feeds and no byte-order mark, given UTF-8 or marked UTF-16 with any line ends. A text
+// whose first line ends in a bare line feed keeps its carriage returns, which can only be meant, inside strings.
 func Decode(data []byte) []byte {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xFF\xFE")) || len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		data = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xFE\xFF")) || len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		data = fromUTF16(data, binary.BigEndian)
-	}
-	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	// Other bytes pass as they are, since a string in a module need not be UTF-8. Neither decoder fails.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	switch end := bytes.IndexByte(text, '\n'); {
 	case end < 0:
 		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
@@ -33,12 +29,4 @@ func Decode(data []byte) []byte {
 		return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	}
 	return text
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }

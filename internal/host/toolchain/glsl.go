@@ -14,7 +14,7 @@ const DefaultEnvironment = "vulkan1.3"
 // GLSLStage returns glslang's name for the stage that a file's name declares,
 // as in k.comp or k.comp.glsl. A bare .glsl is a compute shader.
 func GLSLStage(path string) (stage string, ok bool) {
-	base, isGLSL := strings.CutSuffix(path, ".glsl")
+	base, isGLSL := strings.CutSuffix(strings.ToLower(path), ".glsl")
 	stage = strings.TrimPrefix(filepath.Ext(base), ".")
 	if slices.Contains(strings.Fields("comp vert frag geom tesc tese mesh task rgen rint rahit rchit rmiss rcall"), stage) {
 		return stage, true
@@ -37,7 +37,7 @@ func GLSL(ctx context.Context, source Source, stage, env string) (Output, error)
 	if source.Debug {
 		options = append(options, "-gV")
 	}
-	return source.compile("."+stage, []string{glslang}, options, func(dir, input, includeDir string) error {
+	return source.compile(ctx, "."+stage, []string{glslang}, options, func(dir, input, includeDir string) error {
 		return run(ctx, dir, glslang, append(options, "-I"+includeDir, "--depfile", depfileName, "-o", outputName, input)...)
 	})
 }

@@ -36,7 +36,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if err != nil {
 		return Output{}, err
 	}
-	return source.compile(".cl", tools, options, func(dir, input, includeDir string) error {
+	return source.compile(ctx, ".cl", tools, options, func(dir, input, includeDir string) error {
 		args := append(slices.Clone(options), "-I", includeDir, "-MMD", "-MF", depfileName, input)
 		for i, arg := range args {
 			if path, ok := strings.CutPrefix(arg, "-I"); ok && path != "" && !filepath.IsAbs(path) {

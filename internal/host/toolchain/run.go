@@ -6,18 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // ErrRejected reports that a tool ran to its end, and refused its input.
 var ErrRejected = errors.New("failed")
 
+// errIncomplete is for a tool that reported success without writing all its output, as glslang does.
+var errIncomplete = errors.New("the compiler's output is empty or cut short; is the folder for temporary files full?")
+
 // run runs a program. If it fails, the error has the start of what it said.
 func run(ctx context.Context, dir, path string, args ...string) error {
-	cmd := exec.CommandContext(ctx, path, args...)
+	cmd := supervise.Tool(ctx, path, args...)
 	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir) // so that the files of one that is killed go with the folder
 	output, err := cmd.CombinedOutput()
 	if err == nil {
 		return nil
@@ -39,6 +44,7 @@ func run(ctx context.Context, dir, path string, args ...string) error {
 // inScratch calls f with a folder that is removed afterwards, and returns the
 // file that f left there under the name output.
 func inScratch(output string, f func(dir string) error) ([]byte, error) {
+	defer supervise.Hold()()
 	dir, err := os.MkdirTemp("", "spirv2ll-")
 	if err != nil {
 		return nil, err
@@ -50,7 +56,11 @@ func inScratch(output string, f func(dir string) error) ([]byte, error) {
 	if err := f(dir); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(filepath.Join(dir, output))
+	data, err := os.ReadFile(filepath.Join(dir, output))
+	if err == nil && len(data) == 0 {
+		return nil, errIncomplete
+	}
+	return data, err
 }
 
 // convert runs the tool in a scratch folder that has data in the file input, and returns the file output.

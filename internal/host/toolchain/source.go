@@ -2,13 +2,18 @@ package toolchain
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // Source is a program to compile to SPIR-V.
@@ -34,12 +39,21 @@ const (
 	depfileName = "out.d"
 )
 
+// IsOpenCL reports whether a file's name is that of OpenCL C.
+func IsOpenCL(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cl") }
+
+// frontEnd compiles the file input to outputName in the scratch folder dir, and lists what it read in depfileName.
+type frontEnd = func(dir, input, includeDir string) error
+
 // compile runs a front end in a scratch folder, unless the cache has its
 // result. tools and options are all that shapes the result beside the source.
-func (s Source) compile(extension string, tools, options []string, frontEnd func(dir, input, includeDir string) error) (Output, error) {
+func (s Source) compile(ctx context.Context, extension string, tools, options []string, build frontEnd) (Output, error) {
 	// Front ends read CRLF themselves, and then they name the user's file.
 	if text := textfile.Decode(s.Text); !bytes.Equal(text, s.Text) && !bytes.Equal(text, bytes.ReplaceAll(s.Text, []byte("\r\n"), []byte("\n"))) {
 		s.Text, s.Path = text, ""
+	}
+	if info, err := os.Stat(s.Path); err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
+		s.Path = ""
 	}
 	input, err := filepath.Abs(s.Path)
 	if err != nil {
@@ -48,45 +62,80 @@ func (s Source) compile(extension string, tools, options []string, frontEnd func
 	if s.Path == "" {
 		input = "source" + extension
 	}
-	includeDir, err := filepath.Abs(s.IncludeDir)
-	if err != nil {
-		return Output{}, err
-	}
-	store, facts := cache.Default(), append([]string{"front end", extension, input}, options...)
-	for _, tool := range tools {
-		stamp, ok := cache.Stamp(tool)
-		if !ok {
-			store = nil
-		}
-		facts = append(facts, stamp)
-	}
-	// The key does not cover included files.
-	includes := bytes.Contains(s.Text, []byte("include"))
-	if includes {
-		store = nil
-	}
-	key := cache.NewKey(s.Text, facts...)
+	store, key := s.cacheEntry(input, tools, options)
 	if module, ok := store.Get(key); ok {
 		return Output{SPIRV: module}, nil
 	}
-	var out Output
+	out, err := s.compileInScratch(input, build)
+	if err != nil {
+		return Output{}, err
+	}
+	readlog.Note(ctx, out.Includes...)
+	m, err := spirv.Parse(out.SPIRV)
+	if err != nil {
+		return Output{}, fmt.Errorf("%w (%w)", errIncomplete, err)
+	}
+	if store != nil && len(out.Includes) == 0 && s.isUnchanged() && m.Check() == nil {
+		store.Put(key, out.SPIRV)
+	}
+	return out, nil
+}
+
+func (s Source) compileInScratch(input string, build frontEnd) (out Output, err error) {
+	includeDir, err := filepath.Abs(s.IncludeDir)
+	if err != nil {
+		return out, err
+	}
 	out.SPIRV, err = inScratch(outputName, func(dir string) error {
 		if s.Path == "" {
 			if err := os.WriteFile(filepath.Join(dir, input), s.Text, 0o600); err != nil {
 				return err
 			}
 		}
-		if err := frontEnd(dir, input, includeDir); err != nil || !includes {
+		if err := build(dir, input, includeDir); err != nil {
 			return err
 		}
 		rule, err := os.ReadFile(filepath.Join(dir, depfileName))
-		out.Includes = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool { return path == input })
+		// What is in the scratch folder is our own.
+		out.Includes = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool {
+			return path == input || !filepath.IsAbs(path) || filepath.Dir(path) == dir
+		})
 		return err
 	})
-	if err == nil {
-		store.Put(key, out.SPIRV)
-	}
 	return out, err
+}
+
+// cacheEntry returns where the result belongs. The cache is nil if more than a key can hold may shape it.
+func (s Source) cacheEntry(input string, tools, options []string) (*cache.Cache, cache.Key) {
+	self, err := supervise.Executable()
+	if err != nil || looksOutside(string(s.Text)) || slices.ContainsFunc(options, looksOutside) {
+		return nil, cache.Key{}
+	}
+	facts := append([]string{"front end", input}, options...)
+	for _, program := range append([]string{self}, tools...) {
+		stamp, ok := cache.Stamp(program)
+		if !ok {
+			return nil, cache.Key{}
+		}
+		facts = append(facts, stamp)
+	}
+	return cache.Default(), cache.NewKey(s.Text, facts...)
+}
+
+// looksOutside reports whether a source may ask for what no list of dependencies
+// shows: a system's header, whether a file exists, or the time.
+func looksOutside(text string) bool {
+	text = strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(text)
+	return slices.ContainsFunc([]string{"include", "import", "__has_", "__DATE__", "__TIME"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// isUnchanged reports whether the file that the front end read still holds the text that the key was made of.
+func (s Source) isUnchanged() bool {
+	if s.Path == "" {
+		return true
+	}
+	now, err := os.ReadFile(s.Path)
+	return err == nil && bytes.Equal(now, s.Text)
 }
 
 // prerequisites reads the right-hand side of one Make rule.
