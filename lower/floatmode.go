@@ -48,6 +48,18 @@ func (l *lowerer) floatModesOf(entry uint32) (modes floatModes) {
 	return modes
 }
 
+// refuseOwnFloatModes refuses a function that Intel's decorations give other arithmetic than the default.
+func (l *lowerer) refuseOwnFloatModes(function spirv.ID) {
+	for _, d := range l.ids[function].decorations {
+		switch d.Kind {
+		case spirv.DecorationFunctionRoundingModeINTEL, spirv.DecorationFunctionDenormModeINTEL, spirv.DecorationFunctionFloatingPointModeINTEL:
+			if isDefault := d.Operands[1] == 0; !isDefault && l.options.Concrete {
+				l.fail(spirv.Unsupported, "the decoration %v", d.Kind)
+			}
+		}
+	}
+}
+
 // functions lowers all functions, once for each set of modes that an entry point has.
 func (l *lowerer) functions() {
 	var sets []floatModes

@@ -31,6 +31,7 @@ func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	case control&spirv.FunctionControlInline != 0:
 		f.Attrs = append(f.Attrs, llvmgen.Keyword("alwaysinline"))
 	}
+	l.refuseOwnFloatModes(in.Result)
 	f.ResultAttrs = l.parameterAttrs(in.Result, l.resultType())
 	l.ids[in.Result].value = f.Address
 }
@@ -177,6 +178,9 @@ func (l *lowerer) instruction() *llvmgen.Value {
 
 func (l *lowerer) operation() *llvmgen.Value {
 	v := l.cooperativeOp()
+	if v == nil {
+		v = l.combineUnderModes()
+	}
 	if v != nil {
 		return v
 	}

@@ -207,3 +207,24 @@ func TestFloatModesHoldInFolding(t *testing.T) {
 		}
 	})
 }
+
+func TestGroupAndAtomicSumsRoundTowardZero(t *testing.T) {
+	module := glsl(t, shader(`#extension GL_EXT_spirv_intrinsics : require
+		#extension GL_EXT_shader_atomic_float : require
+		#extension GL_KHR_shader_subgroup_arithmetic : require
+		#extension GL_KHR_shader_subgroup_clustered : require
+		spirv_execution_mode(capabilities = [4468], 4463, 32);`, `
+		uint i = gl_LocalInvocationIndex;
+		float x = i == 0 ? 1 : -1e-20;
+		atomicAdd(data[0], -1e-20);
+		if (i >= 6 || i == 1) return;
+		vec4 sums = vec4(subgroupAdd(x), subgroupInclusiveAdd(x), subgroupExclusiveAdd(x), subgroupClusteredAdd(x, 4));
+		float product = subgroupMul(i == 0 ? 1 + 1.0 / 8388608 : i == 2 ? 1.75 : 1);
+		if (i == 3) { data[1] = sums.x; data[2] = sums.y; data[3] = sums.z; data[4] = sums.w; data[5] = product; }`))
+	onEach(t, everyTarget, func(t *testing.T, d device) {
+		const one = 0x3f800000 // each tiny term takes it one step down
+		got := []uint32{one, 0, 0, 0, 0, 0}
+		d.load(t, module, compute.Options{}).run(t, compute.Entry{}, []uint32{1}, compute.At(0, 0, compute.Buffer(got)))
+		equal(t, "sums", got, []uint32{one - 64, one - 4, one - 2, one - 1, one - 2, 0x3fe00001})
+	})
+}
