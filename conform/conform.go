@@ -24,6 +24,7 @@ type Producer = toolchain.Producer
 
 // The producers.
 const (
+	ViaEither     Producer = toolchain.ViaEither     // the translator if it is installed, and else the back end
 	ViaBackend    Producer = toolchain.ViaBackend    // clang with LLVM's own SPIR-V back end
 	ViaTranslator Producer = toolchain.ViaTranslator // clang, then Khronos's llvm-spirv
 )

@@ -209,7 +209,7 @@ func (l *lowerer) operation() *llvmgen.Value {
 func (l *lowerer) callOp() *llvmgen.Value {
 	switch l.in.Op {
 	case spirv.OpFunctionCall:
-		if v := l.libraryCall(); v != nil {
+		if v := l.hipCall(); v != nil {
 			return v
 		}
 		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)

@@ -77,7 +77,11 @@ func isTypeSuffix(word string) bool {
 }
 
 // hipCall lowers a call of such a function. It returns nil for any other.
-func (l *lowerer) hipCall(symbol string) *llvmgen.Value {
+func (l *lowerer) hipCall() *llvmgen.Value {
+	symbol, _, imported := l.linkage(spirv.ID(l.in.Operands[0]))
+	if !imported || !l.options.Concrete || l.Shader {
+		return nil
+	}
 	row, found := findHIPRow(symbol)
 	if !found {
 		return nil

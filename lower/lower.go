@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -17,6 +18,10 @@ import (
 // constant that [spirv.Module.Specialize] has not folded is read from a global.
 // The error is a [*spirv.Error].
 func Lower(m *spirv.Module, options Options) (program *Program, err error) {
+	m, err = openclc.Resolve(m) // LLVM's SPIR-V back end leaves some of OpenCL C's builtins as imports
+	if err != nil {
+		return nil, err
+	}
 	if options.AddressSpace == nil {
 		options.AddressSpace = friendlyAddressSpace
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -22,11 +23,11 @@ func doctorCommand() *cobra.Command {
 		Long: `Say which LLVM, CPU features and tools were found, and how to get the rest.
 Translating SPIR-V to text needs none of them. The status is 1 if there is no libLLVM to run kernels with.`,
 		Args: operands(0, 0),
-		RunE: func(*cobra.Command, []string) error { return doctor() },
+		RunE: func(command *cobra.Command, _ []string) error { return doctor(command.Context()) },
 	}
 }
 
-func doctor() error {
+func doctor(ctx context.Context) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	row := func(name, found string, err error) {
 		if err != nil {
@@ -50,9 +51,9 @@ func doctor() error {
 	}
 	path, err := toolchain.Glslang.Find()
 	row("GLSL", path, err)
-	paths, err := toolchain.FindTools(toolchain.ViaBackend)
+	paths, err := toolchain.FindTools(ctx, toolchain.ViaBackend)
 	row("OpenCL C, backend", strings.Join(paths, ", "), err)
-	paths, err = toolchain.FindTools(toolchain.ViaTranslator)
+	paths, err = toolchain.FindTools(ctx, toolchain.ViaTranslator)
 	row("OpenCL C, translator", strings.Join(paths, ", "), err)
 	path, err = toolchain.Optimizer.Find()
 	row("SPIR-V optimiser", path, err)

@@ -110,7 +110,6 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 			o.Bounds = spirv2ll.BoundsChecked
 		}
 		in.lines = in.lines || o.Bounds == spirv2ll.BoundsReport || *check
-		in.anyProducer = !flags.Changed("producer")
 		return nil
 	}
 	flags.VarP(flagFunc{"N", func(text string) error {
@@ -144,6 +143,6 @@ func specFlag(command *cobra.Command, values *[]spirv.SpecValue) {
 }
 
 func producerFlag(command *cobra.Command, producer *toolchain.Producer) {
-	choiceFlag(command, producer, "producer", []string{"backend", "translator"},
-		"OpenCL C goes through LLVM's SPIR-V back end (the default) or llvm-spirv")
+	choiceFlag(command, producer, "producer", []string{toolchain.ViaBackend: "backend", toolchain.ViaTranslator: "translator"},
+		"OpenCL C goes through LLVM's SPIR-V back end or llvm-spirv (default llvm-spirv if it is installed)")
 }

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
@@ -27,7 +26,6 @@ type inputOptions struct {
 	producer     toolchain.Producer
 	remarks      bool
 	lines        bool // have a front end keep source lines
-	anyProducer  bool // the user has not chosen one
 }
 
 // displayName is how messages name a file.
@@ -90,20 +88,9 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
 		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
 	} else if toolchain.IsOpenCL(path) {
-		out, err = o.compileOpenCL(ctx, source)
+		out, err = toolchain.OpenCL(ctx, source, o.producer, toolchain.SplitBuildOptions(o.buildOptions))
 	}
 	return out, inFile(path, err)
-}
-
-// compileOpenCL tries llvm-spirv first when lines are wanted, since LLVM's SPIR-V back end drops them.
-func (o *inputOptions) compileOpenCL(ctx context.Context, source toolchain.Source) (toolchain.Output, error) {
-	options := strings.Fields(o.buildOptions)
-	if o.lines && o.anyProducer {
-		if out, err := toolchain.OpenCL(ctx, source, toolchain.ViaTranslator, options); err == nil {
-			return out, nil
-		}
-	}
-	return toolchain.OpenCL(ctx, source, o.producer, options)
 }
 
 // readModule returns an input with the modules of --link linked in, and the

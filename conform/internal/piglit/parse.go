@@ -4,11 +4,11 @@ package piglit
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
 )
 
 // Program is a parsed test file.
@@ -31,11 +31,6 @@ type testCase struct {
 	expectFailure bool
 	in, out       []*argument
 }
-
-// extensions lists the OpenCL extensions that we answer for.
-const extensions = `cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_3d_image_writes
-	cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
-	cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_subgroups`
 
 // HasHeader reports whether OpenCL C source has a test's description in a comment.
 func HasHeader(source string) bool { return strings.Contains(source, "/*!") }
@@ -150,7 +145,7 @@ func (p *Program) configure(key, value string) (err error) {
 		}
 	case "require_device_extensions", "require_platform_extensions":
 		for name := range strings.FieldsSeq(value) {
-			if !slices.Contains(strings.Fields(extensions), name) {
+			if !openclc.Implements(name) {
 				return harness.Needs("%s", name)
 			}
 		}

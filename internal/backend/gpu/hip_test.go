@@ -28,7 +28,7 @@ func tool(t *testing.T, input []byte, name, args string) []byte {
 
 func hip(t *testing.T, text string, producer toolchain.Producer) []byte {
 	const flags = "-x hip --offload-arch=amdgcnspirv --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -O2 - -o out "
-	tools := must(toolchain.FindTools(producer))(t)
+	tools := must(toolchain.FindTools(t.Context(), producer))(t)
 	if producer == toolchain.ViaBackend {
 		return tool(t, []byte(text), tools[0], flags+"-use-spirv-backend -c")
 	}

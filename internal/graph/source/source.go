@@ -56,7 +56,7 @@ func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
 		out, err = toolchain.GLSL(ctx, source, stage, toolchain.DefaultEnvironment)
 	} else if toolchain.IsOpenCL(path) {
-		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaBackend, []string{"-cl-kernel-arg-info"})
+		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaEither, []string{"-cl-kernel-arg-info"})
 	}
 	if err == nil {
 		m, err = Parse(out.SPIRV)

@@ -3,19 +3,27 @@ package toolchain
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// Producer is a way from OpenCL C to SPIR-V.
-type Producer uint8
+// OpenCL C takes three steps. Clang makes LLVM IR. A producer turns that into
+// SPIR-V, with the builtins hidden from it. Package openclc then fills them in,
+// so that they mean the same whichever compilers are installed.
 
-// The producers.
+// The other files of the scratch folder.
 const (
-	ViaBackend    Producer = iota // clang with LLVM's own SPIR-V back end
-	ViaTranslator                 // clang, then Khronos's llvm-spirv
+	headerDir   = "system" // so that it is not among the includes
+	irName      = "out.ll"
+	bitcodeName = "out.bc"
 )
+
+const spirvTarget = "--target=spirv64"
 
 // OpenCL compiles OpenCL C. options are a program's build options; the language
 // is OpenCL C 1.2 unless they have -cl-std.
@@ -24,82 +32,98 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if err != nil {
 		return Output{}, err
 	}
-	options = append([]string{
-		"-x", "cl", "-cl-std=CL1.2", "-O0", "-c", "-fno-crash-diagnostics",
-		"-fno-discard-value-names",              // so that arguments can be bound by name
-		"-Wno-error=incompatible-pointer-types", // an error since clang 22, and only a warning to OpenCL drivers
-	}, options...)
-	if source.Debug {
-		options = append(options, "-gline-tables-only")
+	if err := anchorIncludes(options); err != nil {
+		return Output{}, err
 	}
-	tools, err := FindTools(producer)
+	tools, err := FindTools(ctx, producer)
 	if err != nil {
 		return Output{}, err
 	}
-	return source.compile(ctx, ".cl", tools, options, func(dir, input, includeDir string) error {
-		args := append(slices.Clone(options), "-I", includeDir, "-MMD", "-MF", depfileName, input)
-		for i, arg := range args {
-			if path, ok := strings.CutPrefix(arg, "-I"); ok && path != "" && !filepath.IsAbs(path) {
-				args[i] = "-I" + filepath.Join(includeDir, path)
-			}
-		}
-		if producer == ViaBackend {
-			return run(ctx, dir, tools[0], append(args, "--target=spirv64", "-o", outputName,
-				// Clang 22 stops at a printf without this, though the format is constant.
-				"-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
-		}
-		if err := run(ctx, dir, tools[0], append(args, "--target=spir64", "-emit-llvm", "-o", "out.bc")...); err != nil {
+	self, err := os.Executable() // the builtins are ours, so the result depends on this program too
+	if err != nil {
+		return Output{}, err
+	}
+	clang, translator := tools[0], tools[1:]
+	options = slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), options)
+	if source.Debug && len(translator) > 0 { // the back end would drop them
+		options = append(options, "-gline-tables-only")
+	}
+	return source.compile(ctx, ".cl", append(tools, self), options, func(dir, input, includeDir string) error {
+		if err := os.CopyFS(filepath.Join(dir, headerDir), openclc.Headers); err != nil {
 			return err
 		}
-		return run(ctx, dir, tools[1], "out.bc", "-o", outputName)
+		args := append(slices.Clone(options), "-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName)
+		if err := run(ctx, dir, clang, args...); err != nil {
+			return err
+		}
+		if err := rewriteFile(filepath.Join(dir, irName), prepareIR); err != nil {
+			return err
+		}
+		if err := produce(ctx, dir, tools); err != nil {
+			return err
+		}
+		return rewriteFile(filepath.Join(dir, outputName), resolveBuiltins)
 	})
 }
 
-// FindTools returns the programs of a producer, clang first. As a method it would be public, through conform's alias.
-func FindTools(p Producer) ([]string, error) {
-	if p == ViaBackend {
-		clang, err := Clang.Find()
-		return []string{clang}, err
+var frontEndOptions = []string{
+	"-x", "cl", "-cl-std=CL1.2", spirvTarget, "-S", "-emit-llvm", "-fno-crash-diagnostics",
+	// At -O0 clang leaves out the body of a plain inline function. No pass runs all the same.
+	"-O1", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing",
+	"-fno-discard-value-names",              // so that arguments can be bound by name
+	"-Wno-error=incompatible-pointer-types", // an error since clang 22, and only a warning to OpenCL drivers
+	"-Wno-ignored-pragmas",                  // clang does not know all of our extensions
+}
+
+// deviceOptions tell clang what we implement. Left alone, it claims all that it knows of.
+func deviceOptions(version int) []string {
+	options := []string{
+		"-U__SPIRV__", "-isystem", headerDir, "-include", openclc.Header,
+		fmt.Sprintf("-D__OPENCL_VERSION__=%d", openclc.DeviceVersion),
 	}
-	translator, err := Translator.Find()
+	for _, macro := range openclc.Macros(version) {
+		options = append(options, "-D"+macro)
+	}
+	// OpenCL C 2.0 has no feature macros to ask by, but clang still wants the features.
+	return append(options, "-Xclang", "-cl-ext=-all,+"+strings.Join(openclc.Macros(openclc.DeviceVersion), ",+"))
+}
+
+// produce turns the IR into SPIR-V.
+func produce(ctx context.Context, dir string, tools []string) error {
+	args := []string{spirvTarget, "-O0", "-c", "-fno-crash-diagnostics", "-fno-discard-value-names", irName}
+	if len(tools) == 1 {
+		// Clang 22 stops at a printf without the extension, though the format is constant.
+		return run(ctx, dir, tools[0], append(args, "-o", outputName, "-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
+	}
+	if err := run(ctx, dir, tools[0], append(args, "-emit-llvm", "-o", bitcodeName)...); err != nil {
+		return err
+	}
+	return run(ctx, dir, tools[1], bitcodeName, "-o", outputName)
+}
+
+func resolveBuiltins(binary []byte) ([]byte, error) {
+	m, err := spirv.Decode(binary)
 	if err != nil {
 		return nil, err
 	}
-	// The translator reads only the bitcode of its own version of LLVM.
-	name := "clang"
-	if version, ok := strings.CutPrefix(filepath.Base(translator), "llvm-spirv-"); ok {
-		name += "-" + version
+	if err := m.Check(); err != nil {
+		return nil, err
 	}
-	matching := Tool{
-		Name: name, Purpose: translator, Env: "SPIRV2LL_TRANSLATOR_CLANG", Install: "apt install " + name,
-		commands: func() []string { return []string{name} },
+	m, err = openclc.Resolve(m)
+	if err != nil {
+		return nil, err
 	}
-	clang, err := matching.Find()
-	return []string{clang, translator}, err
+	return m.Encode(), nil
 }
 
-// checkBuildOptions lets through only the options that OpenCL defines, since
-// clang has others that load plugins and write files. It joins -D, -U and -I to
-// their values, so that no value can be read as an option or a response file.
-func checkBuildOptions(options []string) ([]string, error) {
-	plain := strings.Fields(`-w -Werror -cl-single-precision-constant -cl-denorms-are-zero
-		-cl-fp32-correctly-rounded-divide-sqrt -cl-opt-disable -cl-strict-aliasing -cl-mad-enable -cl-no-signed-zeros
-		-cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math -cl-uniform-work-group-size
-		-cl-kernel-arg-info -cl-std=CL1.0 -cl-std=CL1.1 -cl-std=CL1.2 -cl-std=CL2.0 -cl-std=CL3.0`)
-	var checked []string
-	for i := 0; i < len(options); i++ {
-		option := options[i]
-		takesValue := len(option) >= 2 && slices.Contains([]string{"-D", "-U", "-I"}, option[:2])
-		if takesValue && len(option) == 2 && i+1 < len(options) {
-			i++
-			option += options[i]
-		}
-		// The driver hands the value to the compiler as an argument of its own.
-		if takesValue && len(option) > 2 && option[2] != '@' && option[2] != '-' || slices.Contains(plain, option) {
-			checked = append(checked, option)
-			continue
-		}
-		return nil, fmt.Errorf("%q is not an OpenCL build option", option)
+func rewriteFile(path string, rewrite func([]byte) ([]byte, error)) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
 	}
-	return checked, nil
+	data, err = rewrite(data)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
 }

@@ -31,7 +31,7 @@ __NARROW(char) __NARROW(uchar) __NARROW(short) __NARROW(ushort)
 #define __IMAGE_READ(ACCESS, T, NAME) T __BUILTIN intel_sub_group_block_read##NAME(ACCESS image2d_t, int2);
 #define __IMAGE_WRITE(ACCESS, T, NAME) void __BUILTIN intel_sub_group_block_write##NAME(ACCESS image2d_t, int2, T);
 #if __OPENCL_C_VERSION__ >= 200
-#define __READ_WRITE_BLOCK(T, NAME) __IMAGE_READ(read_write, T, NAME) __IMAGE_WRITE(read_write, T, NAME)
+#define __READ_WRITE_BLOCK(T, NAME) __IMAGE_READ(__read_write, T, NAME) __IMAGE_WRITE(__read_write, T, NAME)
 #else
 #define __READ_WRITE_BLOCK(T, NAME)
 #endif
@@ -39,8 +39,8 @@ __NARROW(char) __NARROW(uchar) __NARROW(short) __NARROW(ushort)
   T __BUILTIN intel_sub_group_block_read##NAME(const SPACE ELEMENT *); \
   void __BUILTIN intel_sub_group_block_write##NAME(SPACE ELEMENT *, T);
 #define __BLOCK(ELEMENT, T, NAME) \
-  __BUFFER_BLOCK(global, ELEMENT, T, NAME) __BUFFER_BLOCK(local, ELEMENT, T, NAME) \
-  __IMAGE_READ(read_only, T, NAME) __IMAGE_WRITE(write_only, T, NAME) __READ_WRITE_BLOCK(T, NAME)
+  __BUFFER_BLOCK(__global, ELEMENT, T, NAME) __BUFFER_BLOCK(__local, ELEMENT, T, NAME) \
+  __IMAGE_READ(__read_only, T, NAME) __IMAGE_WRITE(__write_only, T, NAME) __READ_WRITE_BLOCK(T, NAME)
 #define __BLOCKS(T, NAME) __BLOCK(T, T, NAME) __BLOCK(T, T##2, NAME##2) __BLOCK(T, T##4, NAME##4) __BLOCK(T, T##8, NAME##8)
 
 __BLOCKS(uint, ) __BLOCKS(uchar, _uc) __BLOCKS(ushort, _us) __BLOCKS(uint, _ui) __BLOCKS(ulong, _ul)

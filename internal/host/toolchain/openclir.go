@@ -1,0 +1,14 @@
+package toolchain
+
+import (
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
+)
+
+// prepareIR edits clang's LLVM IR into what both producers translate rightly.
+func prepareIR(text []byte) ([]byte, error) {
+	// To OpenCL's drivers, a plain inline function is a definition.
+	ir := strings.ReplaceAll(string(text), "\ndefine available_externally ", "\ndefine internal ")
+	return []byte(openclc.Hide(ir)), nil
+}
