@@ -106,6 +106,7 @@ func resolveBuiltins(binary []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	m = openclc.Repair(m)
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
