@@ -184,6 +184,9 @@ func (l *lowerer) operation() *llvmgen.Value {
 	if v != nil {
 		return v
 	}
+	if l.options.Concrete && l.in.Op >= spirv.OpSubgroupBlockReadINTEL && l.in.Op <= spirv.OpSubgroupImageBlockWriteINTEL {
+		return l.blockAccess()
+	}
 	switch family.Of(l.in.Op) {
 	case family.Hint:
 		return nil

@@ -32,6 +32,9 @@ func imageRows() map[spirv.Op]row {
 		spirv.OpImageWrite:        imageRow(takes(void, handle, anyInts, texelType).andMore(), writeImage),
 		spirv.OpImageTexelPointer: imageRow(takes(pointer, pointer, anyInts, scalarInt), texelPointer),
 
+		spirv.OpSubgroupImageBlockReadINTEL:  imageRow(takes(anyNumbers, handle, anyInts, scalarInt), readBlock),
+		spirv.OpSubgroupImageBlockWriteINTEL: imageRow(takes(void, handle, anyInts, anyNumbers, scalarInt), writeBlock),
+
 		spirv.OpImageSampleExplicitLod:         sampleRow(sampling{}),
 		spirv.OpImageSampleProjExplicitLod:     sampleRow(sampling{projects: true}),
 		spirv.OpImageSampleDrefExplicitLod:     sampleRow(sampling{compares: true}, scalarFloat),

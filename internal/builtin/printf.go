@@ -4,18 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 func openCLPrintf(u *use) (value, error) {
 	format, ok := ConstantString(u.b.Module, u.args[0].V)
 	if !ok {
-		return value{}, errors.New("the format is not a constant string")
+		return value{}, errors.New("the format is neither a constant string nor a choice among some")
 	}
 	printed, err := (&printer{separator: ",", args: u.args[1:]}).print(u.b, format)
 	if err != nil {
@@ -33,27 +35,31 @@ func debugPrintf(u *use) (value, error) {
 
 // ConstantString returns the C string that p points to, if a constant holds it.
 func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
-	var offset int64
+	var address pass.Address
 	for p = p.Resolved(); p.Op != llvmgen.OpAddress; p = p.Args[0].Resolved() {
 		switch p.Op {
 		case llvmgen.OpBitcast, llvmgen.OpAddrSpaceCast:
 		case llvmgen.OpGEP:
-			bytes, ok := constantOffset(m, p)
-			if !ok {
-				return "", false
-			}
-			offset += bytes
+			p.ResolveArgs()
+			address.AddGEP(m, p)
 		default:
 			return "", false
 		}
 	}
-	g := p.Global()
-	if g == nil || !g.Constant || g.Init == nil || g.Init.Type.Elem != llvmgen.I8 || offset < 0 || offset >= int64(g.Init.Type.Len) {
+	if len(address.Terms) > 0 {
+		return "", false
+	}
+	return stringAt(m, p.Global(), address.Offset)
+}
+
+// stringAt reads up to a zero, or to the end of the constant.
+func stringAt(m *llvmgen.Module, g *llvmgen.Global, offset int64) (string, bool) {
+	if g == nil || !g.Constant || g.Init == nil || offset < 0 || offset >= m.SizeOf(g.Type) {
 		return "", false
 	}
 	var text []byte
-	for i := int(offset); i < g.Init.Type.Len; i++ {
-		c := m.Member(g.Init, i)
+	for ; offset < m.SizeOf(g.Type); offset++ {
+		c := pass.ConstantAt(m, g.Init, offset, llvmgen.I8)
 		if c == nil || c.Op != llvmgen.OpConst {
 			return "", false
 		}
@@ -63,19 +69,6 @@ func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
 		text = append(text, byte(c.Imm))
 	}
 	return string(text), true
-}
-
-// constantOffset evaluates a GEP into nested arrays.
-func constantOffset(m *llvmgen.Module, gep *llvmgen.Value) (bytes int64, ok bool) {
-	t := gep.Elem
-	for _, index := range gep.Args[1:] {
-		if index = index.Resolved(); t == nil || index.Op != llvmgen.OpConst {
-			return 0, false
-		}
-		bytes += index.Signed() * m.SizeOf(t)
-		t = t.Elem
-	}
-	return bytes, true
 }
 
 // specifierPattern captures flags with width and precision, a vector's length,
@@ -90,20 +83,40 @@ type printer struct {
 	debug     bool   // %ul means %lu
 	args      []value
 	format    strings.Builder
-	promoted  []*llvmgen.Value
+	fields    []field
 }
 
-func (p *printer) print(b *llvmgen.Builder, format string) (value, error) {
+// field is an argument with the way in which it is printed.
+type field struct {
+	arg                  value
+	modifier, conversion string
+}
+
+// parse builds nothing, so it also serves to test a format.
+func (p *printer) parse(format string) error {
 	for rest := format; rest != ""; {
 		length, err := p.translate(rest)
 		if err != nil {
-			return value{}, fmt.Errorf("at byte %d of the format %q: %w", len(format)-len(rest), format, err)
+			return fmt.Errorf("at byte %d of the format %q: %w", len(format)-len(rest), format, err)
 		}
 		rest = rest[length:]
 	}
+	return nil
+}
+
+func (p *printer) print(b *llvmgen.Builder, format string) (value, error) {
+	if err := p.parse(format); err != nil {
+		return value{}, err
+	}
+	var promoted []*llvmgen.Value
+	for _, f := range p.fields {
+		for _, member := range f.arg.Members() {
+			promoted = append(promoted, f.promote(member).V)
+		}
+	}
 	text := expr.Table(b, "format", b.Bytes([]byte(p.format.String()+"\x00")))
 	call := NewInternal(Print, "printf", anything)
-	return text.With(b.Builtin(call, llvmgen.I32, append([]*llvmgen.Value{text.V}, p.promoted...)...)), nil
+	return text.With(b.Builtin(call, llvmgen.I32, append([]*llvmgen.Value{text.V}, promoted...)...)), nil
 }
 
 // translate handles the character or the specifier that starts text, and returns its length.
@@ -129,53 +142,59 @@ func (p *printer) translate(text string) (int, error) {
 	if p.debug && conversion == "u" && arg.Width() == 64 && strings.HasPrefix(text[len(specifier):], "l") {
 		specifier += "l"
 	}
-	mismatch := fmt.Errorf("%s cannot print a value of the type %v", specifier, arg.Type())
-	if count, _ := strconv.Atoi(match[2]); arg.Type().IsAggregate() || max(count, 1) != arg.Type().Count() {
-		return 0, mismatch
+	f := field{arg, modifier, conversion}
+	count, _ := strconv.Atoi(match[2])
+	if arg.Type().IsAggregate() || max(count, 1) != arg.Type().Count() || !f.isPrintable() {
+		return 0, fmt.Errorf("%s cannot print a value of the type %v", specifier, arg.Type())
 	}
-	for i, member := range arg.Members() {
-		promoted, size, ok := promote(member, modifier, conversion)
-		if !ok {
-			return 0, mismatch
-		}
-		if i > 0 {
-			p.format.WriteString(p.separator)
-		}
-		p.format.WriteString("%" + flags + size + conversion)
-		p.promoted = append(p.promoted, promoted.V)
-	}
+	p.format.WriteString(strings.Join(slices.Repeat([]string{"%" + flags + f.size() + conversion}, max(count, 1)), p.separator))
+	p.fields = append(p.fields, f)
 	return len(specifier), nil
 }
 
-// promote gives a scalar the type that C passes for a conversion, and returns
-// the length modifier that suits it. A number of the wrong kind is reinterpreted.
-func promote(x value, modifier, conversion string) (promoted value, size string, ok bool) {
-	t := x.Type()
-	switch {
-	case conversion == "s" || conversion == "p":
-		if !t.IsPointer() {
-			return x, "", false
-		}
-		return x.With(x.B.Cast(llvmgen.OpAddrSpaceCast, x.V, llvmgen.Ptr)), "", true
-	case !t.IsInt() && !t.IsFloat():
-		return x, "", false
-	case strings.ContainsAny(conversion, "fFeEgGaA"):
-		if t == llvmgen.I32 {
-			x = x.As(llvmgen.F32)
-		} else if t == llvmgen.I64 {
-			x = x.As(llvmgen.F64)
-		} else if t.IsInt() {
-			return x, "", false
-		}
-		return x.FResize(llvmgen.F64), "", true
+func (f field) printsPointer() bool { return f.conversion == "s" || f.conversion == "p" }
+
+func (f field) printsFloat() bool { return strings.ContainsAny(f.conversion, "fFeEgGaA") }
+
+// isPrintable allows a number of the wrong kind, which is reinterpreted.
+func (f field) isPrintable() bool {
+	switch t := f.arg.Type().Scalar(); {
+	case f.printsPointer():
+		return t.IsPointer()
+	case f.printsFloat():
+		return t.IsFloat() || t == llvmgen.I32 || t == llvmgen.I64
+	default:
+		return t.IsInt() || t.IsFloat()
 	}
-	signed := t != llvmgen.I1 && (conversion == "d" || conversion == "i")
+}
+
+// size returns the length modifier that suits the promoted value.
+func (f field) size() string {
 	switch {
-	case conversion == "c":
-	case modifier == "h" || modifier == "hh":
-		size = modifier
-	case t.Bits == 64:
-		return x.Bits(), "ll", true
+	case f.printsPointer() || f.printsFloat() || f.conversion == "c":
+		return ""
+	case f.modifier == "h" || f.modifier == "hh":
+		return f.modifier
+	case f.arg.Width() == 64:
+		return "ll"
 	}
-	return x.Bits().Resize(llvmgen.I32, signed), size, true
+	return ""
+}
+
+// promote gives a component the type that C passes for the conversion.
+func (f field) promote(x value) value {
+	switch t := x.Type(); {
+	case f.printsPointer():
+		return x.With(x.B.Cast(llvmgen.OpAddrSpaceCast, x.V, llvmgen.Ptr))
+	case f.printsFloat() && t == llvmgen.I32:
+		return x.As(llvmgen.F32).FResize(llvmgen.F64)
+	case f.printsFloat() && t == llvmgen.I64:
+		return x.As(llvmgen.F64)
+	case f.printsFloat():
+		return x.FResize(llvmgen.F64)
+	case f.size() == "ll":
+		return x.Bits()
+	default:
+		return x.Bits().Resize(llvmgen.I32, t != llvmgen.I1 && (f.conversion == "d" || f.conversion == "i"))
+	}
 }

@@ -1,6 +1,10 @@
 package openclc
 
-import "github.com/spirv2ll/spirv2ll/spirv"
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
 
 // Repair mends what LLVM's back end and Khronos's translator get wrong in the
 // constants of a module that they have just made from clang's IR.
@@ -13,7 +17,8 @@ func Repair(m *spirv.Module) *spirv.Module {
 		case spirv.OpSpecConstantOp:
 			r.retypeByteOffset(&in)
 		case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
-			r.retypeMembers(&in)
+			in = r.withCastMembers(in)
+			r.defs[in.Result] = in
 		case spirv.OpVariable:
 			if len(in.Operands) > 1 && spirv.StorageClass(in.Operands[0]) != spirv.StorageClassFunction {
 				in.Operands[1] = r.cast(in.Operands[1], r.pointee(in.Type))
@@ -37,13 +42,24 @@ func (r *repairer) pointee(t spirv.ID) spirv.ID {
 	return 0
 }
 
-// cast gives a constant pointer the type t. It returns any other constant as it is.
+// cast gives a constant the type t, if the two differ only in what their pointers point to.
 func (r *repairer) cast(constant uint32, t spirv.ID) uint32 {
-	from := r.defs[spirv.ID(constant)].Type
-	if from == t || r.pointee(from) == 0 || r.pointee(t) == 0 || r.defs[from].Operands[0] != r.defs[t].Operands[0] {
+	in := r.defs[spirv.ID(constant)]
+	from, to := r.defs[in.Type], r.defs[t]
+	switch {
+	case in.Type == t || from.Op != to.Op:
+		return constant
+	case in.Op == spirv.OpConstantNull:
+		in.Type = t
+	case to.Op == spirv.OpTypePointer && from.Operands[0] == to.Operands[0]:
+		in = spirv.Instruction{Op: spirv.OpSpecConstantOp, Type: t, Operands: []uint32{uint32(spirv.OpBitcast), constant}}
+	case in.Op == spirv.OpConstantComposite || in.Op == spirv.OpSpecConstantComposite:
+		in.Type = t
+		in = r.withCastMembers(in)
+	default:
 		return constant
 	}
-	in := r.define(spirv.Instruction{Op: spirv.OpSpecConstantOp, Type: t, Operands: []uint32{uint32(spirv.OpBitcast), constant}})
+	in = r.define(in)
 	r.code = append(r.code, in)
 	return uint32(in.Result)
 }
@@ -64,9 +80,13 @@ func (r *repairer) retypeByteOffset(in *spirv.Instruction) {
 	}
 }
 
-// retypeMembers casts the pointers in a composite, which the back end leaves with the types of their variables.
-func (r *repairer) retypeMembers(in *spirv.Instruction) {
+// withCastMembers casts the pointers in a composite, which the back end leaves with the types of their variables.
+func (r *repairer) withCastMembers(in spirv.Instruction) spirv.Instruction {
 	t := r.defs[in.Type]
+	if t.Op == spirv.OpTypeStruct && len(t.Operands) != len(in.Operands) {
+		return in
+	}
+	in.Operands = slices.Clone(in.Operands)
 	for i, member := range in.Operands {
 		want := t.Operands[0]
 		if t.Op == spirv.OpTypeStruct {
@@ -75,7 +95,7 @@ func (r *repairer) retypeMembers(in *spirv.Instruction) {
 		in.Operands[i] = r.cast(member, spirv.ID(want))
 		if op := r.defs[spirv.ID(in.Operands[i])].Op; op == spirv.OpSpecConstantOp || op == spirv.OpSpecConstantComposite {
 			in.Op = spirv.OpSpecConstantComposite
-			r.defs[in.Result] = *in
 		}
 	}
+	return in
 }

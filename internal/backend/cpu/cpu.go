@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
@@ -222,6 +223,7 @@ func (k *kernel) inlineCalls() {
 	if err := pass.Inline(k.f); errors.Is(err, pass.ErrTooLarge) {
 		k.refuse(spirv.OverLimit, k.f.Pos, "more than %d instructions after inlining", pass.MaxInlined)
 	}
+	builtin.BranchOnFormats(k.f)
 }
 
 func (k *kernel) scalarise() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
@@ -221,6 +222,7 @@ func (k *function) inline() {
 	if pass.Inline(k.f) != nil {
 		k.refuse(spirv.OverLimit, k.f.Pos, "more than %d instructions after inlining", pass.MaxInlined)
 	}
+	builtin.BranchOnFormats(k.f)
 }
 
 func (k *function) readBounds() {

@@ -42,6 +42,8 @@ var unscoped = map[spirv.Op]spirv.Op{
 	spirv.OpSubgroupFirstInvocationKHR: spirv.OpGroupNonUniformBroadcastFirst,
 	spirv.OpSubgroupReadInvocationKHR:  spirv.OpGroupNonUniformShuffle,
 	spirv.OpSubgroupShuffleINTEL:       spirv.OpGroupNonUniformShuffle, spirv.OpSubgroupShuffleXorINTEL: spirv.OpGroupNonUniformShuffleXor,
+	spirv.OpSubgroupShuffleUpINTEL: spirv.OpSubgroupShuffleUpINTEL, spirv.OpSubgroupShuffleDownINTEL: spirv.OpSubgroupShuffleDownINTEL,
+	spirv.OpSubgroupImageBlockReadINTEL: spirv.OpSubgroupImageBlockReadINTEL, spirv.OpSubgroupImageBlockWriteINTEL: spirv.OpSubgroupImageBlockWriteINTEL,
 	spirv.OpGroupNonUniformQuadAllKHR: spirv.OpGroupNonUniformQuadAllKHR, spirv.OpGroupNonUniformQuadAnyKHR: spirv.OpGroupNonUniformQuadAnyKHR,
 }
 
@@ -77,6 +79,9 @@ func (k *expander) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
 	if c, ok := combiners()[code]; ok {
 		return k.combine(b, c, v, args)
 	}
+	if code == spirv.OpSubgroupShuffleUpINTEL || code == spirv.OpSubgroupShuffleDownINTEL {
+		return k.shuffleAcross(b, code, args)
+	}
 	if source := k.sourceLane(b, code, args); source != nil {
 		return k.shuffle(b, args[0], source)
 	}
@@ -100,6 +105,18 @@ func eachScalar(b *ir.Builder, x *ir.Value, apply func(*ir.Value) *ir.Value) *ir
 
 func (k *expander) shuffle(b *ir.Builder, x, source *ir.Value) *ir.Value {
 	return eachScalar(b, x, func(x *ir.Value) *ir.Value { return k.Shuffle(b, x, source) })
+}
+
+// shuffleAcross picks from two subgroups' worth of values, laid end to end. A
+// shuffle down starts from the first of them, and a shuffle up from the second.
+func (k *expander) shuffleAcross(b *ir.Builder, code spirv.Op, args []*ir.Value) *ir.Value {
+	lanes, delta := i32(b, k.Lanes()), b.Resize(args[2], ir.I32, false)
+	if code == spirv.OpSubgroupShuffleUpINTEL {
+		delta = b.Sub(lanes, delta)
+	}
+	index := b.Add(k.Lane(b), delta)
+	source := b.And(index, i32(b, k.Lanes()-1))
+	return b.Select(b.Compare(ir.ULT, index, lanes), k.shuffle(b, args[0], source), k.shuffle(b, args[1], source))
 }
 
 func (k *expander) combine(b *ir.Builder, c Combiner, v *ir.Value, args []*ir.Value) *ir.Value {

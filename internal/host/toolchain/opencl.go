@@ -90,7 +90,8 @@ func deviceOptions(version int) []string {
 
 // produce turns the IR into SPIR-V.
 func produce(ctx context.Context, dir string, tools []string) error {
-	args := []string{spirvTarget, "-O0", "-c", "-fno-crash-diagnostics", "-fno-discard-value-names", irName}
+	// Even inlining must not run: it drops the addressing by which the back end knows an array of events.
+	args := []string{spirvTarget, "-O0", "-Xclang", "-disable-llvm-passes", "-c", "-fno-crash-diagnostics", "-fno-discard-value-names", irName}
 	if len(tools) == 1 {
 		// Clang 22 stops at a printf without the extension, though the format is constant.
 		return run(ctx, dir, tools[0], append(args, "-o", outputName, "-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
