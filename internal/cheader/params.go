@@ -84,10 +84,10 @@ func constIf(readOnly bool) string {
 	return ""
 }
 
-// pointee does not trust u8, which is also what LLVM writes when it knows no type.
+// pointee leaves integers open, since a kernel's have no sign, and C refuses a pointer to the other one.
 func (w *paramWriter) pointee(arg spirv.Argument) string {
 	name := "void"
-	if t := arg.Type.Element; t != nil && t.Size > 1 {
+	if t := arg.Type.Element; t != nil && t.Size > 1 && (t.Kind != spirv.DataScalar || !strings.HasPrefix(t.Name, "u")) {
 		name = w.padded(t, t.Size).name
 	}
 	return constIf(arg.Access == spirv.AccessRead) + name

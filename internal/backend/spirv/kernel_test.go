@@ -25,6 +25,8 @@ func conventions(t *testing.T, ir []byte) []string {
 	for i, fact := range facts {
 		facts[i] = regexp.MustCompile(`!\d+`).ReplaceAllStringFunc(fact, func(node string) string { return nodes[node] })
 	}
+	// We list ContractionOff for each kernel, and llvm-spirv only for the module.
+	facts = slices.DeleteFunc(facts, regexp.MustCompile(`^!spirv.ExecutionMode = !\{!\{ptr @\w+, i32 31\}\}$`).MatchString)
 	slices.Sort(facts)
 	return slices.Compact(facts)
 }

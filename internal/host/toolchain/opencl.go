@@ -39,20 +39,16 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if err != nil {
 		return Output{}, err
 	}
-	self, err := os.Executable() // the builtins are ours, so the result depends on this program too
-	if err != nil {
-		return Output{}, err
-	}
 	clang, translator := tools[0], tools[1:]
-	options = slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), options)
 	if source.Debug && len(translator) > 0 { // the back end would drop them
 		options = append(options, "-gline-tables-only")
 	}
-	return source.compile(ctx, ".cl", append(tools, self), options, func(dir, input, includeDir string) error {
+	return source.compile(ctx, ".cl", tools, options, func(dir, input, includeDir string) error {
 		if err := os.CopyFS(filepath.Join(dir, headerDir), openclc.Headers); err != nil {
 			return err
 		}
-		args := append(slices.Clone(options), "-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName)
+		args := slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), options,
+			[]string{"-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName})
 		if err := run(ctx, dir, clang, args...); err != nil {
 			return err
 		}

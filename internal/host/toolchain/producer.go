@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
 
 // Producer is a way from OpenCL C to SPIR-V.
@@ -59,7 +61,7 @@ var versionLine = regexp.MustCompile(`version (\d+)\.`)
 
 // majorVersion asks one of LLVM's programs for its version. It is empty if there is no answer.
 func majorVersion(ctx context.Context, program string) string {
-	output, err := exec.CommandContext(ctx, program, "--version").Output()
+	output, err := supervise.Tool(ctx, program, "--version").Output()
 	match := versionLine.FindSubmatch(output)
 	if err != nil || match == nil {
 		return ""
