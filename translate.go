@@ -10,7 +10,8 @@ import (
 	"context"
 
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -30,7 +31,7 @@ func Translate(ctx context.Context, input []byte, opts Options) ([]byte, error) 
 
 // TranslateModule returns the IR for a decoded module, ready to be printed.
 func TranslateModule(ctx context.Context, m *spirv.Module, opts Options) (*llvmgen.Module, error) {
-	result, err := translation.Compile(ctx, m, translation.Options(opts))
+	result, err := pipeline.Compile(ctx, m, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -42,9 +43,9 @@ func TranslateModule(ctx context.Context, m *spirv.Module, opts Options) (*llvmg
 // processor, the lanes, the barrier mode or the workgroup size.
 func Header(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error) {
 	if opts.Target != TargetCPU {
-		return nil, translation.Wrong("a header is for target cpu")
+		return nil, options.Wrong("a header is for target cpu")
 	}
-	result, err := translation.Compile(ctx, m, translation.Options(opts))
+	result, err := pipeline.Compile(ctx, m, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ done:
   ret void
 }`
 	library := llvmtest.Library(t)
-	object, err := library.Compile([]byte(ir), "", llvm.Target{})
+	object, err := library.Compile(t.Context(), llvm.Job{IR: []byte(ir), Target: &llvm.Target{}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/codegen"
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
 
 // compiled is one kernel's machine code, as the cache holds it.
@@ -25,15 +26,16 @@ type compiled struct {
 
 // compile returns an entry point's code, from the cache if it is there.
 func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entry) (*compiled, error) {
-	opts := translation.Options{
-		Target: pipeline.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
-		Barrier: p.opts.Barrier, Lanes: p.opts.Lanes, Local: translation.FullSize(entry.Local),
+	opts := pipeline.Options{
+		Target: options.CPU, CPU: p.opts.CPU, LLVMVersion: library.Version, Entry: entry.Name, Specs: p.opts.Specs,
+		Barrier: p.opts.Barrier, Lanes: p.opts.Lanes, Local: options.FullSize(entry.Local),
 		NoGlobalOffset: !entry.GlobalOffset, SmallBuffers: !entry.largeBuffers,
 		Bounds: p.opts.Bounds, Optimization: p.opts.Optimization, Remarks: p.opts.Remarks,
+		Tune: p.opts.Tune, DisablePasses: p.opts.DisablePasses, PassRemarks: p.opts.PassRemarks, PassTimes: p.opts.PassTimes,
 	}
 	var store *cache.Cache
 	// Remarks come only from translating.
-	if !p.opts.NoCache && opts.Remarks == nil && environment() != "" {
+	if !p.opts.NoCache && !options.IsWatched(&opts) && p.opts.Translator == nil && environment() != "" {
 		store = cache.Default()
 	}
 	key := cache.NewKey(p.input, "kernel", environment(), fmt.Sprintf("%#v", opts))
@@ -57,12 +59,16 @@ func (p *Program) compile(ctx context.Context, library *llvm.Library, entry Entr
 	return c, nil
 }
 
-func (p *Program) generate(ctx context.Context, library *llvm.Library, opts translation.Options) (*compiled, error) {
+func (p *Program) generate(ctx context.Context, library *llvm.Library, opts pipeline.Options) (*compiled, error) {
 	m, err := p.module()
 	if err != nil {
 		return nil, err
 	}
-	result, err := translation.Compile(ctx, m, opts)
+	translate := p.opts.Translator
+	if translate == nil {
+		translate = pipeline.CompileVariant
+	}
+	result, err := translate(ctx, m, opts, abi.Variant{})
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +77,7 @@ func (p *Program) generate(ctx context.Context, library *llvm.Library, opts tran
 	if err != nil {
 		return nil, err
 	}
-	object, err := library.Compile(result.Module.AppendLL(nil, library.Version), result.Passes,
-		llvm.Target{CPU: opts.CPU, OptLevel: translation.OptLevel(opts.Optimization)})
+	object, err := codegen.Generate(ctx, result, &opts, llvm.Object, nil)
 	if err != nil {
 		return nil, err
 	}

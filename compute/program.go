@@ -16,10 +16,12 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -39,17 +41,22 @@ var (
 type Options struct {
 	Specs []spirv.SpecValue
 	// CPU narrows the instruction set, as x86-64-v3 does. This machine must have it.
-	CPU          string
-	Lanes        int
-	Barrier      spirv2ll.Barrier
-	Bounds       spirv2ll.Bounds
-	Optimization spirv2ll.Optimization
-	Remarks      func(spirv2ll.Remark)
+	CPU                  string
+	Lanes                int
+	Barrier              spirv2ll.Barrier
+	Bounds               spirv2ll.Bounds
+	Optimization         spirv2ll.Optimization
+	Tune                 string
+	DisablePasses        []string
+	Remarks, PassRemarks func(spirv2ll.Remark)
+	PassTimes            func(pass string, took time.Duration)
 	// Output receives what kernels print: an [*os.File] at once, so that a fault loses
 	// nothing, and any other writer in one Write when a dispatch ends. If it is nil, they print nothing.
 	Output io.Writer
 	// NoCache neither reads nor writes the cache of compiled kernels on disk.
 	NoCache bool
+	// Translator stands in for the CPU target. Only this module can make one: its GPU emulator does.
+	Translator pipeline.Translator
 }
 
 // Program is a module, its compiled kernels, and the program-scope variables
@@ -73,6 +80,9 @@ type Program struct {
 // reported by Compile. For a decoded module, pass its Encode.
 func NewProgram(input []byte, opts Options) *Program {
 	input, opts.Specs = slices.Clone(input), slices.Clone(opts.Specs)
+	if opts.Translator == nil {
+		opts.Translator = defaultTranslator()
+	}
 	return &Program{
 		opts: opts, input: input, kernels: map[Entry]*Kernel{},
 		module: sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(input) }),

@@ -16,7 +16,8 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
 
 // Producer is a way from OpenCL C to SPIR-V.
@@ -34,13 +35,16 @@ const DefaultTimeout = time.Minute
 
 // Options says how to run tests. The zero value runs them all.
 type Options struct {
-	// Lanes, Barrier and CPU are as in [spirv2ll.Options]. A script that requires
-	// a subgroup size overrides Lanes.
-	Lanes   int
-	Barrier spirv2ll.Barrier
+	// These are as in [spirv2ll.Options]. A script that requires a subgroup size
+	// overrides Lanes. PassTimes is called as each file ends, one call at a time.
+	Lanes         int
+	Barrier       spirv2ll.Barrier
+	CPU, Tune     string
+	DisablePasses []string
+	PassTimes     func(pass string, took time.Duration)
+
 	// Check fails a test whose kernel has a fault that [spirv2ll.BoundsChecked] finds.
 	Check    bool
-	CPU      string
 	Producer Producer
 	// Shard, from 1 to Shards, picks every Shards-th file.
 	Shard, Shards int
@@ -107,12 +111,17 @@ func run(ctx context.Context, paths []string, opts Options, workerArgs []string)
 			w := worker{args: workerArgs, timeout: cmp.Or(opts.Timeout, DefaultTimeout)}
 			defer func() { _ = w.stop() }() // it is idle, so how it ends says nothing
 			for result := range queue {
-				*result = w.run(ctx, request{result.File, opts.Lanes, opts.Barrier, opts.Check, opts.CPU, opts.Producer})
+				answer := w.run(ctx, opts.request(result.File))
+				*result = answer.Result
 				if ctx.Err() != nil {
 					return
 				}
 				progress.Lock()
-				if done++; opts.Progress != nil {
+				for _, t := range answer.Times {
+					opts.PassTimes(t.Pass, t.Took)
+				}
+				done++
+				if opts.Progress != nil {
 					opts.Progress(*result, done, len(report.Results))
 				}
 				progress.Unlock()
@@ -129,11 +138,11 @@ func run(ctx context.Context, paths []string, opts Options, workerArgs []string)
 func (o *Options) check() error {
 	switch {
 	case o.Shards < 0 || o.Shard > o.Shards || o.Shard < min(o.Shards, 1):
-		return translation.Wrong("there is no shard %d of %d; they count from 1", o.Shard, o.Shards)
+		return options.Wrong("there is no shard %d of %d; they count from 1", o.Shard, o.Shards)
 	case o.Jobs < 0 || o.Timeout < 0 || o.Producer > ViaTranslator:
-		return translation.Wrong("the jobs, the timeout or the producer is out of range")
+		return options.Wrong("the jobs, the timeout or the producer is out of range")
 	}
-	return (&translation.Options{Target: spirv2ll.TargetCPU, Lanes: o.Lanes, Barrier: o.Barrier}).Check()
+	return pipeline.Check(&pipeline.Options{Target: spirv2ll.TargetCPU, Lanes: o.Lanes, Barrier: o.Barrier, Tune: o.Tune, DisablePasses: o.DisablePasses})
 }
 
 // T is the part of [testing.T] that Test uses.

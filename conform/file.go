@@ -60,11 +60,8 @@ func readText(path string) (string, error) {
 }
 
 // runFile runs one test in this process.
-func runFile(ctx context.Context, r request) (Status, string) {
-	session := &harness.Session{
-		Dir: filepath.Dir(r.File), Producer: r.Producer,
-		Options: compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, Bounds: r.bounds(), CPU: r.CPU, NoCache: true},
-	}
+func runFile(ctx context.Context, r request, opts compute.Options) (Status, string) {
+	session := &harness.Session{Dir: filepath.Dir(r.File), Producer: r.Producer, Options: opts}
 	defer func() {
 		readlog.Note(ctx, session.FilesRead...)
 		session.Close()

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
@@ -27,18 +28,37 @@ const (
 
 // request asks a worker to run one file.
 type request struct {
-	File     string
-	Lanes    int
-	Barrier  spirv2ll.Barrier
-	Check    bool
-	CPU      string
-	Producer Producer
+	File          string
+	Lanes         int
+	Barrier       spirv2ll.Barrier
+	Bounds        spirv2ll.Bounds
+	CPU, Tune     string
+	DisablePasses []string
+	WantsTimes    bool
+	Producer      Producer
+}
+
+func (o *Options) request(file string) request {
+	r := request{
+		File: file, Lanes: o.Lanes, Barrier: o.Barrier, CPU: o.CPU, Tune: o.Tune,
+		DisablePasses: o.DisablePasses, WantsTimes: o.PassTimes != nil, Producer: o.Producer,
+	}
+	if o.Check {
+		r.Bounds = spirv2ll.BoundsChecked
+	}
+	return r
 }
 
 // reply is a worker's answer to a request.
 type reply struct {
 	Result
-	Read []string // the other files that the test read
+	Read  []string // the other files that the test read
+	Times []passTime
+}
+
+type passTime struct {
+	Pass string
+	Took time.Duration
 }
 
 // Serve returns at once unless this process is a worker that [Run] started.
@@ -56,7 +76,12 @@ func Serve() {
 			os.Exit(1) // not 0, which a test binary takes for a mistake; nobody reads the status
 		}
 		var answer reply
-		answer.Status, answer.Reason = runFile(readlog.With(ctx, func(paths ...string) { answer.Read = append(answer.Read, paths...) }), r)
+		opts := compute.Options{Lanes: r.Lanes, Barrier: r.Barrier, Bounds: r.Bounds, CPU: r.CPU, Tune: r.Tune, DisablePasses: r.DisablePasses, NoCache: true}
+		if r.WantsTimes {
+			opts.PassTimes = func(pass string, took time.Duration) { answer.Times = append(answer.Times, passTime{pass, took}) }
+		}
+		noting := readlog.With(ctx, func(paths ...string) { answer.Read = append(answer.Read, paths...) })
+		answer.Status, answer.Reason = runFile(noting, r, opts)
 		text, _ := json.Marshal(answer) // strings always encode
 		fmt.Printf("\n%s%s\n", replyMark, text)
 	}
@@ -107,16 +132,15 @@ func (w *worker) stop() error {
 	return process.Wait()
 }
 
-func (w *worker) run(ctx context.Context, r request) Result {
+func (w *worker) run(ctx context.Context, r request) reply {
 	start := time.Now()
 	answer, err := w.exchange(ctx, r)
 	readlog.Note(ctx, answer.Read...)
-	result := answer.Result
 	if err != nil {
-		result = Result{Status: Fail, Reason: err.Error()}
+		answer.Result = Result{Status: Fail, Reason: err.Error()}
 	}
-	result.File, result.Seconds = r.File, time.Since(start).Round(time.Millisecond).Seconds()
-	return result
+	answer.File, answer.Seconds = r.File, time.Since(start).Round(time.Millisecond).Seconds()
+	return answer
 }
 
 func (w *worker) exchange(ctx context.Context, r request) (answer reply, err error) {
@@ -152,11 +176,4 @@ func (w *worker) exchange(ctx context.Context, r request) (answer reply, err err
 // exactly returns the value of -test.run that matches one test.
 func exactly(name string) string {
 	return `^\Q` + strings.ReplaceAll(name, "/", `\E$/^\Q`) + `\E$`
-}
-
-func (r *request) bounds() spirv2ll.Bounds {
-	if r.Check {
-		return spirv2ll.BoundsChecked
-	}
-	return spirv2ll.BoundsDefault
 }

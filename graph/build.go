@@ -8,6 +8,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/emit"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
 
 // BuildOptions says what to build a graph for.
@@ -38,12 +39,12 @@ type Built struct {
 // Build optimises a graph as one module, and splits that by target.
 func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err error) {
 	defer pipeline.Recover(&err)
-	f, options, err := prepare(ctx, g, o.Options)
+	f, opts, err := prepare(ctx, g, o.Options)
 	if err != nil {
 		return nil, err
 	}
-	options.Processors = map[pipeline.Target]string{pipeline.CPU: o.CPU, pipeline.NVPTX: o.NVPTX, pipeline.AMDGPU: o.AMDGPU}
-	p, err := plan.Make(ctx, &f.Graph, options)
+	opts.Processors = map[options.Target]string{options.CPU: o.CPU, options.NVPTX: o.NVPTX, options.AMDGPU: o.AMDGPU}
+	p, err := plan.Make(ctx, &f.Graph, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 	}
 	split, err := emit.ByTarget(ctx, p, name, o.Triple)
 	if err == nil {
-		err = built.fill(split)
+		err = built.fill(ctx, split)
 	}
 	if err != nil {
 		return nil, err
@@ -65,15 +66,15 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 	return built, nil
 }
 
-func (b *Built) fill(split *emit.Split) (err error) {
+func (b *Built) fill(ctx context.Context, split *emit.Split) (err error) {
 	b.Header = split.Header()
-	if b.Object, err = split.Object(); err != nil {
+	if b.Object, err = split.Object(ctx); err != nil {
 		return err
 	}
-	if b.PTX, err = split.Device(pipeline.NVPTX); err != nil {
+	if b.PTX, err = split.Device(ctx, options.NVPTX); err != nil {
 		return err
 	}
-	if b.AMDGPU, err = split.Device(pipeline.AMDGPU); err != nil {
+	if b.AMDGPU, err = split.Device(ctx, options.AMDGPU); err != nil {
 		return err
 	}
 	b.LaunchTable, err = split.Table()
@@ -82,17 +83,17 @@ func (b *Built) fill(split *emit.Split) (err error) {
 
 // Dot draws a graph as it is written and as it is optimised, in Graphviz's language. It needs no LLVM.
 func Dot(ctx context.Context, g *Graph, o Options) ([]byte, error) {
-	f, options, err := prepare(ctx, g, o)
+	f, opts, err := prepare(ctx, g, o)
 	if err != nil {
 		return nil, err
 	}
-	before, err := plan.Make(ctx, &f.Graph, plan.Options{NoOptimize: true, Approximations: options.Approximations})
+	before, err := plan.Make(ctx, &f.Graph, plan.Options{NoOptimize: true, Approximations: opts.Approximations})
 	if err != nil {
 		return nil, err
 	}
 	pictures := []emit.Picture{{Caption: "before", Plan: before}}
 	if !o.NoOptimize {
-		after, err := plan.Make(ctx, &f.Graph, options)
+		after, err := plan.Make(ctx, &f.Graph, opts)
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
 	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -53,7 +53,7 @@ func flatten(ctx context.Context, g *Graph) (*flat, error) {
 	}
 	f := &flat{file: g, contents: map[string][]byte{}, modules: map[string]module{}, sums: map[*plan.Node][sha256.Size]byte{}}
 	f.Paths = map[*kernel.Buffer]strictjson.Path{}
-	top := &scope{path: strictjson.Root, values: map[string]plan.Arg{}, target: plan.TargetNames[pipeline.CPU]}
+	top := &scope{path: strictjson.Root, values: map[string]plan.Arg{}, target: plan.TargetNames[options.CPU]}
 	if len(g.Nodes) == 0 {
 		return nil, plan.Errorf("", top.path.Key("nodes"), "a graph needs a node")
 	}
@@ -170,7 +170,7 @@ func (f *flat) addNode(ctx context.Context, s *scope, n *Node, at strictjson.Pat
 	if n.Graph != "" {
 		return f.addInner(ctx, &scope{prefix: name + "/", target: target, within: s.within}, n.Graph, leaf)
 	}
-	leaf.Target = pipeline.Target(slices.Index(plan.TargetNames, target))
+	leaf.Target = options.Target(slices.Index(plan.TargetNames, target))
 	return f.addLeaf(ctx, n, leaf)
 }
 

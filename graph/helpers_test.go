@@ -12,13 +12,13 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 )
 
 const examples = "../examples/graph"
 
 func TestMain(m *testing.M) {
-	os.Setenv(pipeline.EnvVerify, "1")
+	os.Setenv(pass.EnvVerify, "1")
 	m.Run()
 }
 

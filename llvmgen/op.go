@@ -201,7 +201,7 @@ func (op Op) IsTerminator() bool { return opTable[op].class == classTerminator }
 func (op Op) IsCommutative() bool { return opTable[op].commutative }
 
 // Flags are an instruction's optional keywords.
-type Flags uint16
+type Flags uint32
 
 // The flags.
 const (
@@ -218,9 +218,20 @@ const (
 	ApproxFunc
 	// Invariant marks a load of memory that does not change during a dispatch.
 	Invariant
-	// TargetFlag and the two bits above it mean what a target says. They are
-	// not printed.
-	TargetFlag
+
+	// LLVM has none of the rest. They are facts that one pass leaves for another, and only a dump shows them.
+
+	// Safe marks an access that cannot fault where its guard holds, even in a lane that is off.
+	Safe
+	// Exact marks a sign extension whose operand does not wrap from one lane to another
+	// wherever the result is used, or an access whose indices are such.
+	Exact
+	// Private marks an access to memory that no other thread of the machine touches.
+	Private
+	// Saved marks a load or a store of what is kept across a barrier.
+	Saved
+	// Versioned marks a branch whose arm already has a copy.
+	Versioned
 
 	// FastMath is all the flags of floating-point operations.
 	FastMath = Reassoc | NoNaN | NoInf | NoSignedZero | AllowReciprocal | Contract | ApproxFunc

@@ -1,6 +1,7 @@
 package lower_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"unsafe"
@@ -45,7 +46,7 @@ func function(decorations, declarations, code string) string {
 
 func translate(t *testing.T, m *spirv.Module, options pipeline.Options) *llvmgen.Module {
 	t.Helper()
-	result, err := pipeline.Compile(m, options)
+	result, err := pipeline.Compile(context.Background(), m, options)
 	if err != nil {
 		t.Fatal(err)
 	}

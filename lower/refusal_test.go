@@ -1,12 +1,14 @@
 package lower_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -38,7 +40,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 			%c = OpIEqual %bool %x %y
 			%q = OpSelect %column %c %p %p`+done)},
 	} {
-		_, err := pipeline.Compile(irtest.Parse(t, []byte(test.text)), pipeline.Options{})
+		_, err := pipeline.Compile(context.Background(), irtest.Parse(t, []byte(test.text)), pipeline.Options{})
 		if refusal, ok := errors.AsType[*spirv.Error](err); !ok || refusal.Kind != test.kind || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %v: %s", err, test.kind, test.want)
 		}
@@ -49,7 +51,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	if text := translate(t, m, pipeline.Options{}).String(); !strings.Contains(text, "@_Z24__spirv_CubeFaceIndexAMDi(") {
 		t.Errorf("no builtin in\n%s", text)
 	}
-	if _, err := pipeline.Compile(m, pipeline.Options{Target: pipeline.CPU}); err == nil || !strings.Contains(err.Error(), "CubeFaceIndexAMD") {
+	if _, err := pipeline.Compile(context.Background(), m, pipeline.Options{Target: options.CPU}); err == nil || !strings.Contains(err.Error(), "CubeFaceIndexAMD") {
 		t.Errorf("on the CPU: %v", err)
 	}
 }

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/codegen"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -43,13 +45,13 @@ type Options struct {
 func (o *Options) Check() error {
 	switch {
 	case o.Format > SharedLibrary:
-		return translation.Wrong("the format is out of range")
+		return options.Wrong("the format is out of range")
 	case o.Target == spirv2ll.TargetSPIRV && o.Format != Bitcode:
-		return translation.Wrong("target spirv has no machine code; use target cpu, nvptx or amdgpu")
+		return options.Wrong("target spirv has no machine code; use target cpu, nvptx or amdgpu")
 	case o.Target == spirv2ll.TargetNVPTX && o.Format == SharedLibrary:
-		return translation.Wrong("target nvptx has no shared libraries; emit asm for PTX, or obj for a cubin")
+		return options.Wrong("target nvptx has no shared libraries; emit asm for PTX, or obj for a cubin")
 	}
-	return (*translation.Options)(&o.Options).Check()
+	return pipeline.Check(&o.Options)
 }
 
 // Compile translates m and has LLVM optimise and compile it.
@@ -65,76 +67,50 @@ func Compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error)
 		return nil, fmt.Errorf("LLVM %d cannot be relied on to read bitcode from LLVM %d; write text, or set SPIRV2LL_LLVM=%[1]d to use its library",
 			opts.LLVMVersion, library.Version)
 	}
-	var machine *llvm.Machine
-	if opts.Target != spirv2ll.TargetSPIRV {
-		if machine, err = library.NewMachine(opts.machine(library)); err != nil {
-			return nil, err
-		}
-		defer machine.Close()
+	target, err := resolveTarget(library, &opts.Options)
+	if err != nil {
+		return nil, err
 	}
 	opts.LLVMVersion = library.Version
-	result, err := translation.Compile(ctx, m, translation.Options(opts.Options))
+	result, err := pipeline.Compile(ctx, m, opts.Options)
 	if err != nil {
 		return nil, err
 	}
-	text := result.Module.AppendLL(nil, library.Version)
-	if opts.Intermediate != nil {
-		opts.Intermediate(".ll", text)
+	output := [...]llvm.Output{Object: llvm.Object, Assembly: llvm.Assembly, Bitcode: llvm.Bitcode, SharedLibrary: llvm.Object}[opts.Format]
+	isCubin := opts.Target == spirv2ll.TargetNVPTX && opts.Format == Object
+	if isCubin {
+		output = llvm.Assembly
 	}
-	module, err := library.Parse(text)
+	code, err := codegen.Generate(ctx, result, &opts.Options, output, opts.Intermediate)
+	switch {
+	case err != nil:
+		return nil, err
+	case isCubin:
+		return toolchain.Cubin(ctx, code, target.CPU)
+	case opts.Format != SharedLibrary:
+		return code, nil
+	}
+	if opts.Intermediate != nil {
+		opts.Intermediate(".o", code)
+	}
+	return toolchain.SharedLibrary(ctx, code, architecture(target.Triple) != architecture(library.HostTriple()))
+}
+
+// resolveTarget fills in the defaults, and refuses a processor that this LLVM lacks before any work is done.
+func resolveTarget(library *llvm.Library, o *options.Options) (llvm.Target, error) {
+	target := codegen.Target(library, o)
+	if target == nil {
+		return llvm.Target{}, nil
+	}
+	machine, err := library.NewMachine(*target)
 	if err != nil {
-		return nil, err
+		return llvm.Target{}, err
 	}
-	defer module.Close()
-	if err := module.RunPasses(result.Passes, machine); err != nil {
-		return nil, err
-	}
-	if opts.Intermediate != nil {
-		opts.Intermediate(".opt.ll", []byte(module.Text()))
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	switch opts.Format {
-	case Bitcode:
-		return module.Bitcode(), nil
-	case Assembly:
-		return module.Assembly(machine)
-	}
-	if opts.Target == spirv2ll.TargetNVPTX {
-		ptx, err := module.Assembly(machine)
-		if err != nil {
-			return nil, err
-		}
-		return toolchain.Cubin(ctx, ptx, machine.CPU)
-	}
-	object, err := module.Object(machine)
-	if err != nil || opts.Format == Object {
-		return object, err
-	}
-	if opts.Intermediate != nil {
-		opts.Intermediate(".o", object)
-	}
-	return toolchain.SharedLibrary(ctx, object, architecture(machine.Triple) != architecture(library.HostTriple()))
+	defer machine.Close()
+	return machine.Target, nil
 }
 
 func architecture(triple string) string {
 	arch, _, _ := strings.Cut(triple, "-")
 	return arch
-}
-
-func (o *Options) machine(library *llvm.Library) llvm.Target {
-	t := llvm.Target{Triple: o.Triple, CPU: o.CPU, OptLevel: translation.OptLevel(o.Optimization)}
-	switch o.Target {
-	case spirv2ll.TargetNVPTX:
-		t.Features = llvm.PTXVersion(library.Version, o.CPU)
-		if t.Triple == "" {
-			t.Triple = "nvptx64-nvidia-cuda"
-		}
-	case spirv2ll.TargetAMDGPU:
-		if t.Triple == "" {
-			t.Triple = "amdgcn-amd-amdhsa"
-		}
-	}
-	return t
 }

@@ -22,6 +22,7 @@ type conformJob struct {
 	code        spirv2ll.Options
 	json, junit string
 	verbose     bool
+	passes      passWatch
 }
 
 func conformCommand() *cobra.Command {
@@ -53,6 +54,7 @@ The status is 1 if a test failed or none ran.`,
 	flags.BoolVarP(&job.verbose, "verbose", "v", false, "list the files that pass too")
 	flags.StringVar(&job.opts.CPU, "cpu", "", "compile for the processor `NAME`, such as x86-64-v3")
 	codeFlags(command, &job.code)
+	passFlags(command, &job.code, &job.passes)
 	producerFlag(command, &job.opts.Producer)
 	flags.BoolVar(&job.opts.Check, "check", false, "also fail a test whose kernel has a fault that run --check finds")
 	return command
@@ -64,7 +66,10 @@ func (j *conformJob) run(ctx context.Context, paths []string) error {
 	if isStandardOutput(j.json) || isStandardOutput(j.junit) {
 		lines = os.Stderr
 	}
+	addTime, showTimes := j.passes.timer()
+	defer showTimes()
 	j.opts.Lanes, j.opts.Barrier = j.code.Lanes, j.code.Barrier
+	j.opts.Tune, j.opts.DisablePasses, j.opts.PassTimes = j.code.Tune, j.code.DisablePasses, addTime
 	j.opts.Progress = func(r conform.Result, done, total int) {
 		if r.Status != conform.Pass {
 			fmt.Fprintf(lines, "%s %s: %s\n", strings.ToUpper(string(r.Status)), r.File, strings.ReplaceAll(r.Reason, "\n", "\n    "))

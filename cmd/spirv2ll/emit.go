@@ -11,8 +11,8 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/native"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -80,7 +80,7 @@ func (j *translateJob) checkOptions() error {
 	if f := formats[j.emit]; f.needsLLVM {
 		return (&native.Options{Options: j.opts, Format: f.native}).Check()
 	}
-	return (*translation.Options)(&j.opts).Check()
+	return pipeline.Check(&j.opts)
 }
 
 // stageFunc keeps a stage for --save-temps, under the input's name and a suffix.
@@ -116,10 +116,17 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 	if j.input.remarks {
 		opts.Remarks = originsOf(input, m).printRemark
 	}
+	if j.input.passes.wantsRemarks {
+		opts.PassRemarks = originsOf(input, m).printPassRemark
+	}
+	addTime, showTimes := j.input.passes.timer()
+	opts.PassTimes = addTime
+	defer showTimes()
 	var passes []string
 	if len(j.printAfter) > 0 {
 		opts.AfterPass = func(pass string, ir *llvmgen.Module) {
-			if passes = append(passes, pass); slices.Contains(j.printAfter, pass) || slices.Contains(j.printAfter, "all") {
+			passes = append(passes, pass)
+			if slices.Contains(j.printAfter, pass) || slices.Contains(j.printAfter, "all") {
 				_, _ = stderr.Write(ir.AppendLL(fmt.Appendf(nil, "; after %s\n", pass), opts.LLVMVersion))
 			}
 		}

@@ -121,6 +121,8 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 		return nil
 	}}, "optimize", "O", "the level of optimisation, -O0 to -O3 (default 2)")
 	flags.BoolVar(&in.remarks, "remarks", false, "say where the code needs a gather, a call for each lane or scalar code")
+	flags.BoolVar(&in.passes.wantsRemarks, "pass-remarks", false, "say what each pass did to make the code faster")
+	passFlags(command, o, &in.passes)
 	flags.StringArrayVar(&in.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
 	flags.StringVar(&in.targetEnv, "target-env", toolchain.DefaultEnvironment, "the environment `NAME` that GLSL is compiled for")
 	flags.StringVar(&in.buildOptions, "cl-options", "", "the build `OPTIONS` that OpenCL C is compiled with")

@@ -25,6 +25,7 @@ type inputOptions struct {
 	buildOptions string
 	producer     toolchain.Producer
 	remarks      bool
+	passes       passWatch
 	lines        bool // have a front end keep source lines
 }
 
@@ -84,7 +85,7 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	if err = cmp.Or(err, textfile.CheckPresent(out.SPIRV)); err != nil {
 		return out, inFile(path, err)
 	}
-	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks}
+	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks || o.passes.wantsRemarks}
 	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
 		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
 	} else if toolchain.IsOpenCL(path) {

@@ -55,6 +55,11 @@ func (o origins) placeError(err error) error {
 	return inFile(o.input, err)
 }
 
+func (o origins) printPassRemark(r spirv2ll.Remark) {
+	r.Message = r.Pass + ": " + r.Message
+	o.printRemark(r)
+}
+
 func (o origins) printRemark(r spirv2ll.Remark) {
 	place := fmt.Sprintf("%s:%d", r.File, r.Line)
 	if r.Line <= 0 {

@@ -17,8 +17,8 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -83,7 +83,7 @@ func (j *runJob) start(ctx context.Context, path string) error {
 	case j.repeat < 1 || j.launch.Threads < 0 || j.timeout < 0 || j.shared < 0:
 		return usagef("--repeat must be positive, and --threads, --shared and --timeout cannot be negative")
 	}
-	if err := (*translation.Options)(&j.opts).Check(); err != nil {
+	if err := pipeline.Check(&j.opts); err != nil {
 		return err
 	}
 	if _, isChild := childTask(); isChild {
@@ -107,6 +107,9 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		return err
 	}
 	start := time.Now()
+	addTime, showTimes := j.input.passes.timer()
+	defer showTimes()
+	j.opts.PassTimes = addTime
 	program := j.program(module, origins)
 	kernel, err := program.Compile(ctx, compute.Entry{
 		Name: j.opts.Entry, Local: j.opts.Local, GlobalOffset: j.launch.Offset != [3]uint64{},
@@ -192,10 +195,13 @@ func (j *runJob) read(ctx context.Context, path string) ([]byte, origins, error)
 func (j *runJob) program(module []byte, o origins) *compute.Program {
 	opts := compute.Options{
 		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Barrier: j.opts.Barrier, Bounds: j.opts.Bounds,
-		Optimization: j.opts.Optimization, Output: os.Stdout,
+		Optimization: j.opts.Optimization, Output: os.Stdout, Tune: j.opts.Tune, DisablePasses: j.opts.DisablePasses, PassTimes: j.opts.PassTimes,
 	}
 	if j.input.remarks {
 		opts.Remarks = o.printRemark
+	}
+	if j.input.passes.wantsRemarks {
+		opts.PassRemarks = o.printPassRemark
 	}
 	return compute.NewProgram(module, opts)
 }

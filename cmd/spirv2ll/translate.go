@@ -24,6 +24,7 @@ type translateJob struct {
 	emit       format
 	specMode   uint8
 	perEntry   bool
+	listPasses bool
 	saveTemps  string
 	depfile    string
 	printAfter []string
@@ -40,7 +41,12 @@ func translateCommand() *cobra.Command {
   spirv2ll shader.spv -o shader.h                      # and its C header
   spirv2ll k.spv --target nvptx --cpu sm_90 -o k.ptx
   spirv2ll *.spv -o out/                               # side by side`,
-		Args: operands(1, -1),
+		Args: func(command *cobra.Command, args []string) error {
+			if job.listPasses {
+				return operands(0, 0)(command, args)
+			}
+			return operands(1, -1)(command, args)
+		},
 		RunE: job.start,
 	}
 	flags := command.Flags()
@@ -62,10 +68,14 @@ func translateCommand() *cobra.Command {
 	flags.StringVar(&job.saveTemps, "save-temps", "", "keep each stage in the folder `DIR`")
 	flags.StringVar(&job.depfile, "depfile", "", "write a Make rule for the output to `FILE`")
 	flags.StringArrayVar(&job.printAfter, "print-after", nil, "print the IR after `PASS`, or after all; repeatable")
+	flags.BoolVar(&job.listPasses, "list-passes", false, "list the target's passes, and translate nothing")
 	return command
 }
 
 func (j *translateJob) start(command *cobra.Command, inputs []string) error {
+	if j.listPasses {
+		return listPasses(os.Stdout, j.opts.Target)
+	}
 	if _, err := os.Stat(inputs[0]); err != nil && !command.HasParent() {
 		var names []string
 		for _, sub := range command.Commands() {

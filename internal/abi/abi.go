@@ -153,8 +153,6 @@ type Kernel struct {
 	InitSymbol string
 	// Prints says that the kernel may call Dispatch.Print.
 	Prints bool
-	// HasScalarCode says that some of it runs one invocation at a time.
-	HasScalarCode bool
 	// Reports says that it may write to Dispatch.Findings.
 	Reports bool
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -35,7 +35,7 @@ func debugPrintf(u *use) (value, error) {
 
 // ConstantString returns the C string that p points to, if a constant holds it.
 func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
-	var address pass.Address
+	var address analysis.Address
 	for p = p.Resolved(); p.Op != llvmgen.OpAddress; p = p.Args[0].Resolved() {
 		switch p.Op {
 		case llvmgen.OpBitcast, llvmgen.OpAddrSpaceCast:
@@ -59,7 +59,7 @@ func stringAt(m *llvmgen.Module, g *llvmgen.Global, offset int64) (string, bool)
 	}
 	var text []byte
 	for ; offset < m.SizeOf(g.Type); offset++ {
-		c := pass.ConstantAt(m, g.Init, offset, llvmgen.I8)
+		c := analysis.ConstantAt(m, g.Init, offset, llvmgen.I8)
 		if c == nil || c.Op != llvmgen.OpConst {
 			return "", false
 		}

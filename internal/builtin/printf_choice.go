@@ -3,8 +3,8 @@ package builtin
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -23,7 +23,7 @@ func BranchOnFormats(f *llvmgen.Func) {
 		_, isConstant := ConstantString(f.Module, v.Args[0])
 		return !isConstant && v.Args[0].Type.Kind == llvmgen.KindPointer && scalarInt(v.Type, nil)
 	}
-	if !pass.Contains(f.Blocks, isChosen) {
+	if !analysis.Contains(f.Blocks, isChosen) {
 		return
 	}
 	targets := findTargets(f)

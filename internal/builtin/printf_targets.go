@@ -6,7 +6,7 @@ package builtin
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -110,7 +110,7 @@ func (t *targets) derive(v *llvmgen.Value) (places []place) {
 	case llvmgen.OpLoad:
 		places = t.load(t.accessed(v.Args[0], v.Type))
 	case llvmgen.OpGEP:
-		var step pass.Address
+		var step analysis.Address
 		step.AddGEP(t.m, v)
 		for _, p := range t.of(v.Args[0]) {
 			p.offset += step.Offset

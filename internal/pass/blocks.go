@@ -3,21 +3,21 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-// tidyBlocks folds constant branches, turns cheap arms into selects and joins
-// straight runs of blocks. It reports whether anything changed.
-func tidyBlocks(f *ir.Func) (changed bool) {
+// tidyBlocks is JoinBlocks, and may also turn cheap arms into selects. It reports whether anything changed.
+func tidyBlocks(f *ir.Func, selects bool) (changed bool) {
 	for _, b := range f.Blocks {
 		changed = foldBranch(b) || changed
 	}
-	if changed {
+	if changed || !selects {
 		f.SortBlocks()
 	}
 	// From the end, so that inner diamonds go before the outer ones.
 	for _, b := range slices.Backward(f.Blocks) {
-		if len(b.Values) > 0 && b.Terminator().Op == ir.OpCondBr {
+		if selects && len(b.Values) > 0 && b.Terminator().Op == ir.OpCondBr {
 			changed = flattenArms(b) || changed
 		}
 		for len(b.Succs) == 1 && len(b.Preds) != 1 && absorbNext(b) {
@@ -140,7 +140,7 @@ func ExpandSwitches(f *ir.Func) {
 		succs := block.Succs
 		incoming := map[*ir.Block][]*ir.Value{}
 		for _, s := range succs {
-			incoming[s] = Incoming(s, block)
+			incoming[s] = analysis.Incoming(s, block)
 		}
 		block.Unterminate()
 		b := At(block)
@@ -165,16 +165,6 @@ func ExpandSwitches(f *ir.Func) {
 		b.Br(succs[0])
 		AddIncoming(succs[0], incoming[succs[0]])
 	}
-}
-
-// Incoming returns what b's phis take from a predecessor.
-func Incoming(b, pred *ir.Block) []*ir.Value {
-	from := slices.Index(b.Preds, pred)
-	values := make([]*ir.Value, len(b.Phis()))
-	for i := range values {
-		values[i] = b.Values[i].Args[from]
-	}
-	return values
 }
 
 // AddIncoming gives b's phis their values for the edge that was just added.
@@ -232,15 +222,11 @@ func MergePreds(b *ir.Block, name string, chosen func(pred *ir.Block) bool) *ir.
 }
 
 // JoinBlocks folds constant branches and joins straight runs of blocks.
-func JoinBlocks(f *ir.Func) {
-	for _, b := range f.Blocks {
-		foldBranch(b)
-	}
-	f.SortBlocks()
-	for _, b := range f.Blocks {
-		for len(b.Succs) == 1 && absorbNext(b) {
-		}
-	}
-	f.SortBlocks()
-	f.Resolve()
+func JoinBlocks(f *ir.Func) { tidyBlocks(f, false) }
+
+// SplitBefore moves a block's instructions from a position on to a new block, which it jumps to.
+func SplitBefore(block *ir.Block, at int, name string) *ir.Block {
+	rest := block.SplitAt(at, name)
+	At(block).Br(rest)
+	return rest
 }

@@ -70,33 +70,6 @@ func (c *Cloner) Clone(blocks []*ir.Block) {
 	}
 }
 
-// Size returns the number of instructions in the blocks.
-func Size(blocks []*ir.Block) int {
-	n := 0
-	for _, b := range blocks {
-		n += len(b.Values)
-	}
-	return n
-}
-
-// Contains reports whether match holds for an instruction in the blocks.
-func Contains(blocks []*ir.Block, match func(*ir.Value) bool) bool {
-	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, match) })
-}
-
-// CountUses returns how often each value of f is used, by ID.
-func CountUses(f *ir.Func) []int32 {
-	uses := make([]int32, f.NumValues())
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			for _, arg := range v.Args {
-				uses[arg.ID]++
-			}
-		}
-	}
-	return uses
-}
-
 // At returns a builder at the end of a block.
 func At(block *ir.Block) *ir.Builder {
 	b := ir.NewBuilder(block.Func)
@@ -105,41 +78,36 @@ func At(block *ir.Block) *ir.Builder {
 }
 
 // BeforeEnd builds straight-line code just before a block's terminator.
-func BeforeEnd(block *ir.Block, build func(b *ir.Builder)) {
-	last := block.Terminator()
-	block.Values = block.Values[:len(block.Values)-1]
-	b := At(block)
-	b.Pos = last.Pos
-	build(b)
-	block.Append(last)
-}
+func BeforeEnd(block *ir.Block, build func(b *ir.Builder)) { before(block, len(block.Values)-1, build) }
 
 // Before builds straight-line code just before an instruction.
 func Before(v *ir.Value, build func(b *ir.Builder)) {
-	block := v.Block
-	at := slices.Index(block.Values, v)
-	rest := slices.Clone(block.Values[at:])
-	block.Values = block.Values[:at]
-	b := At(block)
-	b.Pos = v.Pos
+	before(v.Block, slices.Index(v.Block.Values, v), build)
+}
+
+func before(block *ir.Block, at int, build func(b *ir.Builder)) {
+	rest, b := slices.Clone(block.Values[at:]), At(block)
+	block.Values, b.Pos = block.Values[:at], rest[0].Pos
 	build(b)
 	block.Values = append(block.Values, rest...)
 }
 
-// Copy fills an empty function that has f's signature with a copy of f's body.
-func Copy(into, f *ir.Func) {
-	cloner := NewCloner(into)
+// EmptyLike returns a new internal function without a body, which has f's name and signature.
+func EmptyLike(f *ir.Func) *ir.Func {
+	like := f.Module.NewFunc(f.Name, f.Result, f.ParamTypes()...)
 	for i, param := range f.Params {
-		cloner.Map(param, into.Params[i])
+		like.Params[i].Name, like.ParamAttrs[i] = param.Name, f.ParamAttrs[i]
 	}
-	cloner.Clone(f.Blocks)
+	like.Linkage, like.Pos = ir.Internal, f.Pos
+	return like
 }
 
-// OrZero runs an operation only if cond holds, and otherwise gives zero, or nil for no type.
-func OrZero(b *ir.Builder, cond *ir.Value, t *ir.Type, operate func() *ir.Value) *ir.Value {
-	if t == ir.Void {
-		b.When(cond, func() { operate() })
-		return nil
+// Copy returns a new internal function that is like f.
+func Copy(f *ir.Func) *ir.Func {
+	cloner := NewCloner(EmptyLike(f))
+	for i, param := range f.Params {
+		cloner.Map(param, cloner.into.Params[i])
 	}
-	return b.If(cond, func() []*ir.Value { return []*ir.Value{operate()} }, func() []*ir.Value { return []*ir.Value{b.Zero(t)} })[0]
+	cloner.Clone(f.Blocks)
+	return cloner.into
 }

@@ -1,6 +1,9 @@
 package pass
 
-import ir "github.com/spirv2ll/spirv2ll/llvmgen"
+import (
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
 
 // maxUnrolledCopy is the most bytes that are copied without a loop.
 const maxUnrolledCopy = 256
@@ -13,7 +16,7 @@ func CopyBytes(b *ir.Builder, to, from, bytes *ir.Value) {
 			b.Store(to, b.Load(t, from, 1), 1)
 			return
 		}
-		unit = ir.Int(8 << min(2, TrailingZeros(bytes)))
+		unit = ir.Int(8 << min(2, analysis.TrailingZeros(bytes)))
 	}
 	move := func(i *ir.Value) {
 		b.Store(b.GEP(unit, to, i), b.Load(unit, b.GEP(unit, from, i), 1), 1)

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -9,7 +10,7 @@ import (
 // flags, so that LLVM makes no such choice of its own: results do not depend on
 // the lane width, and a lane that is off makes no poison.
 func FuseMultiplyAdds(f *ir.Func) {
-	uses := CountUses(f)
+	uses := analysis.CountUses(f)
 	fusable := func(v *ir.Value) bool { return v.Op == ir.OpFMul && v.Flags&ir.Contract != 0 }
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.OpFAdd && v.Op != ir.OpFSub || v.Flags&ir.Contract == 0 {

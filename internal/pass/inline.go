@@ -4,7 +4,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // MaxInlined is the most instructions that a function may have after inlining.
@@ -64,7 +67,7 @@ func (g *callGraph) visit(f *ir.Func) int {
 		return g.size[f]
 	}
 	g.state[f] = visiting
-	size := Size(f.Blocks)
+	size := analysis.Size(f.Blocks)
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if callee := v.Callee(); callee != nil {
@@ -132,4 +135,12 @@ func ByValue(attrs []ir.Attr) *ir.Type {
 		}
 	}
 	return nil
+}
+
+// Inline is the function Inline as a pass.
+func (u *Unit) Inline() {
+	if Inline(u.F) != nil {
+		u.Refuse(spirv.OverLimit, u.F.Pos, "more than %d instructions after inlining", MaxInlined)
+	}
+	builtin.BranchOnFormats(u.F)
 }

@@ -1,6 +1,9 @@
 package pass
 
-import ir "github.com/spirv2ll/spirv2ll/llvmgen"
+import (
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
 
 // maxSpelledScalars is the most scalars that are stored one by one, which lets a variable live in registers.
 const maxSpelledScalars = 256
@@ -10,10 +13,10 @@ const maxMembersApart = 32
 
 // LoopLargeCopies turns each store of a large aggregate that is a constant, or
 // was loaded, into loops. Taken apart, it would be thousands of accesses, each
-// with a bounds test. A constant goes to a global in an address space.
-func LoopLargeCopies(f *ir.Func, constantSpace int) {
-	c := &copier{sources: map[*ir.Value]*ir.Value{}, inPlace: map[*ir.Value]bool{}, scalars: map[*ir.Type]int64{}, space: constantSpace}
-	if !Contains(f.Blocks, c.isLargeStore) {
+// with a bounds test. A constant goes to a global.
+func LoopLargeCopies(f *ir.Func) {
+	c := &copier{sources: map[*ir.Value]*ir.Value{}, inPlace: map[*ir.Value]bool{}, scalars: map[*ir.Type]int64{}}
+	if !analysis.Contains(f.Blocks, c.isLargeStore) {
 		return
 	}
 	f.SortBlocks()
@@ -46,11 +49,10 @@ type copier struct {
 	sources map[*ir.Value]*ir.Value
 	inPlace map[*ir.Value]bool // the stores that copy straight from what was loaded
 	scalars map[*ir.Type]int64
-	space   int
 }
 
 func isInVariable(access *ir.Value) bool {
-	return Decompose(access.Block.Func.Module, access.Args[0]).Root.Op == ir.OpAlloca
+	return analysis.RootOf(access.Args[0]).Op == ir.OpAlloca
 }
 
 // loadOf returns what v is a part of.
@@ -81,7 +83,7 @@ func (c *copier) count(t *ir.Type) int64 {
 func (c *copier) isLarge(t *ir.Type) bool { return t.IsAggregate() && c.count(t) > maxSpelledScalars }
 
 func (c *copier) isLargeStore(v *ir.Value) bool {
-	return v.Op == ir.OpStore && c.isLarge(v.AccessType()) && isPlainAccess(v)
+	return v.Op == ir.OpStore && c.isLarge(v.AccessType()) && analysis.IsPlainAccess(v)
 }
 
 // storeMembers stores what an aggregate was put together from, since those may be copies.
@@ -100,7 +102,7 @@ func (c *copier) isLargeCopy(v *ir.Value) bool {
 		return false
 	}
 	source := loadOf(v.Args[1])
-	return v.Args[1].IsConstant() || source.Op == ir.OpLoad && isPlainAccess(source) && source.Flags&ir.Volatile == 0
+	return v.Args[1].IsConstant() || source.Op == ir.OpLoad && analysis.IsPlainAccess(source) && source.Flags&ir.Volatile == 0
 }
 
 // place is where a copy reads or writes. Without a pointer, it reads zeros.
@@ -139,9 +141,7 @@ func (c *copier) rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 	case !x.IsConstant():
 		from = c.kept(b, x)
 	case x.Op == ir.OpAggregate:
-		g := b.NewGlobal("table", x.Type, c.space)
-		g.Init, g.Constant, g.Linkage, g.Align = x, true, ir.Internal, b.AlignOf(x.Type)
-		from.pointer = g.Address
+		from.pointer = NewConstant(b.Module, "table", x, 0)
 	}
 	c.copy(b, v.AccessType(), placeOf(v), from)
 	return nil

@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -58,7 +59,7 @@ func (p *promoter) findAllocas(f *ir.Func) []*ir.Value {
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
-				if arg.Op == ir.OpAlloca && (i > 0 || !isPlainAccess(v) || v.AccessType() != arg.Elem) {
+				if arg.Op == ir.OpAlloca && (i > 0 || !analysis.IsPlainAccess(v) || v.AccessType() != arg.Elem) {
 					escapes[arg.ID] = true
 				}
 			}
@@ -72,10 +73,6 @@ func (p *promoter) findAllocas(f *ir.Func) []*ir.Value {
 		}
 	}
 	return allocas
-}
-
-func isPlainAccess(v *ir.Value) bool {
-	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Order == ir.NotAtomic && v.Guard() == nil
 }
 
 // accessed returns the number of the variable that v loads or stores, or -1.
@@ -208,4 +205,34 @@ func ReadThrough(f *ir.Func, variableFor func(v *ir.Value, user *ir.Block) *ir.V
 			block.Append(v)
 		}
 	}
+}
+
+// Demote has the chosen uses read a variable, which is stored where the value is defined.
+// Whatever is then done to the flow, PromoteTemporaries repairs SSA form. It reports whether there was such a use.
+func Demote(f *ir.Func, chosen func(v *ir.Value, user *ir.Block) bool) bool {
+	demoted, variables := readThroughNew(f, chosen)
+	for _, v := range demoted {
+		BeforeEnd(v.Block, func(b *ir.Builder) { b.Store(variables[v], v, 0) })
+	}
+	return len(demoted) > 0
+}
+
+// readThroughNew has the chosen uses of instructions read new variables, which the caller stores.
+func readThroughNew(f *ir.Func, chosen func(v *ir.Value, user *ir.Block) bool) (values []*ir.Value, variables map[*ir.Value]*ir.Value) {
+	variables = map[*ir.Value]*ir.Value{}
+	ReadThrough(f, func(v *ir.Value, user *ir.Block) *ir.Value {
+		if v.Block == nil || v.Block == user || !chosen(v, user) {
+			return nil
+		}
+		if variables[v] == nil {
+			variable := f.NewValue(ir.OpAlloca, ir.Ptr)
+			variable.Elem, variable.Name = v.Type, v.Name
+			values, variables[v] = append(values, v), variable
+		}
+		return variables[v]
+	})
+	for _, v := range values {
+		f.Blocks[0].Insert(0, variables[v])
+	}
+	return values, variables
 }

@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -100,7 +101,7 @@ func dispatch(entries []*ir.Block, inside map[*ir.Block]bool) {
 			joined[i] = hub.NewPhi(phi.Type, slices.Repeat([]*ir.Value{b.Zero(phi.Type)}, len(gates)*len(entries))...)
 		}
 		for _, gate := range gates {
-			for i, x := range Incoming(entry, gate) {
+			for i, x := range analysis.Incoming(entry, gate) {
 				joined[i].Args[len(hub.Preds)] = x
 			}
 			gate.Unterminate()

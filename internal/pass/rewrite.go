@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -42,14 +43,6 @@ func rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 	return v
 }
 
-// PlusConstant splits an integer into a value and the constant added to it.
-func PlusConstant(v *ir.Value) (rest *ir.Value, constant int64) {
-	if v.Op == ir.OpAdd && v.Args[1].Op == ir.OpConst {
-		return v.Args[0], v.Args[1].Signed()
-	}
-	return v, 0
-}
-
 func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 	x, y, t := v.Args[0], v.Args[1], v.Type
 	if y.Op == ir.OpConst {
@@ -57,8 +50,8 @@ func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 	}
 	if v.Op == ir.OpAdd {
 		// Constants move outwards, so that neighbouring addresses share all else.
-		restX, cx := PlusConstant(x)
-		restY, cy := PlusConstant(y)
+		restX, cx := analysis.PlusConstant(x)
+		restY, cy := analysis.PlusConstant(y)
 		if cx != 0 || cy != 0 {
 			return b.Add(b.Add(restX, restY), b.Int(t, cx+cy))
 		}
@@ -68,7 +61,7 @@ func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 
 func rewriteWithConstant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 	t, c := v.Type, y.Imm
-	rest, added := PlusConstant(x)
+	rest, added := analysis.PlusConstant(x)
 	isPowerOfTwo := c != 0 && c&(c-1) == 0
 	switch op := v.Op; {
 	case op == ir.OpSub:
@@ -81,7 +74,7 @@ func rewriteWithConstant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 		return b.Binary(ir.OpLShr, x, b.Int(t, int64(bits.TrailingZeros64(c))))
 	case op == ir.OpURem && isPowerOfTwo:
 		return b.And(x, b.Const(t, c-1))
-	case op == ir.OpOr && t.Bits > 1 && bits.Len64(c) <= TrailingZeros(x):
+	case op == ir.OpOr && t.Bits > 1 && bits.Len64(c) <= analysis.TrailingZeros(x):
 		return b.Add(x, y)
 	case op == ir.OpXor && t == ir.I1 && (x.Op == ir.OpICmp || x.Op == ir.OpFCmp):
 		return b.Compare(x.Predicate().Inverse(), x.Args[0], x.Args[1])
@@ -92,34 +85,6 @@ func rewriteWithConstant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 		return b.Cast(ir.OpSExt, b.Add(b.Cast(ir.OpTrunc, rest.Args[0], ir.I32), b.Int(ir.I32, added>>32)), t)
 	}
 	return v
-}
-
-// TrailingZeros returns how many low bits of an integer are known to be zero.
-func TrailingZeros(v *ir.Value) int { return trailingZeros(v, 4) }
-
-func trailingZeros(v *ir.Value, depth int) int {
-	if v.Op == ir.OpConst {
-		return bits.TrailingZeros64(v.Imm)
-	}
-	if depth == 0 {
-		return 0
-	}
-	of := func(i int) int { return trailingZeros(v.Args[i], depth-1) }
-	switch v.Op {
-	case ir.OpAdd, ir.OpSub, ir.OpOr:
-		return min(of(0), of(1))
-	case ir.OpAnd:
-		return max(of(0), of(1))
-	case ir.OpMul:
-		return of(0) + of(1)
-	case ir.OpShl:
-		if v.Args[1].Op == ir.OpConst {
-			return of(0) + int(min(64, v.Args[1].Imm))
-		}
-	case ir.OpZExt, ir.OpSExt, ir.OpTrunc:
-		return of(0)
-	}
-	return 0
 }
 
 func rewriteCompare(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -218,13 +183,9 @@ func rewriteLoad(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 		return v
 	}
-	root := v.Args[0]
-	for root.Op == ir.OpGEP {
-		root = root.Args[0]
-	}
-	if g := root.Global(); g != nil && g.Constant && g.Init != nil {
-		if a := Decompose(b.Module, v.Args[0]); len(a.Terms) == 0 {
-			if c := ConstantAt(b.Module, g.Init, a.Offset, v.Type); c != nil && (c.Op == ir.OpConst || c.Op == ir.OpAggregate && !c.Type.IsPointer()) {
+	if g := analysis.RootOf(v.Args[0]).Global(); g != nil && g.Constant && g.Init != nil {
+		if a := analysis.Decompose(b.Module, v.Args[0]); len(a.Terms) == 0 {
+			if c := analysis.ConstantAt(b.Module, g.Init, a.Offset, v.Type); c != nil && (c.Op == ir.OpConst || c.Op == ir.OpAggregate && !c.Type.IsPointer()) {
 				return c
 			}
 		}

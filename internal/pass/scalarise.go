@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -10,7 +11,7 @@ import (
 // on scalars. Only calls, builtins and returns still take and give composites.
 func Scalarise(f *ir.Func) {
 	f.SortBlocks()
-	s := &scalariser{trees: make([]tree, f.NumValues()), uses: CountUses(f)}
+	s := &scalariser{trees: make([]tree, f.NumValues()), uses: analysis.CountUses(f)}
 	var phis []*ir.Value
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		s.b = b

@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -14,7 +15,7 @@ func Simplify(f *ir.Func) {
 		f.SortBlocks()
 		DeadCode(f)
 		changed := numberValues(f, true)
-		if !tidyBlocks(f) && !changed {
+		if !tidyBlocks(f, true) && !changed {
 			break
 		}
 	}
@@ -51,7 +52,7 @@ type numberer struct {
 
 // numberValues reports whether another round might find more.
 func numberValues(f *ir.Func, rewriting bool) (again bool) {
-	n := &numberer{dom: f.Dominators(), known: make(map[valueKey][]*ir.Value, Size(f.Blocks)), endings: make([]int32, f.NumBlocks())}
+	n := &numberer{dom: f.Dominators(), known: make(map[valueKey][]*ir.Value, analysis.Size(f.Blocks)), endings: make([]int32, f.NumBlocks())}
 	var block *ir.Block
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if b.Block != block {
@@ -123,7 +124,7 @@ func removeTrivialPhis(f *ir.Func, dom *ir.Dominators) (changed bool) {
 					break
 				}
 				v.ResolveArgs()
-				if only := OnlyIncoming(v); only != nil && (only.Block == nil || only.Block != b && dom.Dominates(only.Block, b)) {
+				if only := analysis.OnlyIncoming(v); only != nil && (only.Block == nil || only.Block != b && dom.Dominates(only.Block, b)) {
 					v.ReplaceWith(only)
 					again, changed = true, true
 				}
@@ -134,22 +135,4 @@ func removeTrivialPhis(f *ir.Func, dom *ir.Dominators) (changed bool) {
 		f.Resolve()
 	}
 	return changed
-}
-
-// OnlyIncoming returns the one value that a phi has apart from itself and undef, or nil.
-func OnlyIncoming(phi *ir.Value) *ir.Value {
-	var only *ir.Value
-	for _, arg := range phi.Args {
-		switch {
-		case arg == phi, arg == only, arg.Op == ir.OpUndef:
-		case only != nil:
-			return nil
-		default:
-			only = arg
-		}
-	}
-	if only == nil {
-		return phi.Block.Func.Module.Undef(phi.Type)
-	}
-	return only
 }

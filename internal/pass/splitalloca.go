@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -12,16 +13,15 @@ import (
 func SplitAllocas(f *ir.Func) {
 	f.SortBlocks()
 	plans := map[*ir.Value]plannedAccess{}
-	for _, object := range Allocas(f) {
-		if object.Escapes || slices.ContainsFunc(object.Accesses, func(a Access) bool {
-			t := a.Value.AccessType()
-			return len(a.Terms) > 0 || !isPlainAccess(a.Value) || t.IsVector() || t.IsAggregate()
+	for _, object := range analysis.Allocas(f) {
+		if !object.All(func(a analysis.Access) bool {
+			return len(a.Terms) == 0 && analysis.IsPlainAccess(a.Value) && !isComposite(a.AccessType())
 		}) {
 			continue
 		}
 		pieces := cut(f, object)
 		for _, a := range object.Accesses {
-			plans[a.Value] = plannedAccess{a.Offset, pieces.covering(a.Offset, f.Module.SizeOf(a.Value.AccessType()))}
+			plans[a.Value] = plannedAccess{a.Offset, pieces.covering(a.Offset, f.Module.SizeOf(a.AccessType()))}
 		}
 	}
 	if len(plans) == 0 {
@@ -46,11 +46,11 @@ type piece struct {
 
 type pieces []*piece
 
-func cut(f *ir.Func, object *Object) pieces {
+func cut(f *ir.Func, object *analysis.Object) pieces {
 	m := f.Module
 	var edges []int64
 	for _, a := range object.Accesses {
-		if end := a.Offset + m.SizeOf(a.Value.AccessType()); a.Offset >= 0 && end <= m.SizeOf(object.Root.Elem) {
+		if end := a.Offset + m.SizeOf(a.AccessType()); a.Offset >= 0 && end <= m.SizeOf(object.Root.Elem) {
 			edges = append(edges, a.Offset, end)
 		}
 	}
@@ -61,7 +61,7 @@ func cut(f *ir.Func, object *Object) pieces {
 		all = append(all, &piece{start: edges[i-1], end: edges[i], name: object.Root.Name})
 	}
 	for _, a := range object.Accesses {
-		t := a.Value.AccessType()
+		t := a.AccessType()
 		if covered := all.covering(a.Offset, m.SizeOf(t)); len(covered) == 1 && covered[0].t == nil {
 			covered[0].t = t
 		}
@@ -134,82 +134,27 @@ func Reinterpret(b *ir.Builder, x *ir.Value, t *ir.Type) *ir.Value {
 	return b.Bitcast(b.Resize(x, t.AsInt(), false), t)
 }
 
-// SelectElements replaces the indexing of a small alloca by selects among all
-// the elements, so that it can live in registers. Limit is the most elements.
-func SelectElements(f *ir.Func, limit int64, wanted func(*Object) bool) {
-	f.SortBlocks()
-	m := f.Module
-	indexed := map[*ir.Value]Address{}
-	for _, object := range Allocas(f) {
-		size := m.SizeOf(object.Root.Elem)
-		if object.Escapes || slices.ContainsFunc(object.Accesses, func(a Access) bool {
-			return !isPlainAccess(a.Value) || len(a.Terms) > 1 ||
-				len(a.Terms) == 1 && (size > limit*a.Terms[0].Stride || size > 4*limit*m.SizeOf(a.Value.AccessType()))
-		}) || !wanted(object) {
+// ShareConstants replaces each alloca that only ever holds one constant, as a
+// shader's constant table does, by a constant global.
+func (u *Unit) ShareConstants() {
+	u.F.SortBlocks()
+	for _, object := range analysis.Allocas(u.F) {
+		writes := slices.DeleteFunc(object.Accesses, func(a analysis.Access) bool { return a.Op == ir.OpLoad })
+		if len(object.Others) > 0 || len(writes) != 1 || writes[0].Args[0] != object.Root || !analysis.IsPlainAccess(writes[0].Value) {
 			continue
 		}
-		for _, a := range object.Accesses {
-			if len(a.Terms) == 1 {
-				indexed[a.Value] = a.Address
-			}
+		if table := writes[0].Args[1]; table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() {
+			u.Applied(writes[0].Pos, "a private array is a constant table")
+			object.Root.ReplaceWith(NewConstant(u.F.Module, "table", table, int64(object.Root.Align)))
+			writes[0].ReplaceWith(table) // which drops it
 		}
 	}
-	if len(indexed) == 0 {
-		return
-	}
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		a, ok := indexed[v]
-		if !ok {
-			return v
-		}
-		t, term := v.AccessType(), a.Terms[0]
-		index, result := term.Index, b.Zero(t)
-		if index.Type.Bits < 32 {
-			index = b.Resize(index, ir.I32, true)
-		}
-		first := a.OffsetWithin(term.Stride)
-		for at := first; at+m.SizeOf(t) <= m.SizeOf(a.Root.Elem); at += term.Stride {
-			chosen := b.Compare(ir.EQ, index, b.Int(index.Type, (at-a.Offset)/term.Stride))
-			pointer := b.Offset(a.Root, at)
-			if old := b.Load(t, pointer, 1); v.Op == ir.OpLoad {
-				result = b.Select(chosen, old, result)
-			} else {
-				b.Store(pointer, b.Select(chosen, v.Args[1], old), 1)
-			}
-		}
-		if v.Op == ir.OpStore {
-			return nil
-		}
-		return result
-	})
-	DeadCode(f)
+	u.F.Resolve()
 }
 
-// ShareConstants replaces each alloca that only ever holds one constant, as a
-// shader's constant table does, by a constant global in an address space.
-func ShareConstants(f *ir.Func, space int) {
-	f.SortBlocks()
-	shared := map[*ir.Value]bool{}
-	for _, object := range Allocas(f) {
-		var writes []Access
-		for _, a := range object.Accesses {
-			if a.Value.Op != ir.OpLoad {
-				writes = append(writes, a)
-			}
-		}
-		if object.Escapes || len(writes) != 1 || writes[0].Value.Args[0] != object.Root || !isPlainAccess(writes[0].Value) {
-			continue
-		}
-		store := writes[0].Value
-		if table := store.Args[1]; table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() {
-			g := f.Module.NewGlobal("table", table.Type, space)
-			g.Init, g.Constant, g.Linkage, g.Align = table, true, ir.Internal, int64(object.Root.Align)
-			object.Root.ReplaceWith(g.Address)
-			shared[store] = true
-		}
-	}
-	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return len(shared) > 0 && shared[v] })
-	}
-	f.Resolve()
+// NewConstant returns the address of a new global that holds a constant, aligned at least as its type is.
+func NewConstant(m *ir.Module, name string, c *ir.Value, align int64) *ir.Value {
+	g := m.NewGlobal(name, c.Type, 0)
+	g.Init, g.Constant, g.Linkage, g.Align = c, true, ir.Internal, max(align, m.AlignOf(c.Type))
+	return g.Address
 }

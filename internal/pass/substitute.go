@@ -9,26 +9,24 @@ import (
 // AddressSource gives the address that stands for a global, which may be its own.
 type AddressSource func(b *ir.Builder, g *ir.Global) *ir.Value
 
-// SubstituteArgs applies Substitute to the operands of an instruction that is no phi.
-func SubstituteArgs(b *ir.Builder, v *ir.Value, source AddressSource) {
-	for i := 0; v.Op != ir.OpPhi && i < len(v.Args); i++ {
-		if arg := v.Args[i]; arg.IsConstant() && arg.Op != ir.OpConst {
-			v.Args[i] = Substitute(b, arg, source)
+// SubstituteGlobals applies Substitute to all of f's operands.
+func SubstituteGlobals(f *ir.Func, source AddressSource) {
+	isAddress := func(arg *ir.Value) bool { return arg.IsConstant() && arg.Op != ir.OpConst }
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		for i, arg := range v.Args {
+			if v.Op != ir.OpPhi && isAddress(arg) {
+				v.Args[i] = Substitute(b, arg, source)
+			}
 		}
-	}
-}
-
-// SubstitutePhis applies Substitute to the operands of f's phis.
-func SubstitutePhis(f *ir.Func, source AddressSource) {
+		return v
+	})
 	for _, block := range f.Blocks {
 		for _, phi := range block.Phis() {
 			for i, arg := range phi.Args {
 				if first := slices.Index(block.Preds, block.Preds[i]); first < i {
 					phi.Args[i] = phi.Args[first]
-				} else if arg.IsConstant() && arg.Op != ir.OpConst {
-					BeforeEnd(block.Preds[i], func(b *ir.Builder) {
-						phi.Args[i] = Substitute(b, arg, source)
-					})
+				} else if isAddress(arg) {
+					BeforeEnd(block.Preds[i], func(b *ir.Builder) { phi.Args[i] = Substitute(b, arg, source) })
 				}
 			}
 		}

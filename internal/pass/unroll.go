@@ -1,140 +1,168 @@
 package pass
 
 import (
-	"slices"
+	"math"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-const maxTrips = 256
+// The most instructions that a loop may unroll to: in general, and when that
+// lets a private array of up to so many elements live in registers.
+const (
+	maxUnrolled         = 256
+	maxUnrolledForArray = 2048
+	longestInRegisters  = 32
+	// maxSelected is the longest array that is indexed by selects.
+	maxSelected = 8
+)
 
-// Unroll replaces innermost loops that run a known number of times by copies of
-// their body, where wanted agrees. It reports whether it did. Simplify must
-// follow, to fold the copies' exit tests.
-func Unroll(f *ir.Func, wanted func(loop *Loop, trips int) bool) (changed bool) {
-	ls := CanonicalLoops(f)
-	trips := map[*Loop]int{}
-	for _, loop := range ls.All {
-		if !loop.HasInner {
-			if n, known := TripCount(ls, loop); known && wanted(loop, n) {
+// Weight returns how many times more often a loop's body is taken to run than the function does.
+func Weight(loop *analysis.Loop) float64 {
+	if loop == nil {
+		return 1
+	}
+	return math.Pow(16, float64(loop.Depth))
+}
+
+// IsBarrier reports whether v is a target's builtin at which a subgroup may stop, and let others run.
+func IsBarrier(v *ir.Value) bool {
+	builtin, ok := v.Ref.(interface{ IsBarrier() bool })
+	return ok && builtin.IsBarrier()
+}
+
+// unroll replaces short innermost loops that run a known number of times by copies
+// of their bodies, since constant indices and shuffles are much cheaper than others.
+func (u *Unit) unroll() {
+	const maxRounds = 6
+	if options.Reports(u.Options.Bounds) { // an array in registers has no bounds to test
+		return
+	}
+	budget := Budget(8*maxUnrolledForArray + analysis.Size(u.F.Blocks))
+	for range maxRounds {
+		loops, trips := CanonicalLoops(u.F), map[*analysis.Loop]int{}
+		for _, loop := range loops.All {
+			if n, ok := tripsToUnroll(loop); ok && budget.Spend(loop.Blocks, n) {
 				trips[loop] = n
 			}
 		}
-	}
-	if len(trips) == 0 {
-		return false
-	}
-	CloseLoops(f, ls)
-	for _, loop := range ls.All {
-		if n, chosen := trips[loop]; chosen {
-			unroll(loop, n)
+		if len(trips) == 0 {
+			return
 		}
-	}
-	f.SortBlocks()
-	f.Resolve()
-	return true
-}
-
-// TripCount returns how often, at most, a canonical loop goes back to its
-// header, if running its counters shows that.
-func TripCount(ls *Loops, loop *Loop) (trips int, known bool) {
-	var tests []exitTest
-	for _, b := range loop.Blocks {
-		if b.Terminator().Op == ir.OpCondBr && ls.Dom.Dominates(b, loop.Latch) &&
-			ls.Holds(loop, b.Succs[0]) != ls.Holds(loop, b.Succs[1]) {
-			tests = append(tests, exitTest{b.Terminator().Args[0], ls.Holds(loop, b.Succs[1])}.withParts(ls, loop, 3)...)
-		}
-	}
-	state := Incoming(loop.Header, loop.Preheader)
-	next := Incoming(loop.Header, loop.Latch)
-	for ; trips <= maxTrips && len(tests) > 0; trips++ {
-		e := evaluator{m: loop.Header.Func.Module, known: map[*ir.Value]*ir.Value{}}
-		for i, phi := range loop.Header.Phis() {
-			if state[i] != nil && state[i].Op == ir.OpConst {
-				e.known[phi] = state[i]
+		CloseLoops(u.F, loops)
+		for _, loop := range loops.All {
+			if n, chosen := trips[loop]; chosen {
+				u.Applied(loop.Header.Terminator().Pos, "a loop of %d iterations is unrolled", n)
+				b, state := At(loop.Preheader), analysis.Incoming(loop.Header, loop.Preheader)
+				loop.Preheader.Unterminate()
+				Iterate(b, loop, state, n+1, func(*Cloner) {})
+				b.Unreachable() // the last copy leaves before its latch
 			}
 		}
-		tests = slices.DeleteFunc(tests, func(t exitTest) bool { return e.constant(t.cond, 0) == nil })
-		if slices.ContainsFunc(tests, func(t exitTest) bool { return e.constant(t.cond, 0).Is(0) != t.leavesOn }) {
-			return trips, true
-		}
-		for i, v := range next {
-			if state[i] != nil {
-				state[i] = e.constant(v, 0)
-			}
-		}
+		u.F.SortBlocks()
+		u.F.Resolve()
+		Simplify(u.F)
+		u.promote()
 	}
-	return 0, false
 }
 
-// exitTest is a condition of which one outcome ends a loop in that iteration.
-type exitTest struct {
-	cond     *ir.Value
-	leavesOn bool
+func tripsToUnroll(loop *analysis.Loop) (trips int, ok bool) {
+	if loop.HasInner {
+		return 0, false
+	}
+	trips, ok = loop.TripCount(maxUnrolled)
+	size := trips * analysis.Size(loop.Blocks)
+	return trips, ok && (trips <= 1 || !analysis.Contains(loop.Blocks, IsBarrier)) &&
+		(size <= maxUnrolled || size <= maxUnrolledForArray && trips <= longestInRegisters && indexesPrivateArray(loop))
 }
 
-// withParts adds the operands of && and || that settle a test alone.
-func (t exitTest) withParts(ls *Loops, loop *Loop, depth int) []exitTest {
-	all, v := []exitTest{t}, t.cond
-	switch {
-	case depth == 0:
-	case v.Op == ir.OpAnd && !t.leavesOn, v.Op == ir.OpOr && t.leavesOn:
-		for _, arg := range v.Args {
-			all = append(all, exitTest{arg, t.leavesOn}.withParts(ls, loop, depth-1)...)
+// indexesPrivateArray reports whether the loop's variables index an alloca.
+func indexesPrivateArray(loop *analysis.Loop) bool {
+	return analysis.Contains(loop.Blocks, func(v *ir.Value) bool {
+		return v.Op.IsAccess() && analysis.RootOf(v.Args[0]).Op == ir.OpAlloca &&
+			analysis.DependsOn(v.Args[0], analysis.IsPure, func(v *ir.Value) bool { return v.Op == ir.OpPhi && v.Block == loop.Header })
+	})
+}
+
+// selectElements replaces the indexing of a small alloca by selects among all the elements.
+func (u *Unit) selectElements() {
+	if options.Reports(u.Options.Bounds) {
+		return
+	}
+	m, loops := u.F.Module, CanonicalLoops(u.F)
+	indexed := map[*ir.Value]analysis.Address{}
+	for _, object := range analysis.Allocas(u.F) {
+		size := m.SizeOf(object.Root.Elem)
+		isSmall := object.All(func(a analysis.Access) bool {
+			return analysis.IsPlainAccess(a.Value) &&
+				(len(a.Terms) == 0 || len(a.Terms) == 1 && size <= maxSelected*a.Terms[0].Stride && size <= 4*maxSelected*m.SizeOf(a.AccessType()))
+		})
+		if !isSmall || isMostlyCounted(loops, object) {
+			continue
 		}
-	case v.Op == ir.OpPhi && v.Block != loop.Header && ls.Holds(loop, v.Block):
-		for i, from := range v.Block.Preds {
-			if last := from.Terminator(); last.Op == ir.OpCondBr && last.Args[0] == v.Args[i] && ls.Dom.Dominates(from, v.Block) &&
-				from.Succs[0] != from.Succs[1] && (from.Succs[0] == v.Block) == t.leavesOn {
-				all = append(all, exitTest{v.Args[i], t.leavesOn}.withParts(ls, loop, depth-1)...)
+		for _, a := range object.Accesses {
+			if len(a.Terms) == 1 {
+				indexed[a.Value] = a.Address
 			}
 		}
 	}
-	return all
-}
-
-type evaluator struct {
-	m     *ir.Module
-	known map[*ir.Value]*ir.Value
-}
-
-func (e *evaluator) constant(v *ir.Value, depth int) *ir.Value {
-	const maxDepth = 6
-	if c, seen := e.known[v]; seen {
-		return c
+	if len(indexed) == 0 {
+		return
 	}
-	if v.Op == ir.OpConst {
+	u.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if a, ok := indexed[v]; ok {
+			u.Applied(v.Pos, "an element is picked by selects")
+			return selectElement(b, v, a)
+		}
 		return v
+	})
+	DeadCode(u.F)
+	u.promote()
+}
+
+func selectElement(b *ir.Builder, v *ir.Value, a analysis.Address) *ir.Value {
+	t, term := v.AccessType(), a.Terms[0]
+	index, result := term.Index.Resolved(), b.Zero(t)
+	if index.Type.Bits < 32 {
+		index = b.Resize(index, ir.I32, true)
 	}
-	if depth > maxDepth || v.Op < ir.OpAdd || v.Op > ir.OpSelect || !v.Type.IsInt() {
+	for at := a.OffsetWithin(term.Stride); at+b.SizeOf(t) <= b.SizeOf(a.Root.Elem); at += term.Stride {
+		chosen := b.Compare(ir.EQ, index, b.Int(index.Type, (at-a.Offset)/term.Stride))
+		pointer := b.Offset(a.Root, at)
+		if old := b.Load(t, pointer, 1); v.Op == ir.OpLoad {
+			result = b.Select(chosen, old, result)
+		} else {
+			b.Store(pointer, b.Select(chosen, v.Args[1], old), 1)
+		}
+	}
+	if v.Op == ir.OpStore {
 		return nil
 	}
-	probe := *v
-	probe.Args = make([]*ir.Value, len(v.Args))
-	for i, arg := range v.Args {
-		if probe.Args[i] = e.constant(arg, depth+1); probe.Args[i] == nil {
-			return nil
-		}
-	}
-	e.known[v] = e.m.Fold(&probe)
-	return e.known[v]
+	return result
 }
 
-// unroll chains copies of the body. The last one leaves before its latch.
-func unroll(loop *Loop, trips int) {
-	header := loop.Header
-	values := Incoming(header, loop.Preheader)
-	from := loop.Preheader
-	from.Unterminate()
-	for range trips + 1 {
-		cloner := NewCloner(header.Func)
-		cloner.Clone(loop.Blocks)
-		first, latch := cloner.Block(header), cloner.Block(loop.Latch)
-		next := Incoming(first, latch)
-		latch.Unterminate()
-		At(from).Br(first)
-		AddIncoming(first, values)
-		from, values = latch, next
+// isMostlyCounted reports whether an array's hottest accesses go by loops' counters.
+// Those are the same in all lanes, and one load or store beats a select for each element.
+func isMostlyCounted(loops *analysis.Loops, object *analysis.Object) bool {
+	const cheaperInRegisters = 0.25 // a constant index, beside one that is computed
+	var balance float64
+	for _, a := range object.Accesses {
+		isCounter := func(v *ir.Value) bool {
+			i, _ := loops.LoopOf(v.Block).Induction(v)
+			return i.Stride() != 0 && i.Loop.Holds(a.Block)
+		}
+		isOther := func(v *ir.Value) bool {
+			return v.Op != ir.OpConst && (v.Block == nil || !analysis.IsPure(v) && !isCounter(v))
+		}
+		switch weight := Weight(loops.LoopOf(a.Block)); {
+		case len(a.Terms) == 0:
+			balance -= cheaperInRegisters * weight
+		case analysis.DependsOn(a.Terms[0].Index, func(*ir.Value) bool { return true }, isOther):
+			balance -= weight
+		default:
+			balance += weight
+		}
 	}
-	At(from).Unreachable()
+	return balance > 0
 }

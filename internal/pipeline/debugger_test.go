@@ -2,21 +2,25 @@ package pipeline_test
 
 import (
 	"bytes"
+	"context"
 	"path/filepath"
 	"regexp"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 const stepsResult = "2 3 10 1\n"
 
-func compileSteps(t *testing.T, options pipeline.Options) *llvmgen.Module {
+func compileSteps(t *testing.T, opts pipeline.Options) *llvmgen.Module {
 	t.Helper()
-	options.Target, options.SymbolPrefix, options.Verify = pipeline.CPU, "steps_", true
-	result, err := pipeline.Compile(irtest.Module(t, "testdata/steps.comp", options.Debug), options)
+	t.Setenv(pass.EnvVerify, "1")
+	opts.Target, opts.SymbolPrefix = options.CPU, "steps_"
+	result, err := pipeline.Compile(context.Background(), irtest.Module(t, "testdata/steps.comp", opts.Debug), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,16 +35,16 @@ func linkSteps(t *testing.T, ir []byte) string {
 }
 
 func TestCPUCodeRunsThroughMLIR(t *testing.T) {
-	for _, options := range []pipeline.Options{{OptLevel: 2}, {OptLevel: 2, Lanes: 4, Barrier: pipeline.Yield, Debug: true}} {
-		program := linkSteps(t, irtest.FromMLIR(t, compileSteps(t, options).AppendMLIR(nil)))
+	for _, opts := range []pipeline.Options{{}, {Lanes: 4, Barrier: options.Yield, Debug: true}} {
+		program := linkSteps(t, irtest.FromMLIR(t, compileSteps(t, opts).AppendMLIR(nil)))
 		if got := irtest.Run(t, nil, program); string(got) != stepsResult {
-			t.Errorf("%+v gives %s", options, got)
+			t.Errorf("%+v gives %s", opts, got)
 		}
 	}
 }
 
 func TestGDBStopsOnALineAndPrintsLocals(t *testing.T) {
-	program := linkSteps(t, compileSteps(t, pipeline.Options{Lanes: 1, Debug: true}).AppendLL(nil, 0))
+	program := linkSteps(t, compileSteps(t, pipeline.Options{Lanes: 1, Debug: true, Optimization: options.O0}).AppendLL(nil, 0))
 	args := []string{"-nx", "-batch", "-iex", "set debuginfod enabled off", program}
 	for _, command := range []string{
 		"break steps.comp:8", "break steps.comp:18", "run", "backtrace", "print y",

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -111,8 +113,8 @@ var excesses = []struct {
 	}},
 }
 
-func overLimit(t testing.TB, input []byte, target pipeline.Target) bool {
-	result, err := pipeline.Compile(irtest.Parse(t, input), pipeline.Options{Target: target})
+func overLimit(t testing.TB, input []byte, target options.Target) bool {
+	result, err := pipeline.Compile(context.Background(), irtest.Parse(t, input), pipeline.Options{Target: target})
 	if refusal, ok := errors.AsType[*spirv.Error](err); ok && refusal.Kind == spirv.OverLimit {
 		return true
 	} else if err != nil {
@@ -125,7 +127,7 @@ func overLimit(t testing.TB, input []byte, target pipeline.Target) bool {
 func TestExcessesAreRefused(t *testing.T) {
 	isQuick := strings.Fields("calls huge-copy many-stores-of-a-constant many-initialisers tree-of-empty-structs workgroup-memory private-memory specialised-length math-on-long-vectors")
 	for _, e := range excesses {
-		if slices.Contains(isQuick, e.name) && !overLimit(t, []byte(e.text()), pipeline.CPU) {
+		if slices.Contains(isQuick, e.name) && !overLimit(t, []byte(e.text()), options.CPU) {
 			t.Errorf("%s is accepted", e.name)
 		}
 	}
@@ -134,12 +136,12 @@ func TestExcessesAreRefused(t *testing.T) {
 // BenchmarkExcesses shows how long it takes to refuse each, or to translate it after all.
 func BenchmarkExcesses(b *testing.B) {
 	for _, e := range excesses {
-		for target, name := range [...]string{pipeline.SPIRV: "spirv", pipeline.CPU: "cpu", pipeline.NVPTX: "nvptx"} {
+		for target, name := range [...]string{options.SPIRV: "spirv", options.CPU: "cpu", options.NVPTX: "nvptx"} {
 			b.Run(name+"/"+e.name, func(b *testing.B) {
 				input := irtest.Parse(b, []byte(e.text())).Encode()
 				b.ReportAllocs()
 				for b.Loop() {
-					if overLimit(b, input, pipeline.Target(target)) {
+					if overLimit(b, input, options.Target(target)) {
 						defer b.ReportMetric(1, "refused")
 					}
 				}

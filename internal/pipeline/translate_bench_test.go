@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -56,7 +57,7 @@ func BenchmarkTranslate(b *testing.B) {
 				b.SetBytes(int64(len(input)))
 				b.ReportAllocs()
 				for b.Loop() {
-					result, err := pipeline.Compile(irtest.Parse(b, input), pipeline.Options{})
+					result, err := pipeline.Compile(context.Background(), irtest.Parse(b, input), pipeline.Options{})
 					if err != nil {
 						b.Fatal(err)
 					}

@@ -163,8 +163,7 @@ func TestQuads(t *testing.T) {
 	}})
 }
 
-// Enough workgroups run that both versions are timed, and then one is kept.
-func TestScalarRival(t *testing.T) {
+func TestPointerChasing(t *testing.T) {
 	runAll(t, []program{inBothFlavours(program{
 		name: "chasing pointers across a barrier", local: 24, groups: 20,
 		both: `uint at = i; for (uint k = 0; k < src[i] % 5; k++) at = src[at] % 4096; tile[lid] = at; barrier(); dst[i] = tile[at % 24] + at;`,

@@ -2,6 +2,10 @@ package cpu
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // maxArenaBytes bounds one thread's memory, and keeps offsets into it within 31 bits.
@@ -14,22 +18,16 @@ type arena struct {
 	workgroupBytes, subgroupBytes int64
 	// cleared is what each workgroup sets to zero first.
 	cleared []extent
-	// shadows are cleared too, as far as the memory that they watch goes.
-	shadows []dynamicShadow
 	// exchange is where collectives meet, or 0 if there are none.
 	exchange int64
 	// state is where a resumable subgroup keeps the number of its next cut.
 	state int64
 }
 
-type extent struct{ offset, bytes int64 }
-
-type dynamicShadow struct {
-	offset int64
-	slot   int
+type extent struct {
+	offset, bytes int64
+	used          func(*ir.Builder) *ir.Value // how many of the bytes count in a launch, if not all
 }
-
-const cacheLine = 64
 
 func newArena() arena { return arena{workgroupBytes: abi.ArenaAlign} }
 
@@ -42,7 +40,49 @@ func reserve(used *int64, bytes, align int64) (offset int64) {
 }
 
 func (a *arena) forWorkgroup(bytes, align int64) int64 {
-	return reserve(&a.workgroupBytes, bytes, max(align, cacheLine))
+	return reserve(&a.workgroupBytes, bytes, max(align, simd.CacheLine))
 }
 
 func (a *arena) forSubgroup(bytes, align int64) int64 { return reserve(&a.subgroupBytes, bytes, align) }
+
+// Reserve implements simd.Launcher.
+func (k *kernel) Reserve(pos uint32, bytes, align int64) func(*ir.Builder) *ir.Value {
+	offset := k.arena.forSubgroup(bytes, align)
+	if k.arena.subgroupBytes > maxArenaBytes {
+		k.Refuse(spirv.OverLimit, pos, "a subgroup's private variables take more than %d bytes", maxArenaBytes)
+	}
+	return func(b *ir.Builder) *ir.Value { return b.Offset(ownMemory(b), offset) }
+}
+
+// OwnedBytes implements simd.Launcher.
+func (k *kernel) OwnedBytes(b *ir.Builder, root *ir.Value) *ir.Value {
+	switch {
+	case opSubgroupMemory.matches(root):
+		return b.Int(ir.I64, k.arena.subgroupBytes)
+	case root.Op != ir.OpParam || root.Imm != arenaParam:
+		return nil
+	}
+	end := b.Int(ir.I64, k.arena.workgroupBytes)
+	for _, slot := range k.localSlots() {
+		end = b.Intrinsic(ir.UMax, end, b.Add(loadFixed(b, ir.I64, slotAt(b, slot)), slotSize(b, slotAt(b, slot))))
+	}
+	return end
+}
+
+// localSlots returns the slots of the workgroup memory that the dispatch sizes.
+func (k *kernel) localSlots() (slots []int) {
+	for i, param := range k.abi.Params {
+		if param.Kind == abi.Local {
+			slots = append(slots, i)
+		}
+	}
+	return slots
+}
+
+func localBase(b *ir.Builder, slot int) *ir.Value {
+	return b.GEP(ir.I8, b.Func.Params[arenaParam], loadFixed(b, ir.I64, slotAt(b, slot)))
+}
+
+func localMemory(b *ir.Builder, slot int) *ir.Value {
+	return pass.ThreadSpace.Mark(b, localBase(b, slot), b.Resize(slotSize(b, slotAt(b, slot)), ir.I32, false))
+}

@@ -3,7 +3,9 @@ package cpu
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -11,6 +13,7 @@ import (
 type cut struct {
 	before, after *ir.Block // before is nil at the start
 	live          []*ir.Value
+	isYield       bool
 }
 
 // splitter makes a subgroup's function run a whole workgroup, or be resumable.
@@ -18,8 +21,6 @@ type splitter struct {
 	*kernel
 	prologue *ir.Block // computes what does not change during one call
 	cuts     []*cut
-	// isShared marks, by ID, the values that are the same in every subgroup.
-	isShared []bool
 	// Each value that is live across a barrier is read through a variable. Over the
 	// barrier it is recomputed, carried in a second variable, or kept in a slot.
 	variables, carriers map[*ir.Value]*ir.Value
@@ -29,86 +30,64 @@ type splitter struct {
 }
 
 // maxRegionGrowth bounds the copying of blocks that several regions share.
-const maxRegionGrowth = 3
+const maxRegionGrowth, regionAllowance = 3, 2048
+
+// findOrder finds the values that all subgroups agree on, and whether they agree on reaching every barrier. What they
+// load from memory that may change is not trusted, so that a race cannot make them disagree.
+func (k *kernel) findOrder() {
+	for _, b := range k.F.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return k.Turns == 1 && pass.IsBarrier(v) })
+	}
+	k.isOrdered = analysis.Contains(k.F.Blocks, pass.IsBarrier)
+	k.isResumable = k.isOrdered && (k.Options.Barrier == options.Yield || analysis.Contains(k.F.Blocks, opYield.matches))
+	if !k.isOrdered || k.isResumable {
+		return
+	}
+	d := analysis.NewDivergence(pass.CanonicalLoops(k.F))
+	k.isShared = d.Uniformity(func(v *ir.Value) bool {
+		return v == k.F.Params[subgroupParam] || v.Effects()&ir.Reads != 0 || v.Op == ir.OpAlloca
+	})
+	k.isResumable = analysis.Contains(d.Order, func(v *ir.Value) bool { return pass.IsBarrier(v) && !d.IsTogether(v.Block) })
+}
 
 // splitAtBarriers runs each region between barriers for all subgroups in turn.
 // That needs proof that they all come to the same barrier next; without it, each
 // subgroup remembers where it stopped.
 func (k *kernel) splitAtBarriers() {
-	if k.fixedSubgroups() == 1 {
-		k.f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
-			if isBarrier(v) {
-				return nil
-			}
-			return v
-		})
-	}
-	k.isOrdered = pass.Contains(k.f.Blocks, isBarrier)
 	s := &splitter{kernel: k, variables: map[*ir.Value]*ir.Value{}, carriers: map[*ir.Value]*ir.Value{}, slots: map[*ir.Value]int64{}, recipes: map[*ir.Value]recipe{}}
-	k.isResumable = k.isOrdered && (k.options.Yield || !s.findShared())
-	if k.isOrdered && !k.isResumable {
-		rotateBarriers(k.f)
-	}
-	s.prologue = hoistInvariants(k.f, false)
+	// Loads have lost their guards, so one may be safe only because of a branch before it.
+	entry := k.F.Blocks[0]
+	s.prologue = pass.Hoist(k.F, k.F.Params[subgroupParam], func(load *ir.Value) bool {
+		return load.Block == entry || analysis.RootOf(load.Args[0]) == k.F.Params[dispatchParam]
+	})
 	s.cuts = []*cut{{after: s.prologue.Succs[0]}}
 	s.cutAtBarriers()
 	regions := s.regions()
 	total := 0
 	for _, region := range regions {
-		total += pass.Size(region)
+		total += analysis.Size(region)
 	}
-	k.isResumable = k.isResumable || total > maxRegionGrowth*pass.Size(k.f.Blocks)+maxUnrolledForArray
+	k.isResumable = k.isResumable || total > maxRegionGrowth*analysis.Size(k.F.Blocks)+regionAllowance
 	s.findLive()
 	if k.isResumable {
+		k.Applied(k.F.Pos, "each subgroup is a resumable function")
 		s.buildResumable()
 	} else {
 		s.buildRegions(regions)
 	}
-	pass.PromoteTemporaries(k.f)
-	pass.MergeValues(k.f)
+	pass.PromoteTemporaries(k.F)
+	pass.MergeValues(k.F)
 	s.dropUnchangedSaves()
-	sink(k.f)
-}
-
-// findShared finds the values that all subgroups agree on, and reports whether
-// they agree on reaching every barrier. What they load from memory that may
-// change is not trusted, so that a race cannot make them disagree.
-func (s *splitter) findShared() bool {
-	f := s.f
-	fl := newFlow(f, pass.CanonicalLoops(f))
-	differs := make([]bool, f.NumValues())
-	differs[f.Params[subgroupParam].ID] = true
-	for changed := true; changed; {
-		changed = false
-		for _, b := range fl.order {
-			for _, v := range b.Values {
-				own := v.Effects()&ir.Reads != 0 || v.Op == ir.OpAlloca || opOf(v).kind == opSubgroupMemory ||
-					!fl.isTogether(b) || v.Op == ir.OpPhi && fl.isJoin(b)
-				if !differs[v.ID] && (own || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return differs[arg.ID] })) {
-					differs[v.ID], changed = true, true
-				}
-			}
-			if last := b.Terminator(); len(b.Succs) > 1 && differs[last.Args[0].ID] && !fl.node(b).isDivergent {
-				fl.diverge(b)
-				changed = true
-			}
-		}
-	}
-	s.isShared = make([]bool, len(differs))
-	for id, different := range differs {
-		s.isShared[id] = !different
-	}
-	return !slices.ContainsFunc(fl.order, func(b *ir.Block) bool { return !fl.isTogether(b) && slices.ContainsFunc(b.Values, isBarrier) })
 }
 
 func (s *splitter) cutAtBarriers() {
-	for i := 0; i < len(s.f.Blocks); i++ { //nolint:intrange // the list grows
-		b := s.f.Blocks[i]
-		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
-			after := b.SplitAt(at+1, "resume")
-			b.Values = b.Values[:at]
-			pass.At(b).Br(after)
-			s.cuts = append(s.cuts, &cut{before: b, after: after})
+	for i := 0; i < len(s.F.Blocks); i++ { //nolint:intrange // the list grows
+		b := s.F.Blocks[i]
+		if at := slices.IndexFunc(b.Values, pass.IsBarrier); at >= 0 {
+			isYield := opYield.matches(b.Values[at])
+			after := pass.SplitBefore(b, at+1, "resume")
+			s.cuts = append(s.cuts, &cut{before: b, after: after, isYield: isYield})
+			b.Values = slices.Delete(b.Values, at, at+1)
 		}
 	}
 }
@@ -121,22 +100,19 @@ func (s *splitter) regions() [][]*ir.Block {
 	}
 	regions := make([][]*ir.Block, len(s.cuts))
 	for n, c := range s.cuts {
-		region, seen := []*ir.Block{c.after}, map[*ir.Block]bool{c.after: true}
-		for i := 0; i < len(region); i++ {
-			for _, next := range region[i].Succs {
-				if !stops[region[i]] && !seen[next] {
-					region, seen[next] = append(region, next), true
-				}
+		regions[n] = analysis.Flood([]*ir.Block{c.after}, func(b *ir.Block) []*ir.Block {
+			if stops[b] {
+				return nil
 			}
-		}
-		regions[n] = region
+			return b.Succs
+		})
 	}
 	return regions
 }
 
 // buildRegions puts a copy of each region in a loop over the subgroups.
 func (s *splitter) buildRegions(regions [][]*ir.Block) {
-	f := s.f
+	f := s.F
 	stops := s.disconnect()
 	starts := make([]*ir.Block, len(s.cuts))
 	for n := range starts {
@@ -190,7 +166,7 @@ func (s *splitter) buildRegions(regions [][]*ir.Block) {
 // disconnect removes the edges over the cuts. It returns the cut that each block which stops leads to.
 func (s *splitter) disconnect() map[*ir.Block]int {
 	stops := map[*ir.Block]int{}
-	for _, block := range s.f.Blocks {
+	for _, block := range s.F.Blocks {
 		if block.Terminator().Op == ir.OpRet {
 			stops[block] = 0
 		}
@@ -204,21 +180,25 @@ func (s *splitter) disconnect() map[*ir.Block]int {
 	return stops
 }
 
-// buildResumable makes the function run one subgroup from where it last stopped,
-// and return whether it stopped at a barrier. The caller clears the state first.
+// A resumable subgroup's state is the number of the cut that it goes on from, which starts as zero.
+const (
+	stateYielded  = 1 << 30 // is added if that is not a barrier
+	stateFinished = stateYielded - 1
+)
+
+// buildResumable makes the function run one subgroup from where it last stopped.
 func (s *splitter) buildResumable() {
-	f := s.f
+	f := s.F
 	stops, blocks := s.disconnect(), f.Blocks
-	f.Result = ir.I1
 	b := pass.At(s.prologue)
 	b.Store(s.subgroup, f.Params[subgroupParam], 0)
 	s.arena.state = s.arena.forSubgroup(4, 4)
-	state := b.Offset(emit(b, opSubgroupMemory, ir.Ptr, f.Params[subgroupParam]), s.arena.state)
+	state := b.Offset(ownMemory(b), s.arena.state)
 	finished := f.NewBlock("finished")
-	pass.At(finished).Ret(b.Bool(false))
+	pass.At(finished).Ret()
 	cases, targets := make([]*ir.Value, len(s.cuts)), make([]*ir.Block, len(s.cuts))
-	for n := range s.cuts {
-		cases[n], targets[n] = i32(b, n), f.NewBlock("restore")
+	for n, c := range s.cuts {
+		cases[n], targets[n] = b.Select(b.Bool(c.isYield), i32(b, n+stateYielded), i32(b, n)), f.NewBlock("restore")
 	}
 	b.Switch(b.Load(ir.I32, state, 0), finished, cases, targets)
 	for n, c := range s.cuts {
@@ -231,8 +211,8 @@ func (s *splitter) buildResumable() {
 			b.Block = block
 			block.Unterminate()
 			s.save(b, s.cuts[next], func(*ir.Value) bool { return false })
-			b.Store(state, b.Select(b.Bool(next > 0), i32(b, next), i32(b, -1)), 0)
-			b.Ret(b.Bool(next > 0))
+			b.Store(state, b.Select(b.Bool(next > 0), cases[next], i32(b, stateFinished)), 0)
+			b.Ret()
 		}
 	}
 }

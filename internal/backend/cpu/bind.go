@@ -26,17 +26,6 @@ func slotSize(b *ir.Builder, slot *ir.Value) *ir.Value {
 	return loadFixed(b, ir.I64, b.Offset(slot, slotSizeField))
 }
 
-// workgroupMemoryEnd returns an offset in the arena that is past every workgroup variable and local argument.
-func (k *kernel) workgroupMemoryEnd(b *ir.Builder) *ir.Value {
-	end := b.Int(ir.I64, k.arena.workgroupBytes)
-	for i, param := range k.abi.Params {
-		if param.Kind == abi.Local {
-			end = b.Intrinsic(ir.UMax, end, b.Add(loadFixed(b, ir.I64, slotAt(b, i)), slotSize(b, slotAt(b, i))))
-		}
-	}
-	return end
-}
-
 // loadArguments reads a kernel's arguments from their slots.
 func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 	values := make([]*ir.Value, len(k.entry.Args))
@@ -45,20 +34,19 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 		param := abi.Param{Name: arg.Name, Arg: i}
 		switch {
 		case arg.Resource == lower.OtherHandle:
-			k.refuse(spirv.Unsupported, k.f.Pos, "argument %d, a %s, on the cpu target", i, arg.TypeName)
+			k.Refuse(spirv.Unsupported, k.F.Pos, "argument %d, a %s, on the cpu target", i, arg.TypeName)
 			values[i] = b.Zero(t)
 		case arg.Resource != lower.NoHandle:
 			param.Kind, values[i] = handleKinds[arg.Resource], loadFixed(b, t, slot)
 		case arg.ByValue != nil:
 			param.Kind, param.Bytes, values[i] = abi.Value, uint64(b.SizeOf(arg.ByValue)), loadFixed(b, t, slot)
 		case arg.IsPointer && arg.Class == spirv.StorageClassWorkgroup:
-			base := b.GEP(ir.I8, k.f.Params[arenaParam], loadFixed(b, ir.I64, slot))
-			param.Kind, values[i] = abi.Local, object(b, threadSpace, base, b.Resize(slotSize(b, slot), ir.I32, false))
+			param.Kind, values[i] = abi.Local, localMemory(b, i)
 		case arg.IsPointer:
 			param.Kind, values[i] = abi.Buffer, loadFixed(b, t, slot)
 			param.ReadOnly = arg.Class == spirv.StorageClassUniformConstant
-			if k.options.Reports && k.options.SmallBuffers {
-				values[i] = object(b, globalSpace, values[i], b.Resize(slotSize(b, slot), ir.I32, false))
+			if k.Options.SmallBuffers {
+				values[i] = pass.GlobalSpace.Mark(b, values[i], b.Resize(slotSize(b, slot), ir.I32, false))
 			}
 		default:
 			param.Kind, param.Bytes = abi.Value, uint64(b.SizeOf(t))
@@ -77,22 +65,21 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 // bind gives each module-scope variable its place: a private one becomes local,
 // and the others are found through the slots, the arena or the instance block.
 func (k *kernel) bind() {
-	simt.LocalisePrivates(k.Program, k.f)
-	pass.Promote(k.f)
-	pass.DeadCode(k.f)
+	simt.LocalisePrivates(k.Program, k.F)
+	pass.Promote(k.F)
+	pass.DeadCode(k.F)
 	binder := &binder{kernel: k, slots: map[*ir.Global]int{}, offsets: maps.Clone(k.pinned.offsets)}
-	k.taken = pass.AddressTaken(k.f)
-	binder.place(pass.Reachable(k.f))
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.taken = pass.AddressTaken(k.F)
+	binder.place(pass.Reachable(k.F))
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpGEP {
 			if variable := k.variables[v.Args[0].Global()]; variable != nil && variable.IsArray {
 				return binder.descriptorElement(b, v, variable)
 			}
 		}
-		pass.SubstituteArgs(b, v, binder.addressOf)
 		return v
 	})
-	pass.SubstitutePhis(k.f, binder.addressOf)
+	pass.SubstituteGlobals(k.F, binder.addressOf)
 }
 
 type binder struct {
@@ -116,9 +103,9 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 			v.Class == spirv.StorageClassStorageBuffer || v.Class == spirv.StorageClassPushConstant):
 			resources = append(resources, v)
 		case !r.Shader:
-			r.refuse(spirv.Malformed, v.Pos, "the variable %q is imported, and no module that was linked exports it", g.Name)
+			r.Refuse(spirv.Malformed, v.Pos, "the variable %q is imported, and no module that was linked exports it", g.Name)
 		default:
-			r.refuse(spirv.Unsupported, v.Pos, "a variable of this type in the storage class %v on the cpu target", v.Class)
+			r.Refuse(spirv.Unsupported, v.Pos, "a variable of this type in the storage class %v on the cpu target", v.Class)
 		}
 	}
 	r.placeInWorkgroup(blocks...)
@@ -134,7 +121,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 		if g := spec.Global; used[g] {
 			r.specs[g] = true
 			r.slots[g] = r.addParam(abi.Param{
-				Kind: abi.SpecConstant, Name: spec.Name, Arg: -1, Binding: spec.ID, Bytes: uint64(r.m.SizeOf(g.Type)), Default: g.Init.Imm,
+				Kind: abi.SpecConstant, Name: spec.Name, Arg: -1, Binding: spec.ID, Bytes: uint64(r.Module.SizeOf(g.Type)), Default: g.Init.Imm,
 			})
 		}
 	}
@@ -144,7 +131,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 func (r *binder) placeInWorkgroup(variables ...*lower.Variable) {
 	var bytes, align int64
 	for _, v := range variables {
-		bytes, align = max(bytes, r.m.SizeOf(v.Global.Type)), max(align, v.Global.Align)
+		bytes, align = max(bytes, r.Module.SizeOf(v.Global.Type)), max(align, v.Global.Align)
 	}
 	for i, v := range variables {
 		if i == 0 {
@@ -152,7 +139,7 @@ func (r *binder) placeInWorkgroup(variables ...*lower.Variable) {
 		}
 		r.offsets[v.Global] = r.offsets[variables[0].Global]
 		if v.IsInitialised {
-			r.arena.cleared = append(r.arena.cleared, extent{r.offsets[v.Global], r.m.SizeOf(v.Global.Type)})
+			r.arena.cleared = append(r.arena.cleared, extent{offset: r.offsets[v.Global], bytes: r.Module.SizeOf(v.Global.Type)})
 		}
 	}
 }
@@ -191,7 +178,7 @@ func (r *binder) addressOf(b *ir.Builder, g *ir.Global) *ir.Value {
 	}
 	bytes := b.Int(ir.I32, b.SizeOf(g.Type))
 	if offset, ok := r.offsets[g]; ok {
-		return object(b, threadSpace, b.Offset(r.f.Params[arenaParam], offset), bytes)
+		return pass.ThreadSpace.Mark(b, b.Offset(r.F.Params[arenaParam], offset), bytes)
 	}
 	if offset, ok := r.instance[g]; ok {
 		return b.Offset(dispatchField(b, ir.Ptr, instanceField, 0), offset)
@@ -202,9 +189,9 @@ func (r *binder) addressOf(b *ir.Builder, g *ir.Global) *ir.Value {
 		g.Linkage = ir.Internal
 		return g.Address
 	case r.specs[g]:
-		return object(b, constantSpace, b.Offset(slotAt(b, n), slotSizeField), bytes)
+		return pass.ConstantSpace.Mark(b, b.Offset(slotAt(b, n), slotSizeField), bytes)
 	case r.variables[g].IsArray:
-		r.refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
+		r.Refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
 	}
 	return resource(b, r.variables[g], slotAt(b, n), b.Bool(true))
 }
@@ -212,14 +199,14 @@ func (r *binder) addressOf(b *ir.Builder, g *ir.Global) *ir.Value {
 // resource returns the address of a buffer, or of a handle, which is the slot itself.
 func resource(b *ir.Builder, v *lower.Variable, slot, exists *ir.Value) *ir.Value {
 	if v.Resource != lower.NoHandle {
-		return object(b, constantSpace, slot, b.Int(ir.I32, slotBytes))
+		return pass.ConstantSpace.Mark(b, slot, b.Int(ir.I32, slotBytes))
 	}
-	s := globalSpace
+	s := pass.GlobalSpace
 	if v.ReadOnly && v.Class != spirv.StorageClassStorageBuffer && !v.IsBufferBlock {
-		s = constantSpace
+		s = pass.ConstantSpace
 	}
 	bytes := b.Resize(b.Intrinsic(ir.UMin, slotSize(b, slot), b.Int(ir.I64, abi.MaxBufferBytes)), ir.I32, false)
-	return object(b, s, loadFixed(b, ir.Ptr, slot), b.Select(exists, bytes, i32(b, 0)))
+	return s.Mark(b, loadFixed(b, ir.Ptr, slot), b.Select(exists, bytes, i32(b, 0)))
 }
 
 // descriptorElement replaces a GEP into a descriptor array. Past its end, a

@@ -1,76 +1,55 @@
 // Package cpu turns what one invocation does into a function that runs whole
 // workgroups, with a subgroup's invocations on the lanes of SIMD vectors.
-// docs/architecture.md explains the steps.
+// docs/architecture.md explains the passes.
 package cpu
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// DefaultSubgroupSize is the width of a kernel that can observe its subgroup.
-const DefaultSubgroupSize = 16
-
-// Options says how to compile.
-type Options struct {
-	Machine Machine
-	Lanes   int       // 0 leaves the choice open
-	Local   [3]uint32 // for kernels that do not fix it; zeros leave it to the dispatch
-	Robust  bool
-	// Reports has accesses out of range recorded in the dispatch's findings. Checks
-	// adds what goes wrong with barriers and workgroup memory.
-	Reports, Checks bool
-	Yield           bool
-	// NoGlobalOffset promises that abi.Dispatch.Offset is zero.
-	NoGlobalOffset bool
-	// SmallBuffers promises that no buffer has more than abi.MaxBufferBytes.
-	SmallBuffers bool
-	SymbolPrefix string
-	// Verify checks the IR after each step.
-	Verify bool
-	// AfterStep and Remark may be nil.
-	AfterStep func(name string)
-	Remark    func(pos uint32, message string)
-}
+// DefaultSubgroupSize is the width of a kernel that can observe its subgroup. Much real code is wrong with fewer.
+const DefaultSubgroupSize = 32
 
 // LowerOptions returns the lowering's choices for this target.
-func LowerOptions(options Options) lower.Options {
-	size := options.Lanes
-	if size == 0 {
-		size = DefaultSubgroupSize
-	}
+func LowerOptions(o *options.Options) lower.Options {
+	machine, _ := describeMachine(o) // Compile reports the error
 	return lower.Options{
-		Concrete: true, AddressSpace: func(spirv.StorageClass) int { return 0 }, SubgroupSize: size,
-		HasFlushControl: options.Machine.IsX86 || options.Machine.IsAArch64(),
+		Concrete: true, AddressSpace: func(spirv.StorageClass) int { return 0 }, SubgroupSize: cmp.Or(o.Lanes, DefaultSubgroupSize),
+		HasFlushControl: machine.isX86 || machine.isAArch64,
 	}
 }
 
 // Compile replaces p's module by one that has a function of the C ABI for each
 // compute entry point.
-func Compile(p *lower.Program, options Options) (kernels []abi.Kernel, err error) {
+func Compile(p *lower.Program, o *options.Options, variant abi.Variant) (kernels []abi.Kernel, err error) {
 	err = p.Bounded(func() error {
-		kernels, err = compileKernels(p, options)
+		kernels, err = compileKernels(p, o, variant)
 		return err
 	})
 	return kernels, err
 }
 
-func compileKernels(p *lower.Program, options Options) ([]abi.Kernel, error) {
+func compileKernels(p *lower.Program, o *options.Options, variant abi.Variant) ([]abi.Kernel, error) {
 	m := p.Module
 	if m.PointerBytes != 8 {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the cpu target; compile the kernel for spirv64")
 	}
-	m.Triple = options.Machine.Triple
+	machine, err := describeMachine(o)
+	if err != nil {
+		return nil, err
+	}
+	m.Triple = machine.triple
 	clear(m.ScopeNames[:ir.ScopeThread])
-	shared := newProgram(p, options)
+	shared := newProgram(p, o, machine, variant)
 	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e *lower.Entry) bool {
 		return e.Model != spirv.ExecutionModelGLCompute && e.Model != spirv.ExecutionModelKernel
 	})
@@ -113,142 +92,104 @@ const (
 
 // kernel is the state of compiling one entry point.
 type kernel struct {
+	simd.Function
 	*program
 	entry *lower.Entry
-	m     *ir.Module
-	f     *ir.Func
 	abi   abi.Kernel
 	grid  grid
 	arena arena
 	// isOrdered says that barriers are left, so that subgroups keep state between turns.
 	isOrdered bool
-	// isResumable says that f runs one subgroup up to its next barrier.
+	// isResumable says that the function runs one subgroup up to its next barrier.
 	isResumable bool
-	// rival, if there is one, is the same kernel at one lane.
-	rival   *kernel
-	isRival bool
-	// taken holds the functions whose addresses f may see.
+	// isShared marks, by ID, the values that are the same in every subgroup.
+	isShared []bool
+	// taken holds the functions whose addresses the function may see.
 	taken []*ir.Func
-	err   error
 }
 
-type step struct {
-	name string
-	run  func(*kernel)
-}
-
-func each(transform func(*ir.Func)) func(*kernel) {
-	return func(k *kernel) { transform(k.f) }
-}
-
-// steps is the pipeline.
-var steps = []step{
-	{"inline", (*kernel).inline},
-	{"bind", (*kernel).bind},
-	{"expand", (*kernel).expand},
-	{"outline", (*kernel).compileOutlined},
-	{"scalarise", (*kernel).scalarise},
-	{"unroll", (*kernel).unroll},
-	{"fuse", each(pass.FuseMultiplyAdds)},
-	{"legalise", (*kernel).legalise},
-	{"check", (*kernel).addChecks},
-	{"shapes", (*kernel).chooseWidth},
-	{"widen", (*kernel).widen},
-	{"barriers", (*kernel).splitAtBarriers},
-	{"masks", (*kernel).spreadMasks},
-	{"launch", (*kernel).launch},
-}
-
-// StepNames returns the names that AfterStep is called with.
-func StepNames() []string {
-	names := make([]string, len(steps))
-	for i, s := range steps {
-		names[i] = s.name
+func (p *program) newKernel(entry *lower.Entry, o *options.Options) *kernel {
+	k := &kernel{program: p, entry: entry}
+	k.Function = simd.Function{
+		Unit: pass.Unit{Program: p.Program, Options: o}, Machine: p.machine.costs, Launcher: k,
+		TurnParam: subgroupParam, PlaceParams: []int{groupParam, groupParam + 1, groupParam + 2}, ScratchParam: arenaParam,
 	}
-	return names
+	return k
+}
+
+// Passes lists the target's passes, in order. They are not to be run.
+func Passes() []pass.Pass { return new(kernel).passes() }
+
+func (k *kernel) passes() []pass.Pass {
+	return slices.Concat(
+		[]pass.Pass{pass.Required("inline", "make one function of the entry point", k.inline)},
+		k.bindingPasses(),
+		[]pass.Pass{pass.Required("outline", "compile recursive and address-taken functions, to be called for each lane", k.compileOutlined)},
+		k.ScalarPasses(),
+		[]pass.Pass{pass.Optional("specialise", "fold what a launch has shown to be constant", k.specialise)},
+		k.SettlePasses(),
+		[]pass.Pass{
+			k.legalisePass(),
+			pass.Required("waits", "let a loop that waits give way to the invocation that it waits for", func() {
+				k.ResolveWaits(func(b *ir.Builder) { emit(b, opYield, ir.Void) })
+			}),
+			pass.Required("check", "add the calls of --check", k.addChecks),
+			pass.Required("bounds", "guard the accesses to objects", k.guardAccesses),
+			k.SpeculationPass(),
+			pass.Optional("width", "choose the lanes and their axis by the cost model", k.chooseWidth),
+		},
+		k.shapePasses(),
+		k.WidenPasses(),
+		[]pass.Pass{
+			pass.Required("order", "find whether all subgroups come to the same barriers", k.findOrder),
+			pass.Optional("rotate", "move a barrier that ends a loop's body to its top", k.rotateBarriers),
+			pass.Required("barriers", "cut the function at barriers, and run each region for all subgroups", k.splitAtBarriers),
+			pass.Optional("sink", "compute each value in the block that needs it", func() { pass.Sink(k.F) }),
+			pass.Optional("masks", "keep masks in 32-bit lanes where there are no mask registers", k.SpreadMasks),
+			pass.Required("launch", "add the loop over workgroups, and the ABI", k.launch),
+		})
+}
+
+func (k *kernel) bindingPasses() []pass.Pass {
+	return []pass.Pass{
+		pass.Required("bind", "find variables through the slots, the arena and the instance", k.bind),
+		pass.Required("expand", "turn builtins into instructions", k.expand),
+	}
+}
+
+func (k *kernel) legalisePass() pass.Pass {
+	return pass.Required("legalise", "remove what vectors cannot hold, or LLVM would call a library for", k.legalise)
+}
+
+func (k *kernel) shapePasses() []pass.Pass {
+	return append([]pass.Pass{pass.Required("place", "put invocations on lanes", k.placeInvocations)}, k.ShapePasses()...)
 }
 
 func (k *kernel) compile() error {
-	for i, s := range steps {
-		if s.run(k); k.err != nil {
-			return k.err
-		}
-		if k.options.AfterStep != nil {
-			k.options.AfterStep(s.name)
-		}
-		if k.options.Verify || i == len(steps)-1 {
-			if err := k.f.Verify(); err != nil {
-				return fmt.Errorf("internal error after the step %q: %w", s.name, err)
-			}
-		}
+	if k.Run(k.passes()...) == nil {
+		k.Verify("launch")
 	}
-	return nil
+	return k.Err
 }
 
-// refuse records the first error. The step goes on with any well-typed value.
-func (k *kernel) refuse(kind spirv.ErrorKind, pos uint32, format string, args ...any) {
-	if k.err == nil {
-		k.err = k.Errorf(kind, pos, format, args...)
-	}
-}
-
-func (k *kernel) remark(pos uint32, message string) {
-	if k.options.Remark != nil && !k.isRival {
-		k.options.Remark(pos, message)
-	}
-}
-
-func (k *kernel) newFunc(name string, result *ir.Type) *ir.Func {
-	f := k.m.NewFunc(name, result, ir.Ptr, ir.Ptr, ir.Ptr, ir.I32, ir.I32, ir.I32, ir.I32)
+// newFunc returns a function with the parameters that a kernel has before its launch.
+func (p *program) newFunc(name string, pos uint32) *ir.Func {
+	f := p.Module.NewFunc(name, ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I32, ir.I32, ir.I32, ir.I32)
 	for i, name := range [...]string{"slots", "dispatch", "arena", "group.x", "group.y", "group.z", "subgroup"} {
 		f.Params[i].Name = name
 	}
-	f.Linkage, f.Pos = ir.Internal, k.entry.Func.Pos
+	f.Linkage, f.Pos = ir.Internal, pos
 	return f
 }
 
 func (k *kernel) inline() {
-	k.f = k.newFunc(k.entry.Name+".subgroup", ir.Void)
-	k.abi = abi.Kernel{Entry: k.entry.Name, Shader: k.entry.Model == spirv.ExecutionModelGLCompute}
+	k.F = k.newFunc(k.entry.Name+".subgroup", k.entry.Func.Pos)
+	k.abi.Entry, k.abi.Shader = k.entry.Name, k.entry.Model == spirv.ExecutionModelGLCompute
 	k.arena = k.pinned.arena
 	k.readLocalSize()
-	b := pass.At(k.f.NewBlock("entry"))
-	b.Pos = k.f.Pos
+	b := pass.At(k.F.NewBlock("entry"))
+	b.Pos = k.F.Pos
 	b.Call(k.entry.Func, k.loadArguments(b)...)
 	b.Ret()
-	k.inlineCalls()
-}
-
-func (k *kernel) inlineCalls() {
-	if err := pass.Inline(k.f); errors.Is(err, pass.ErrTooLarge) {
-		k.refuse(spirv.OverLimit, k.f.Pos, "more than %d instructions after inlining", pass.MaxInlined)
-	}
-	builtin.BranchOnFormats(k.f)
-}
-
-func (k *kernel) scalarise() {
-	pass.ShareConstants(k.f, 0)
-	pass.LoopLargeCopies(k.f, 0)
-	accessPackedAsWords(k.f)
-	pass.Scalarise(k.f)
-	pass.MakeReducible(k.f)
-	pass.ExpandSwitches(k.f)
-	k.promote()
-}
-
-// promote repeats, because a variable that held a pointer may have hidden another.
-func (k *kernel) promote() {
-	for before := -1; ; {
-		if k.options.Reports {
-			keepStrayAccesses(k.f)
-		}
-		pass.SplitAllocas(k.f)
-		pass.Promote(k.f)
-		pass.Simplify(k.f)
-		left := len(pass.Allocas(k.f))
-		if left == 0 || left == before {
-			return
-		}
-		before = left
-	}
+	k.Inline()
 }

@@ -1,20 +1,20 @@
 package cpu
 
 import (
-	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // expand replaces SPIR-V's builtins by plain instructions and this target's own ops.
 func (k *kernel) expand() {
-	if v := simt.ReadBeyondGrid(k.f); v != nil {
-		k.refuse(spirv.Unsupported, v.Pos, "%s on the cpu target", simt.BeyondGrid)
+	if v := simt.ReadBeyondGrid(k.F); v != nil {
+		k.Refuse(spirv.Unsupported, v.Pos, "%s on the cpu target", simt.BeyondGrid)
 	}
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		call := builtin.Of(v)
 		switch {
 		case v.Op == ir.OpFence && v.Scope >= ir.ScopeWorkgroup: // one thread runs the workgroup
@@ -34,7 +34,7 @@ func (k *kernel) expand() {
 		}
 		return v
 	})
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if builtin.Of(v).Is(builtin.Print) {
 			return k.print(b, v)
 		}
@@ -43,7 +43,7 @@ func (k *kernel) expand() {
 }
 
 func (k *kernel) expandBuiltin(b *ir.Builder, call *builtin.Call, v *ir.Value) *ir.Value {
-	for _, family := range [...]func(*ir.Builder, *ir.Value) *ir.Value{builtin.ExpandAtomic, primitives{k}.expand, k.expandOther} {
+	for _, family := range [...]func(*ir.Builder, *ir.Value) *ir.Value{builtin.ExpandAtomic, primitives{kernel: k}.expand, k.expandOther} {
 		if body := family(b, v); body != v {
 			return body
 		}
@@ -51,10 +51,10 @@ func (k *kernel) expandBuiltin(b *ir.Builder, call *builtin.Call, v *ir.Value) *
 	body, err := builtin.Expand(b, v)
 	switch {
 	case err != nil:
-		k.refuse(spirv.Unsupported, v.Pos, "%v", err)
+		k.Refuse(spirv.Unsupported, v.Pos, "%v", err)
 		return v
 	case body == v:
-		k.refuse(spirv.Unsupported, v.Pos, "%v on the cpu target", call)
+		k.Refuse(spirv.Unsupported, v.Pos, "%v on the cpu target", call)
 	}
 	return body
 }
@@ -67,7 +67,10 @@ func (k *kernel) expandOther(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 		if builtin.ScopeOf(v.Args[0]) < ir.ScopeSubgroup { // a subgroup's lanes are always in step
 			emit(b, opBarrier, ir.Void)
-		} else if k.grid.observe(); k.options.Checks {
+			return nil
+		}
+		k.grid.observe()
+		if k.Options.Bounds == options.Checked {
 			emit(b, opSubgroupBarrier, ir.Void)
 		}
 		return nil
@@ -86,14 +89,11 @@ func (k primitives) Classify(b *ir.Builder, pointer *ir.Value) (shared, private 
 	within := func(base, bytes *ir.Value) *ir.Value {
 		return b.Compare(ir.ULT, b.Sub(address, b.Cast(ir.OpPtrToInt, base, ir.I64)), bytes)
 	}
-	arena := k.f.Params[arenaParam]
-	shared = within(arena, b.Int(ir.I64, k.arena.workgroupBytes))
-	for i, param := range k.abi.Params {
-		if slot := slotAt(b, i); param.Kind == abi.Local {
-			shared = b.Or(shared, within(b.GEP(ir.I8, arena, loadFixed(b, ir.I64, slot)), slotSize(b, slot)))
-		}
+	shared = within(k.F.Params[arenaParam], b.Int(ir.I64, k.arena.workgroupBytes))
+	for _, slot := range k.localSlots() {
+		shared = b.Or(shared, within(localBase(b, slot), slotSize(b, slotAt(b, slot))))
 	}
-	return shared, within(emit(b, opSubgroupMemory, ir.Ptr), emit(b, opSubgroupBytes, ir.I64))
+	return shared, within(ownMemory(b), emit(b, opSubgroupBytes, ir.I64))
 }
 
 // print calls the dispatch's printer, if it has one.

@@ -1,6 +1,9 @@
 package cpu
 
-import ir "github.com/spirv2ll/spirv2ll/llvmgen"
+import (
+	"github.com/spirv2ll/spirv2ll/internal/simd"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
 
 // Values of x86's MXCSR and AArch64's FPCR. The default, which is zero in the latter,
 // rounds to nearest, keeps denormals and masks all exceptions.
@@ -22,8 +25,8 @@ func (k *kernel) withFloatControl(b *ir.Builder, body func()) {
 	if k.entry.FlushesInHardware {
 		flush = ^0
 	}
-	switch machine := k.options.Machine; {
-	case machine.IsX86:
+	switch machine := k.machine; {
+	case machine.isX86:
 		word := b.Alloca(ir.I32)
 		b.Call(b.Declare("llvm.x86.sse.stmxcsr", effects, ir.Void, ir.Ptr), word)
 		saved, standard = b.Load(ir.I32, word, 0), i32(b, mxcsrDefault|mxcsrFlush&flush)
@@ -32,7 +35,7 @@ func (k *kernel) withFloatControl(b *ir.Builder, body func()) {
 			b.Store(word, control, 0)
 			b.Call(b.Declare("llvm.x86.sse.ldmxcsr", effects, ir.Void, ir.Ptr), word)
 		}
-	case machine.IsAArch64():
+	case machine.isAArch64:
 		saved, standard = b.Call(b.Declare("llvm.aarch64.get.fpcr", effects, ir.I64)), b.Int(ir.I64, int64(fpcrFlush&flush))
 		isStandard = b.Compare(ir.EQ, saved, standard)
 		set = func(control *ir.Value) { b.Call(b.Declare("llvm.aarch64.set.fpcr", effects, ir.Void, ir.I64), control) }
@@ -40,7 +43,7 @@ func (k *kernel) withFloatControl(b *ir.Builder, body func()) {
 		body()
 		return
 	}
-	b.If(likely(b, isStandard), func() []*ir.Value {
+	b.If(simd.Likely(b, isStandard), func() []*ir.Value {
 		body()
 		return nil
 	}, func() []*ir.Value {

@@ -1,9 +1,9 @@
 package cpu
 
 import (
-	"math/bits"
-
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -18,36 +18,35 @@ type grid struct {
 	isObserved bool
 	// isTransposed says that lanes run along y. local has x and y swapped.
 	isTransposed bool
+	constants    *ir.Module
 }
 
 func (k *kernel) readLocalSize() {
-	local, given := k.entry.LocalSize, k.options.Local
+	local, given := k.entry.LocalSize, k.Options.Local
 	switch {
 	case local == [3]uint32{} && k.abi.Shader:
-		k.refuse(spirv.Malformed, k.f.Pos, "the compute shader has no workgroup size")
+		k.Refuse(spirv.Malformed, k.F.Pos, "the compute shader has no workgroup size")
 	case local == [3]uint32{}:
 		local = given
 	case given != [3]uint32{} && given != local:
-		k.refuse(spirv.Unsupported, k.f.Pos, "the workgroup size %v, since the entry point requires %v", given, local)
+		k.Refuse(spirv.Unsupported, k.F.Pos, "the workgroup size %v, since the entry point requires %v", given, local)
 	}
 	if local != [3]uint32{} {
 		if size := float64(local[0]) * float64(local[1]) * float64(local[2]); size == 0 {
-			k.refuse(spirv.Malformed, k.f.Pos, "the workgroup size %v is empty", local)
+			k.Refuse(spirv.Malformed, k.F.Pos, "the workgroup size %v is empty", local)
 		} else if size > abi.MaxInvocations {
-			k.refuse(spirv.OverLimit, k.f.Pos, "the workgroup size %v has more than %d invocations", local, abi.MaxInvocations)
+			k.Refuse(spirv.OverLimit, k.F.Pos, "the workgroup size %v has more than %d invocations", local, abi.MaxInvocations)
 		}
 	}
-	k.grid.local, k.grid.lanes, k.abi.Local = local, k.options.Lanes, local
+	k.grid, k.abi.Local = grid{local: local, lanes: k.Options.Lanes, constants: k.Module}, local
 	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && required[0] != primarySubgroupSize {
 		size := int(required[0])
-		if size == 0 || size > maxLanes || size&(size-1) != 0 || k.grid.lanes != 0 && k.grid.lanes != size {
-			k.refuse(spirv.Unsupported, k.f.Pos, "the entry point requires subgroups of %d; --lanes must be that, and a power of two up to %d", size, maxLanes)
+		if size == 0 || size > simd.MaxWidth || size&(size-1) != 0 || k.grid.lanes != 0 && k.grid.lanes != size {
+			k.Refuse(spirv.Unsupported, k.F.Pos, "the entry point requires subgroups of %d; --lanes must be that, and a power of two up to %d", size, simd.MaxWidth)
 		}
 		k.grid.lanes = size
 	}
 }
-
-const maxLanes = 64
 
 // primarySubgroupSize is how SYCL's compiler asks for the device's usual size.
 const primarySubgroupSize = 1<<32 - 1
@@ -62,7 +61,7 @@ func (g *grid) observe() int {
 
 // transposed returns the grid whose lanes run along y, if there can be one.
 func (g *grid) transposed() (grid, bool) {
-	return grid{local: [3]uint32{g.local[1], g.local[0], g.local[2]}, isTransposed: true}, g.local[1] > 1 && !g.isObserved
+	return grid{local: [3]uint32{g.local[1], g.local[0], g.local[2]}, isTransposed: true, constants: g.constants}, g.local[1] > 1 && !g.isObserved
 }
 
 // rowLanes returns the most lanes that stay within one row of a workgroup of several, or 0.
@@ -70,7 +69,7 @@ func (g *grid) rowLanes() int {
 	if int(g.local[0]) == g.invocations() {
 		return 0
 	}
-	return ceilPowerOfTwo(int(g.local[0]))
+	return simd.CeilPowerOfTwo(int(g.local[0]))
 }
 
 func (g *grid) isFixed() bool { return g.local != [3]uint32{} }
@@ -88,13 +87,7 @@ func (g *grid) localID(b *ir.Builder, dimension int) *ir.Value {
 	if dimension != linearIndex && g.local[dimension] == 1 {
 		return i32(b, 0)
 	}
-	return b.Builtin(op{kind: opLocalID, dimension: dimension}, ir.I32)
-}
-
-func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
-
-func divideUp(b *ir.Builder, n *ir.Value, by int) *ir.Value {
-	return b.Binary(ir.OpUDiv, b.Add(n, i32(b, by-1)), i32(b, by))
+	return emit(b, opLocalID, ir.I32, i32(b, dimension))
 }
 
 // pitch returns the lanes from one row to the next, and whether subgroups stay within a row.
@@ -102,21 +95,21 @@ func (g *grid) pitch(b *ir.Builder) (pitch *ir.Value, withinRow bool) {
 	width := int(g.local[0])
 	switch {
 	case g.isFixed() && (width%g.lanes == 0 || width == g.invocations()), !g.isObserved && (!g.isFixed() || width > g.lanes):
-		return b.Mul(divideUp(b, g.size(b, 0), g.lanes), i32(b, g.lanes)), true
+		return b.Mul(pass.DivideUp(b, g.size(b, 0), int64(g.lanes)), i32(b, g.lanes)), true
 	case g.isObserved:
 		return g.size(b, 0), false
 	}
-	return i32(b, ceilPowerOfTwo(width)), false
+	return i32(b, simd.CeilPowerOfTwo(width)), false
 }
 
 func (g *grid) subgroups(b *ir.Builder) *ir.Value {
 	pitch, _ := g.pitch(b)
-	return divideUp(b, b.Mul(b.Mul(pitch, g.size(b, 1)), g.size(b, 2)), g.lanes)
+	return pass.DivideUp(b, b.Mul(b.Mul(pitch, g.size(b, 1)), g.size(b, 2)), int64(g.lanes))
 }
 
 // place returns a lane's x, y, z and index, and whether it holds an invocation.
 func (g *grid) place(b *ir.Builder) (ids [4]*ir.Value, exists *ir.Value) {
-	subgroup, lane, lanes := b.Func.Params[subgroupParam], emit(b, opLane, ir.I32), i32(b, g.lanes)
+	subgroup, lane, lanes := b.Func.Params[subgroupParam], simd.Lane(b), i32(b, g.lanes)
 	width, height, rows := g.size(b, 0), g.size(b, 1), b.Mul(g.size(b, 1), g.size(b, 2))
 	linear := b.Add(b.Mul(subgroup, lanes), lane)
 	pitch, withinRow := g.pitch(b)
@@ -143,19 +136,33 @@ func (g *grid) place(b *ir.Builder) (ids [4]*ir.Value, exists *ir.Value) {
 	return ids, exists
 }
 
+// fixedSubgroups returns the subgroups in a workgroup, or 0 if the dispatch decides.
+func (g *grid) fixedSubgroups() int64 {
+	if !g.isFixed() {
+		return 0
+	}
+	return g.subgroups(&ir.Builder{Module: g.constants}).Signed()
+}
+
 // placeInvocations computes the local ids, now that the width is known.
-func (g *grid) placeInvocations(f *ir.Func) {
+func (k *kernel) placeInvocations() {
+	if k.grid.lanes == 0 {
+		k.grid = k.grid.fitted(k.Machine, k.Machine.Lanes())
+	}
+	k.abi.Lanes, k.Width, k.Turns, k.IsTile = k.grid.lanes, k.grid.lanes, k.grid.fixedSubgroups(), k.abi.Local[1]*k.abi.Local[2] >= 4
 	var ids [4]*ir.Value
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if ids[0] == nil {
 			var exists *ir.Value
-			if ids, exists = g.place(b); !exists.Is(1) {
-				emit(b, opStart, ir.Void, exists)
+			ids, exists = k.grid.place(b)
+			if !exists.Is(1) {
+				simd.Start(b, exists)
 			}
 		}
-		if o := opOf(v); o.kind == opLocalID {
-			return ids[o.dimension]
+		if opLocalID.matches(v) {
+			return ids[v.Args[0].Imm]
 		}
 		return v
 	})
+	pass.Simplify(k.F)
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 )
 
 // words is the length of both buffers of a program.
@@ -115,7 +114,7 @@ kernel void test(global uint *src, global uint *dst, uint4 p) { uint i = get_glo
 }
 
 func runAll(t *testing.T, programs []program) {
-	t.Setenv(pipeline.EnvVerify, "1")
+	t.Setenv(pass.EnvVerify, "1")
 	for _, p := range programs {
 		t.Run(p.name, func(t *testing.T) {
 			if p.spirv != "" {
@@ -161,13 +160,13 @@ func (p *program) check(t *testing.T, module []byte) {
 }
 
 func (p *program) compile(t testing.TB, module []byte, c configuration) *compute.Kernel {
-	compiled := compute.NewProgram(module, compute.Options{Lanes: c.lanes, Barrier: c.barrier, Bounds: c.bounds, Remarks: func(r spirv2ll.Remark) {
+	compiled := compute.NewProgram(module, compute.Options{Tune: tunings[c.vectorBits], Lanes: c.lanes, Barrier: c.barrier, Bounds: c.bounds, Remarks: func(r spirv2ll.Remark) {
 		if p.isContiguous && c.lanes == 0 {
 			t.Errorf("%+v: %s", c, r.Message)
 		}
 	}})
 	t.Cleanup(func() { compiled.Close() })
-	kernel, err := compiled.Compile(translation.WithVectorBits(t.Context(), c.vectorBits), compute.Entry{Local: [3]uint32{p.local, 1 + p.extraRows}})
+	kernel, err := compiled.Compile(t.Context(), compute.Entry{Local: [3]uint32{p.local, 1 + p.extraRows}})
 	if err != nil {
 		t.Fatalf("%+v: %v", c, err)
 	}
@@ -201,3 +200,6 @@ func at(src []uint32, i uint32) uint32 {
 	}
 	return src[i]
 }
+
+// tunings names a table of costs for each size of vector.
+var tunings = map[int]string{128: "sse", 256: "avx2", 512: "avx512"}

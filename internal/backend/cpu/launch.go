@@ -2,11 +2,12 @@ package cpu
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -19,53 +20,32 @@ const (
 
 // launch builds the function of the C ABI: a loop over workgroups round the work so far.
 func (k *kernel) launch() {
-	var record int64
-	if k.rival != nil {
-		record = k.arena.forWorkgroup(cacheLine, 0)
-		k.rival.arena.workgroupBytes = k.arena.workgroupBytes
-		k.rival.finishBody()
-	}
 	k.finishBody()
-	body := k.f
-	k.f = k.m.NewFunc("kernel", ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
+	k.Verify("barriers")
+	body := k.F
+	k.F = k.Module.NewFunc("kernel", ir.Void, ir.Ptr, ir.Ptr, ir.Ptr, ir.I64, ir.I64)
 	for i, name := range [...]string{"slots", "dispatch", "arena", "first", "count"} {
-		k.f.Params[i].Name = name
+		k.F.Params[i].Name = name
 	}
-	k.m.Rename(k.f, k.symbol())
-	k.abi.Symbol, k.f.Pos = k.f.Name, body.Pos
-	k.describeFunc(k.f)
-	b := pass.At(k.f.NewBlock("entry"))
+	k.Module.Rename(k.F, k.symbol())
+	k.abi.Symbol, k.F.Pos = k.F.Name, body.Pos
+	k.describeFunc(k.F)
+	b := pass.At(k.F.NewBlock("entry"))
 	b.Pos = body.Pos
 	k.withFloatControl(b, func() {
-		k.forWorkgroups(b, func(group []*ir.Value) {
-			if run := func() { k.runWorkgroup(b, body, group) }; k.rival == nil {
-				run()
-			} else {
-				race(b, b.Offset(k.f.Params[arenaParam], record), run, func() { k.rival.runWorkgroup(b, k.rival.f, group) })
-			}
-		})
+		k.forWorkgroups(b, func(group []*ir.Value) { k.runWorkgroup(b, body, group) })
 	})
 	b.Ret()
-	switch {
-	case k.rival != nil:
-		k.abi.WorkgroupBytes, k.err = max(k.abi.WorkgroupBytes, k.rival.abi.WorkgroupBytes), cmp.Or(k.err, k.rival.err, k.rival.f.Verify())
-		k.abi.HasScalarCode, k.rival.f.Attrs = true, append(k.rival.f.Attrs, ir.Keyword("noinline"))
-		// This keeps LLVM's own vectoriser, which the rival needs, from spending time on the wide code.
-		body.Attrs = append(body.Attrs, ir.Keyword("noinline"), ir.Keyword("noimplicitfloat"))
-	case !k.abi.Reports && (!k.isResumable || !k.options.Yield):
-		_ = pass.Inline(k.f) // a body too large for that is called
-	}
-	k.abi.HasScalarCode = k.abi.HasScalarCode || k.grid.lanes == 1
-	if err := body.Verify(); err != nil {
-		k.err = fmt.Errorf("internal error: %w", err)
+	if !k.abi.Reports && (!k.isResumable || k.Options.Barrier != options.Yield) {
+		_ = pass.Inline(k.F) // a body too large for that is called
 	}
 }
 
 // finishBody puts in what depends on the arena's size.
 func (k *kernel) finishBody() {
 	k.finishArena()
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch opOf(v).kind {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch v.Ref {
 		case opSubgroupMemory:
 			return k.subgroupMemory(b, v.Args[0])
 		case opSubgroupBytes:
@@ -73,11 +53,11 @@ func (k *kernel) finishBody() {
 		}
 		return v
 	})
-	k.describeFunc(k.f)
+	k.describeFunc(k.F)
 }
 
 func (k *kernel) describeFunc(f *ir.Func) {
-	bits := strconv.Itoa(k.options.Machine.VectorBits)
+	bits := strconv.Itoa(k.Machine.Bits)
 	f.Attrs = append(f.Attrs, ir.StringAttr("min-legal-vector-width", bits), ir.StringAttr("prefer-vector-width", bits))
 	for i := range arenaParam + 1 {
 		f.ParamAttrs[i] = []ir.Attr{ir.Keyword("noalias")}
@@ -86,7 +66,7 @@ func (k *kernel) describeFunc(f *ir.Func) {
 
 // symbol is a C identifier that no library and no other entry point has.
 func (k *kernel) symbol() string {
-	name := []byte(cmp.Or(k.options.SymbolPrefix, "spirv2ll_") + k.entry.Name)
+	name := []byte(cmp.Or(k.Options.SymbolPrefix, "spirv2ll_") + k.entry.Name)
 	for i, c := range name {
 		if (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9' || i == 0) {
 			name[i] = '_'
@@ -104,13 +84,13 @@ func (k *kernel) finishArena() {
 	a.workgroupBytes, a.subgroupBytes = roundUp(a.workgroupBytes, abi.ArenaAlign), roundUp(a.subgroupBytes, abi.ArenaAlign)
 	copies := int64(1) // without barriers, a subgroup is done before the next starts
 	if k.isOrdered {
-		copies = k.fixedSubgroups()
+		copies = k.Turns
 	}
 	if copies == 0 {
 		k.abi.SubgroupBytes = uint64(a.subgroupBytes)
 	}
 	if k.abi.WorkgroupBytes = uint64(a.workgroupBytes + copies*a.subgroupBytes); k.abi.WorkgroupBytes > maxArenaBytes {
-		k.refuse(spirv.OverLimit, k.f.Pos, "a workgroup needs more than %d bytes of memory", maxArenaBytes)
+		k.Refuse(spirv.OverLimit, k.F.Pos, "a workgroup needs more than %d bytes of memory", maxArenaBytes)
 	}
 }
 
@@ -124,18 +104,22 @@ func (k *kernel) subgroupMemory(b *ir.Builder, subgroup *ir.Value) *ir.Value {
 
 // forWorkgroups counts x, y and z along, so that it divides only once.
 func (k *kernel) forWorkgroups(b *ir.Builder, run func(group []*ir.Value)) {
-	count := k.f.Params[countParam]
+	count := k.F.Params[countParam]
 	b.When(b.Compare(ir.NE, count, b.Zero(ir.I64)), func() {
 		var sizes, start []*ir.Value
-		rest := k.f.Params[firstParam]
+		rest := k.F.Params[firstParam]
 		for d := range 3 {
-			sizes = append(sizes, dispatchField(b, ir.I32, groupsField, d))
+			sizes = append(sizes, dispatchField(b, ir.I32, map[bool]uintptr{false: groupsField, true: countField}[k.variant.Regions], d))
 			size := b.Resize(sizes[d], ir.I64, false)
 			start = append(start, b.Resize(b.Binary(ir.OpURem, rest, size), ir.I32, false))
 			rest = b.Binary(ir.OpUDiv, rest, size)
 		}
 		b.Loop(append(start, count), func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
-			run(state[:3])
+			group := slices.Clone(state[:3])
+			for d := 0; k.variant.Regions && d < 3; d++ {
+				group[d] = b.Add(group[d], dispatchField(b, ir.I32, baseField, d))
+			}
+			run(group)
 			carry := b.Bool(true)
 			for d, size := range sizes {
 				next := b.Add(state[d], b.Resize(carry, ir.I32, false))
@@ -151,27 +135,29 @@ func (k *kernel) forWorkgroups(b *ir.Builder, run func(group []*ir.Value)) {
 func (k *kernel) runWorkgroup(b *ir.Builder, body *ir.Func, group []*ir.Value) {
 	params := b.Func.Params
 	for _, e := range k.arena.cleared {
-		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], e.offset), b.Zero(ir.I8), b.Int(ir.I64, e.bytes))
+		bytes := b.Int(ir.I64, e.bytes)
+		if e.used != nil {
+			bytes = e.used(b)
+		}
+		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], e.offset), b.Zero(ir.I8), bytes)
 	}
-	for _, s := range k.arena.shadows {
-		b.IntrinsicOf(ir.Void, ir.MemSet, b.Offset(params[arenaParam], s.offset), b.Zero(ir.I8), b.Mul(watchedBytes(b, s.slot), b.Int(ir.I64, shadowBytes)))
-	}
-	call := func(subgroup *ir.Value) *ir.Value {
-		return b.Call(body, params[slotsParam], params[dispatchParam], params[arenaParam], group[0], group[1], group[2], subgroup)
+	call := func(subgroup *ir.Value) {
+		b.Call(body, params[slotsParam], params[dispatchParam], params[arenaParam], group[0], group[1], group[2], subgroup)
 	}
 	if !k.isResumable {
 		call(i32(b, 0))
 		return
 	}
 	count := k.grid.subgroups(b)
-	b.For(count, func(subgroup *ir.Value) {
-		b.Store(b.Offset(k.subgroupMemory(b, subgroup), k.arena.state), i32(b, 0), 0)
-	})
-	b.Loop(nil, func([]*ir.Value) ([]*ir.Value, *ir.Value) {
-		round := b.Loop([]*ir.Value{i32(b, 0), b.Bool(false)}, func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
-			waiting, next := b.Or(state[1], call(state[0])), b.Add(state[0], i32(b, 1))
-			return []*ir.Value{next, waiting}, b.Compare(ir.ULT, next, count)
+	stateOf := func(subgroup *ir.Value) *ir.Value { return b.Offset(k.subgroupMemory(b, subgroup), k.arena.state) }
+	b.For(count, func(subgroup *ir.Value) { b.Store(stateOf(subgroup), i32(b, 0), 0) })
+	// While any subgroup has yielded, only those that have get another turn: the others are at a barrier.
+	b.Loop([]*ir.Value{i32(b, 0)}, func(due []*ir.Value) ([]*ir.Value, *ir.Value) {
+		round := b.Loop([]*ir.Value{i32(b, 0), i32(b, 0)}, func(at []*ir.Value) ([]*ir.Value, *ir.Value) {
+			b.When(b.Compare(ir.UGE, b.Load(ir.I32, stateOf(at[0]), 0), due[0]), func() { call(at[0]) })
+			unfinished, next := b.Or(at[1], b.Xor(b.Load(ir.I32, stateOf(at[0]), 0), i32(b, stateFinished))), b.Add(at[0], i32(b, 1))
+			return []*ir.Value{next, unfinished}, b.Compare(ir.ULT, next, count)
 		})
-		return nil, round[1]
+		return []*ir.Value{b.And(round[1], i32(b, stateYielded))}, b.Compare(ir.NE, round[1], i32(b, 0))
 	})
 }

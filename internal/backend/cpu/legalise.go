@@ -13,8 +13,8 @@ import (
 // float, a remainder is computed, and a bool in memory is a byte. Minima, maxima
 // and saturating conversions become selects.
 func (k *kernel) legalise() {
-	limiter := builtin.Limiter{Saturates: k.options.Machine.IsAArch64(), Flushes: k.entry.FlushesInHardware}
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	limiter := builtin.Limiter{Saturates: k.machine.isAArch64, Flushes: k.entry.FlushesInHardware}
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.OpFRem && isSmallFloat(v.Type):
 			return b.FResize(builtin.Remainder(b, b.FResize(v.Args[0], ir.F32), b.FResize(v.Args[1], ir.F32)), v.Type)
@@ -27,9 +27,9 @@ func (k *kernel) legalise() {
 		}
 		return limiter.Rewrite(b, v)
 	})
-	k.f.SortBlocks()
+	k.F.SortBlocks()
 	k.removeSmallFloats()
-	pass.Simplify(k.f)
+	pass.Simplify(k.F)
 }
 
 func isSmallFloat(t *ir.Type) bool { return t == ir.F16 || t == ir.BF16 }
@@ -43,7 +43,7 @@ func (k *kernel) removeSmallFloats() {
 	s := &smallFloats{kernel: k}
 	// Operand types are noted first, since replacing a value forgets its type.
 	formats := map[*ir.Value]*ir.Type{}
-	for _, b := range k.f.Blocks {
+	for _, b := range k.F.Blocks {
 		for _, v := range b.Values {
 			if i := slices.IndexFunc(v.Args, func(arg *ir.Value) bool { return isSmallFloat(arg.Type) }); i >= 0 {
 				formats[v] = v.Args[i].Type
@@ -55,7 +55,7 @@ func (k *kernel) removeSmallFloats() {
 	if len(formats) == 0 {
 		return
 	}
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		format := formats[v]
 		if format == nil {
 			return v
@@ -118,7 +118,7 @@ func (s *smallFloats) extend(bits *ir.Value, format *ir.Type) *ir.Value {
 	switch {
 	case bits.Op == ir.OpConst:
 		return b.Float(ir.F32, b.Const(format, bits.Imm).Float())
-	case format == ir.F16 && s.options.Machine.convertsHalves():
+	case format == ir.F16 && s.machine.convertsHalves:
 		return b.Cast(ir.OpFPExt, b.Bitcast(bits, ir.F16), ir.F32)
 	}
 	return builtin.ExtendSmallFloat(b, bits, format)
@@ -126,7 +126,7 @@ func (s *smallFloats) extend(bits *ir.Value, format *ir.Type) *ir.Value {
 
 func (s *smallFloats) truncate(x *ir.Value, format *ir.Type) *ir.Value {
 	b := s.b
-	if format == ir.F16 && x.Type == ir.F32 && s.options.Machine.convertsHalves() {
+	if format == ir.F16 && x.Type == ir.F32 && s.machine.convertsHalves {
 		return b.Bitcast(b.Cast(ir.OpFPTrunc, x, ir.F16), ir.I16)
 	}
 	return builtin.TruncateToSmallFloat(b, x, format)

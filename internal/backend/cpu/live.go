@@ -5,14 +5,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // findLive lists what is live across each barrier, and has all of it, and the
 // subgroup's number, read through variables.
 func (s *splitter) findLive() {
-	f := s.f
+	f := s.F
 	resumes := map[*ir.Block]*cut{}
 	for _, c := range s.cuts[1:] {
 		resumes[c.after] = c
@@ -47,12 +49,12 @@ func (s *splitter) findLive() {
 }
 
 func (s *splitter) usingBlocks() [][]*ir.Block {
-	users := make([][]*ir.Block, s.f.NumValues())
-	for i := 0; len(s.cuts) > 1 && i < len(s.f.Blocks); i++ {
-		b := s.f.Blocks[i]
+	users := make([][]*ir.Block, s.F.NumValues())
+	for i := 0; len(s.cuts) > 1 && i < len(s.F.Blocks); i++ {
+		b := s.F.Blocks[i]
 		for _, v := range b.Values {
 			for n, arg := range v.Args {
-				if user := userOf(v, n); arg.Block != nil && arg.Block != user {
+				if user := analysis.UserOf(v, n); arg.Block != nil && arg.Block != user {
 					users[arg.ID] = append(users[arg.ID], user)
 				}
 			}
@@ -62,7 +64,7 @@ func (s *splitter) usingBlocks() [][]*ir.Block {
 }
 
 func (s *splitter) readThroughVariables(crossing []*ir.Value) {
-	f, b := s.f, ir.NewBuilder(s.f)
+	f, b := s.F, ir.NewBuilder(s.F)
 	s.subgroup = b.Alloca(ir.I32)
 	for _, v := range crossing {
 		if s.variables[v] == nil {
@@ -155,12 +157,8 @@ func (s *splitter) carrier(b *ir.Builder, v *ir.Value) *ir.Value {
 
 // slot returns where the current subgroup keeps a value, and as which type.
 func (s *splitter) slot(b *ir.Builder, v *ir.Value) (pointer *ir.Value, stored *ir.Type, align int64) {
-	if stored = v.Type; isMask(v) && !s.options.Machine.hasMasks() {
-		stored = stored.WithScalar(ir.I32)
-	} else if stored.Scalar() == ir.I1 {
-		stored = ir.Int(max(8, stored.Count()))
-	}
-	align = min(b.AlignOf(stored), cacheLine)
+	stored = s.Machine.Packed(v.Type)
+	align = min(b.AlignOf(stored), simd.CacheLine)
 	if _, placed := s.slots[v]; !placed {
 		s.slots[v] = s.arena.forSubgroup(b.SizeOf(stored), align)
 	}
@@ -179,7 +177,7 @@ func (s *splitter) loadCarried(b *ir.Builder, c *cut) map[*ir.Value]*ir.Value {
 }
 
 func (s *splitter) restore(b *ir.Builder, c *cut, carried map[*ir.Value]*ir.Value) {
-	again := map[*ir.Value]*ir.Value{s.f.Params[subgroupParam]: b.Load(ir.I32, s.subgroup, 0)}
+	again := map[*ir.Value]*ir.Value{s.F.Params[subgroupParam]: b.Load(ir.I32, s.subgroup, 0)}
 	maps.Copy(again, carried)
 	for _, v := range c.live {
 		for _, step := range s.recipes[v].steps {
@@ -198,11 +196,8 @@ func (s *splitter) restore(b *ir.Builder, c *cut, carried map[*ir.Value]*ir.Valu
 		if x == nil || s.recipes[v].steps == nil && !s.isCarried(v) {
 			pointer, stored, align := s.slot(b, v)
 			x = b.Load(stored, pointer, align)
-			if x.Flags = flagSaved; stored != v.Type && stored.IsVector() {
-				x = signs(b, x)
-			} else if stored != v.Type {
-				x = b.Bitcast(b.Resize(x, ir.Int(v.Type.Count()), false), v.Type)
-			}
+			x.Flags = ir.Saved
+			x = simd.Unpack(b, x, v.Type)
 		}
 		b.Store(s.variables[v], x, 0)
 	}
@@ -216,27 +211,22 @@ func (s *splitter) save(b *ir.Builder, c *cut, isUnchanged func(*ir.Value) bool)
 		case s.isCarried(v):
 			b.Store(s.carrier(b, v), x, 0)
 		case !isUnchanged(v):
-			pointer, stored, align := s.slot(b, v)
-			if stored.IsVector() {
-				x = b.Cast(ir.OpSExt, x, stored)
-			} else if stored != v.Type {
-				x = b.Resize(b.Bitcast(x, ir.Int(v.Type.Count())), stored, false)
-			}
-			b.Store(pointer, x, align).Flags = flagSaved
+			pointer, _, align := s.slot(b, v)
+			b.Store(pointer, s.Machine.Pack(b, x), align).Flags = ir.Saved
 		}
 	}
 }
 
 // dropUnchangedSaves removes the stores that put back what was just read from a slot.
 func (s *splitter) dropUnchangedSaves() {
-	for _, b := range s.f.Blocks {
+	for _, b := range s.F.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			if v.Op != ir.OpStore || v.Flags&flagSaved == 0 {
+			if v.Op != ir.OpStore || v.Flags&ir.Saved == 0 {
 				return false
 			}
 			x := v.Args[1]
-			return x.Op == ir.OpLoad && x.Flags&flagSaved != 0 && x.Args[0] == v.Args[0]
+			return x.Op == ir.OpLoad && x.Flags&ir.Saved != 0 && x.Args[0] == v.Args[0]
 		})
 	}
-	pass.DeadCode(s.f)
+	pass.DeadCode(s.F)
 }

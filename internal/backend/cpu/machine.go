@@ -1,18 +1,25 @@
 package cpu
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm/processor"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
 )
 
-// Machine is what code generation needs to know of a processor.
-type Machine struct {
-	Triple     string
-	VectorBits int
-	IsX86      bool
+// machine is what code generation needs to know of a processor.
+type machine struct {
+	triple           string
+	isX86, isAArch64 bool
+	// convertsHalves says that instructions convert between half and float.
+	convertsHalves bool
+	costs          *simd.Machine
 }
 
 // wideCPUs and middleCPUs are LLVM's names for x86 processors with AVX-512, and
@@ -30,26 +37,32 @@ var (
 	}
 )
 
-// Describe returns the Machine for a CPU name and a triple. Empty ones mean
-// this machine's, and a vectorBits of zero goes by the name.
-func Describe(name, triple string, vectorBits int) Machine {
-	m := Machine{Triple: triple, VectorBits: vectorBits, IsX86: strings.HasPrefix(triple, "x86_64")}
-	if triple == "" {
-		m.Triple, m.IsX86 = hostTriple(), runtime.GOARCH == "amd64"
-	}
-	isHost := (name == "" || name == "native") && m.IsX86 == (runtime.GOARCH == "amd64")
+// describeMachine goes by this machine where the options name none. It catches a mistyped name even where LLVM will not see it.
+func describeMachine(o *options.Options) (m machine, err error) {
+	m.triple = cmp.Or(o.Triple, hostTriple())
+	m.isX86, m.isAArch64 = strings.HasPrefix(m.triple, "x86_64"), strings.HasPrefix(m.triple, "aarch64") || strings.HasPrefix(m.triple, "arm64")
+	isNamed := o.CPU != "" && o.CPU != "native"
 	switch {
-	case vectorBits != 0:
-	case !m.IsX86:
-		m.VectorBits = 128
-	case slices.Contains(wideCPUs, name), isHost && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW:
-		m.VectorBits = 512
-	case slices.Contains(middleCPUs, name), isHost && cpu.X86.HasAVX2:
-		m.VectorBits = 256
-	default:
-		m.VectorBits = 128
+	case isNamed && m.isX86:
+		_, err = processor.X86.Since(o.CPU)
+	case isNamed && m.isAArch64:
+		_, err = processor.AArch64.Since(o.CPU)
 	}
-	return m
+	switch {
+	case !m.isX86:
+		m.costs = &simd.NEON
+	case slices.Contains(wideCPUs, o.CPU), !isNamed && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW:
+		m.costs = &simd.AVX512
+	case slices.Contains(middleCPUs, o.CPU), !isNamed && cpu.X86.HasAVX2:
+		m.costs = &simd.AVX2
+	default:
+		m.costs = &simd.SSE
+	}
+	m.convertsHalves = m.isAArch64 || m.costs.Bits >= 256
+	if i := slices.IndexFunc(simd.Machines, func(costs *simd.Machine) bool { return costs.Name == o.Tune }); i >= 0 {
+		m.costs = simd.Machines[i]
+	}
+	return m, err
 }
 
 func hostTriple() string {
@@ -64,37 +77,4 @@ func hostTriple() string {
 		return arch + "-pc-windows-msvc"
 	}
 	return arch + "-unknown-" + runtime.GOOS + "-gnu"
-}
-
-// IsAArch64 goes by either spelling of the triple.
-func (m Machine) IsAArch64() bool {
-	return strings.HasPrefix(m.Triple, "aarch64") || strings.HasPrefix(m.Triple, "arm64")
-}
-
-// lanes returns how many 32-bit values a register holds.
-func (m Machine) lanes() int { return m.VectorBits / 32 }
-
-func (m Machine) registers() int {
-	if m.IsX86 && m.VectorBits < 512 {
-		return 16
-	}
-	return 32
-}
-
-// hasMasks reports whether a masked access costs no more than a plain one.
-func (m Machine) hasMasks() bool { return m.IsX86 && m.VectorBits >= 512 }
-
-func (m Machine) hasGathers() bool { return m.IsX86 && m.VectorBits >= 256 }
-
-// gathersSlowly reports whether a load for each lane beats the machine's gather, if it has one.
-func (m Machine) gathersSlowly() bool { return !m.hasMasks() }
-
-// hasMaskedAccess reports whether an instruction loads or stores elements of a size under a mask.
-func (m Machine) hasMaskedAccess(bytes int64) bool {
-	return m.hasMasks() || m.hasGathers() && bytes >= 4
-}
-
-// convertsHalves reports whether instructions convert between half and float.
-func (m Machine) convertsHalves() bool {
-	return m.IsX86 && m.VectorBits >= 256 || m.IsAArch64()
 }

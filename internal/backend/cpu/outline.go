@@ -37,12 +37,12 @@ func (k *kernel) callOutlined(b *ir.Builder, v *ir.Value) *ir.Value {
 	for i, arg := range args {
 		types[i] = arg.Type
 	}
-	frame := b.Alloca(frameType(k.m, types, v.Type))
+	frame := b.Alloca(frameType(k.Module, types, v.Type))
 	field := func(i int) *ir.Value { return b.Offset(frame, b.OffsetOf(frame.Elem, i)) }
 	for i, arg := range args {
 		b.Store(field(i), arg, 0)
 	}
-	context := slices.Clone(k.f.Params[:localIDParam])
+	context := slices.Clone(k.F.Params[:localIDParam])
 	context = append(context, k.grid.localID(b, 0), k.grid.localID(b, 1), k.grid.localID(b, 2), frame, b.Zero(ir.Ptr))
 	if k.pinned.viaPointer || callee != nil && k.namesDynamicMemory(callee) {
 		context[dynamicParam] = k.dynamicMemory(b)
@@ -61,7 +61,7 @@ func (k *kernel) callOutlined(b *ir.Builder, v *ir.Value) *ir.Value {
 // outlined returns the scalar form of f, whose body compileOutlined builds.
 func (k *kernel) outlined(f *ir.Func) *ir.Func {
 	if k.scalarForms[f] == nil {
-		form := k.newFunc(f.Name+".scalar", ir.Void)
+		form := k.newFunc(f.Name+".scalar", f.Pos)
 		for _, t := range [...]*ir.Type{ir.I32, ir.I32, ir.I32, ir.Ptr, ir.Ptr} {
 			form.AddParam(t)
 		}
@@ -72,7 +72,7 @@ func (k *kernel) outlined(f *ir.Func) *ir.Func {
 
 // compileOutlined builds the scalar forms that the kernel calls or takes the address of.
 func (k *kernel) compileOutlined() {
-	for taken := append(k.instanceFunctions(), k.taken...); k.err == nil; {
+	for taken := append(k.instanceFunctions(), k.taken...); k.Err == nil; {
 		for _, callee := range taken {
 			if callee.IsDeclaration() && !k.isScalarForm(callee) {
 				k.refuseImport(callee.Pos, callee)
@@ -80,19 +80,20 @@ func (k *kernel) compileOutlined() {
 				callee.Address.Ref = k.outlined(callee)
 			}
 		}
-		if len(k.unbuilt) == 0 || k.err != nil {
+		if len(k.unbuilt) == 0 || k.Err != nil {
 			k.abi.Prints = k.abi.Prints || k.scalarFormsPrint
 			return
 		}
 		original := k.unbuilt[0]
 		k.unbuilt = k.unbuilt[1:]
 		if k.Shader {
-			k.refuse(spirv.Malformed, original.Pos, "a shader's function calls itself")
+			k.Refuse(spirv.Malformed, original.Pos, "a shader's function calls itself")
 			return
 		}
-		scalar := &kernel{program: k.program, entry: &lower.Entry{Func: original, Modes: k.entry.Modes}, m: k.m, f: k.scalarForms[original]}
+		scalar := k.newKernel(&lower.Entry{Func: original}, k.Options)
+		scalar.F = k.scalarForms[original]
 		scalar.buildScalarForm(original)
-		taken, k.err, k.scalarFormsPrint = scalar.taken, scalar.err, k.scalarFormsPrint || scalar.abi.Prints
+		taken, k.Err, k.scalarFormsPrint = scalar.taken, scalar.Err, k.scalarFormsPrint || scalar.abi.Prints
 	}
 }
 
@@ -101,17 +102,15 @@ func (k *kernel) isScalarForm(f *ir.Func) bool {
 }
 
 func (k *kernel) refuseImport(pos uint32, f *ir.Func) {
-	k.refuse(spirv.Malformed, pos, "the function %q is imported, and no module that was linked exports it", f.Name)
+	k.Refuse(spirv.Malformed, pos, "the function %q is imported, and no module that was linked exports it", f.Name)
 }
 
 func (k *kernel) buildScalarForm(original *ir.Func) {
 	// A copy is not recursive itself, so it can be inlined.
-	body := k.m.NewFunc(original.Name, original.Result, original.ParamTypes()...)
-	body.ParamAttrs = original.ParamAttrs
-	pass.Copy(body, original)
-	b, frame := pass.At(k.f.NewBlock("entry")), frameType(k.m, original.ParamTypes(), original.Result)
+	body := pass.Copy(original)
+	b, frame := pass.At(k.F.NewBlock("entry")), frameType(k.Module, original.ParamTypes(), original.Result)
 	b.Pos = original.Pos
-	field := func(i int) *ir.Value { return b.Offset(k.f.Params[frameParam], b.OffsetOf(frame, i)) }
+	field := func(i int) *ir.Value { return b.Offset(k.F.Params[frameParam], b.OffsetOf(frame, i)) }
 	args := make([]*ir.Value, len(body.Params))
 	for i, param := range body.Params {
 		args[i] = b.Load(param.Type, field(i), 0)
@@ -120,34 +119,30 @@ func (k *kernel) buildScalarForm(original *ir.Func) {
 		b.Store(field(len(args)), result, 0)
 	}
 	b.Ret()
-	for _, run := range [...]func(){k.inlineCalls, k.bind, k.expand, k.scalarise, k.legalise, k.finishScalarForm} {
-		if k.err == nil {
-			run()
-		}
+	k.Inline()
+	if k.Run(slices.Concat(k.bindingPasses(), k.ScalarPasses(), []pass.Pass{k.legalisePass()})...) == nil {
+		k.finishScalarForm()
 	}
 }
 
 func (k *kernel) finishScalarForm() {
 	if k.grid.isObserved {
-		k.refuse(spirv.Unsupported, k.entry.Func.Pos, "a recursive or address-taken function that uses its subgroup")
+		k.Refuse(spirv.Unsupported, k.entry.Func.Pos, "a recursive or address-taken function that uses its subgroup")
 	}
-	pass.FuseMultiplyAdds(k.f)
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		ids := k.f.Params[localIDParam:frameParam]
-		switch o := opOf(v); {
-		case o.kind == opObject:
-			return v.Args[0]
-		case o.kind == opLocalID && o.dimension == linearIndex:
+	pass.FuseMultiplyAdds(k.F)
+	pass.DropMarks(k.F)
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		ids := k.F.Params[localIDParam:frameParam]
+		switch {
+		case opLocalID.matches(v) && v.Args[0].Is(linearIndex):
 			return b.Add(b.Mul(b.Add(b.Mul(ids[2], k.grid.size(b, 1)), ids[1]), k.grid.size(b, 0)), ids[0])
-		case o.kind == opLocalID:
-			return ids[o.dimension]
-		case o.kind == opSubgroupMemory || o.kind == opSubgroupBytes:
-			k.refuse(spirv.Unsupported, v.Pos, "a test of where a pointer points, in a recursive or address-taken function")
+		case opLocalID.matches(v):
+			return ids[v.Args[0].Imm]
+		case opSubgroupMemory.matches(v) || opSubgroupBytes.matches(v):
+			k.Refuse(spirv.Unsupported, v.Pos, "a test of where a pointer points, in a recursive or address-taken function")
 		case v.Op == ir.OpBuiltin:
-			k.refuse(spirv.Unsupported, v.Pos, "a barrier or a group operation in a recursive or address-taken function")
-		case v.Guard() != nil:
-			return pass.OrZero(b, v.Guard(), v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
+			k.Refuse(spirv.Unsupported, v.Pos, "a barrier or a group operation in a recursive or address-taken function")
 		}
-		return v
+		return pass.ExpandGuard(b, v)
 	})
 }

@@ -33,7 +33,7 @@ func (p *program) pinWorkgroupMemory() {
 		if g := v.Global; named[g] && g.Init != nil {
 			p.pinned.offsets[g] = p.pinned.arena.forWorkgroup(p.Module.SizeOf(g.Type), g.Align)
 			if v.IsInitialised {
-				p.pinned.arena.cleared = append(p.pinned.arena.cleared, extent{p.pinned.offsets[g], p.Module.SizeOf(g.Type)})
+				p.pinned.arena.cleared = append(p.pinned.arena.cleared, extent{offset: p.pinned.offsets[g], bytes: p.Module.SizeOf(g.Type)})
 			}
 		}
 	}
@@ -106,10 +106,8 @@ func isDynamic(v *lower.Variable) bool {
 
 // dynamicMemory gives the workgroup memory that all extern __shared__ arrays start at.
 func (k *kernel) dynamicMemory(b *ir.Builder) *ir.Value {
-	if len(k.f.Params) > dynamicParam {
-		return k.f.Params[dynamicParam]
+	if len(k.F.Params) > dynamicParam {
+		return k.F.Params[dynamicParam]
 	}
-	slot := slotAt(b, (&binder{kernel: k}).addParam(abi.Param{Kind: abi.Local, Arg: -1}))
-	base := b.GEP(ir.I8, k.f.Params[arenaParam], loadFixed(b, ir.I64, slot))
-	return object(b, threadSpace, base, b.Resize(slotSize(b, slot), ir.I32, false))
+	return localMemory(b, (&binder{kernel: k}).addParam(abi.Param{Kind: abi.Local, Arg: -1}))
 }

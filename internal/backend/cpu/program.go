@@ -7,6 +7,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/sanitize"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -16,7 +18,10 @@ import (
 // in the caller's instance block, so that the code has none.
 type program struct {
 	*lower.Program
-	options       Options
+	options       *options.Options
+	machine       machine
+	variant       abi.Variant
+	sanitizer     *sanitize.Sanitizer
 	variables     map[*ir.Global]*lower.Variable
 	instance      map[*ir.Global]int64 // offsets
 	instanceBytes int64
@@ -26,16 +31,16 @@ type program struct {
 	scalarFormsPrint bool
 	pinned           pinned
 	symbols          map[string]bool // of the kernels so far
-	// zeros is what a scalar load that must not happen reads instead. It is made on demand.
-	zeros *ir.Global
-	reporter
 	// What has been compiled so far.
 	kernels  []abi.Kernel
 	exported []*ir.Func
 }
 
-func newProgram(p *lower.Program, options Options) *program {
-	shared := &program{Program: p, options: options, variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}, scalarForms: map[*ir.Func]*ir.Func{}}
+func newProgram(p *lower.Program, o *options.Options, machine machine, variant abi.Variant) *program {
+	shared := &program{
+		Program: p, options: o, machine: machine, variant: variant, sanitizer: sanitize.New(p),
+		variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}, scalarForms: map[*ir.Func]*ir.Func{},
+	}
 	for _, v := range p.Variables {
 		shared.variables[v.Global] = v
 	}
@@ -62,23 +67,25 @@ func (p *program) pointsIntoInstance(c *ir.Value) bool {
 }
 
 func (p *program) compileEntry(e *lower.Entry, role abi.Role) error {
-	k := &kernel{program: p, entry: e, m: p.Module}
+	o := *p.options
+	if role != abi.Dispatched {
+		o.Local = cmp.Or(e.LocalSize, [3]uint32{1, 1, 1})
+	}
+	k := p.newKernel(e, &o)
+	k.abi.Role = role
 	if err := p.BoundedKernel(e.Func.Pos, k.compile); err != nil {
 		return err
 	}
 	if role != abi.Dispatched && len(k.abi.Params) > 0 {
 		return p.Errorf(spirv.Unsupported, e.Func.Pos, "an open spec constant or extern __shared__ memory in code that initialises or finalises the module")
 	}
-	k.abi.Role = role
-	p.kernels, p.exported = append(p.kernels, k.abi), append(p.exported, k.f)
+	p.kernels, p.exported = append(p.kernels, k.abi), append(p.exported, k.F)
 	return nil
 }
 
 // compileStructors makes kernels of initializers or finalizers. Each is one invocation, unless it declares a size.
 func (p *program) compileStructors(entries []*lower.Entry, role abi.Role) error {
-	defer func(local [3]uint32) { p.options.Local = local }(p.options.Local)
 	for _, e := range entries {
-		p.options.Local = cmp.Or(e.LocalSize, [3]uint32{1, 1, 1})
 		if err := p.compileEntry(e, role); err != nil {
 			return err
 		}
@@ -147,6 +154,11 @@ const (
 	printField        = unsafe.Offsetof(abi.Dispatch{}.Print)
 	printContextField = unsafe.Offsetof(abi.Dispatch{}.PrintContext)
 	findingsField     = unsafe.Offsetof(abi.Dispatch{}.Findings)
+	regionField       = unsafe.Offsetof(abi.RegionDispatch{}.Region)
+	baseField         = regionField + unsafe.Offsetof(abi.Region{}.Base)
+	countField        = regionField + unsafe.Offsetof(abi.Region{}.Count)
+	enqueuedField     = regionField + unsafe.Offsetof(abi.Region{}.Enqueued)
+	invocationsField  = regionField + unsafe.Offsetof(abi.Region{}.Invocations)
 	slotBytes         = int64(unsafe.Sizeof(abi.Slot{}))
 	slotSizeField     = int64(unsafe.Offsetof(abi.Slot{}.Size))
 )
@@ -154,7 +166,7 @@ const (
 // loadFixed reads what the caller has provided and leaves alone during the dispatch.
 func loadFixed(b *ir.Builder, t *ir.Type, pointer *ir.Value) *ir.Value {
 	v := b.Load(t, pointer, 0)
-	v.Flags = ir.Invariant | flagSafe
+	v.Flags = ir.Invariant | ir.Safe
 	return v
 }
 

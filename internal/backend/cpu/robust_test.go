@@ -15,7 +15,6 @@ import (
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem/fenced"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -65,13 +64,13 @@ func TestHostileIndices(t *testing.T) {
 }
 
 func (h hostile) compile(t *testing.T, module []byte) *compute.Kernel {
-	options := compute.Options{Lanes: h.lanes, NoCache: true}
+	options := compute.Options{Tune: tunings[h.vectorBits], Lanes: h.lanes, NoCache: true}
 	for id, value := range []uint32{h.local, h.form, h.stride, h.mask, h.fields, h.gap, h.loop, h.view, h.action} {
 		options.Specs = append(options.Specs, spirv.SpecValue{Key: strconv.Itoa(id), Value: fmt.Sprint(value)})
 	}
 	compiled := compute.NewProgram(module, options)
 	t.Cleanup(func() { compiled.Close() })
-	kernel, err := compiled.Compile(translation.WithVectorBits(t.Context(), h.vectorBits), compute.Entry{})
+	kernel, err := compiled.Compile(t.Context(), compute.Entry{})
 	if err != nil {
 		t.Fatalf("%+v: %v", h, err)
 	}

@@ -3,11 +3,16 @@ package cpu
 import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/simd"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // primitives is the simt.Target of a kernel. It builds this target's own ops.
-type primitives struct{ *kernel }
+type primitives struct {
+	*kernel
+	simd.Primitives
+}
 
 func (k primitives) expand(b *ir.Builder, v *ir.Value) *ir.Value { return simt.Expand(k, b, v) }
 
@@ -15,14 +20,22 @@ func (k primitives) LocalID(b *ir.Builder, d int) *ir.Value { return k.grid.loca
 
 func (k primitives) LocalSize(b *ir.Builder, d int) *ir.Value { return k.grid.size(b, d) }
 
-func (k primitives) GroupID(_ *ir.Builder, d int) *ir.Value { return k.f.Params[groupParam+d] }
+func (k primitives) GroupID(_ *ir.Builder, d int) *ir.Value { return k.F.Params[groupParam+d] }
 
 func (primitives) Groups(b *ir.Builder, d int) *ir.Value {
 	return dispatchField(b, ir.I32, groupsField, d)
 }
 
+// Uneven implements simt.UnevenGrid.
+func (k primitives) Uneven(b *ir.Builder, d int) (enqueued, invocations *ir.Value) {
+	if !k.variant.Regions {
+		return nil, nil
+	}
+	return dispatchField(b, ir.I32, enqueuedField, d), dispatchField(b, ir.I64, invocationsField, d)
+}
+
 func (k primitives) GlobalOffset(b *ir.Builder, d int) *ir.Value {
-	if k.options.NoGlobalOffset {
+	if k.Options.NoGlobalOffset {
 		return b.Zero(ir.I64)
 	}
 	return dispatchField(b, ir.I64, offsetField, d)
@@ -36,26 +49,12 @@ func (k primitives) Lanes() int { return k.grid.observe() }
 
 func (k primitives) Lane(b *ir.Builder) *ir.Value {
 	k.grid.observe()
-	return emit(b, opLane, ir.I32)
+	return simd.Lane(b)
 }
 
 func (k primitives) SubgroupID(*ir.Builder) *ir.Value {
 	k.grid.observe()
-	return k.f.Params[subgroupParam]
-}
-
-func (primitives) Ballot(b *ir.Builder, holds *ir.Value) *ir.Value {
-	return emit(b, opBallot, ir.I64, holds)
-}
-
-func (primitives) All(b *ir.Builder, holds *ir.Value) *ir.Value { return emit(b, opAll, ir.I1, holds) }
-
-func (primitives) Shuffle(b *ir.Builder, x, lane *ir.Value) *ir.Value {
-	return emit(b, opShuffle, x.Type, x, lane)
-}
-
-func (primitives) Combine(b *ir.Builder, how simt.Combination, x *ir.Value) *ir.Value {
-	return b.Builtin(op{kind: opCombine, combiner: how.Combiner, span: how.Span, cluster: how.Cluster}, x.Type, x)
+	return k.F.Params[subgroupParam]
 }
 
 func (primitives) Barrier(b *ir.Builder) { emit(b, opBarrier, ir.Void) }
@@ -65,5 +64,5 @@ func (k primitives) Scratch(b *ir.Builder) *ir.Value {
 	if k.arena.exchange == 0 {
 		k.arena.exchange = k.arena.forWorkgroup(bytes, 0)
 	}
-	return object(b, threadSpace, b.Offset(k.f.Params[arenaParam], k.arena.exchange), i32(b, bytes))
+	return pass.ThreadSpace.Mark(b, b.Offset(k.F.Params[arenaParam], k.arena.exchange), i32(b, bytes))
 }

@@ -3,6 +3,7 @@ package gpu
 import (
 	"strconv"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -12,12 +13,12 @@ import (
 
 // expand replaces SPIR-V's builtins by plain instructions and the vendor's intrinsics.
 func (k *function) expand() {
-	if v := simt.ReadBeyondGrid(k.f); v != nil && !k.machine.HasLaunchRecords {
+	if v := simt.ReadBeyondGrid(k.F); v != nil && !k.machine.HasLaunchRecords {
 		k.unsupported(v.Pos, simt.BeyondGrid)
 	}
 	// A shared body may leave a builtin of our own, which the second round takes.
 	for range 2 {
-		k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if builtin.Of(v) == nil {
 				return v
 			}
@@ -51,7 +52,7 @@ func (k *function) expandBuiltin(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 	}
 	if body, err = builtin.Expand(b, v); err != nil {
-		k.refuse(spirv.Unsupported, v.Pos, "%v", err)
+		k.Refuse(spirv.Unsupported, v.Pos, "%v", err)
 		return v
 	}
 	if body == v {
@@ -91,11 +92,10 @@ const maxClearedBytes = 256
 
 // legalise leaves only what LLVM compiles rightly for the vendor.
 func (k *function) legalise() {
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Scope == ir.ScopeSystem && k.Shader { // Vulkan has no wider scope, so it was not a constant
 			v.Scope = ir.ScopeDevice
 		}
-		guard := v.Guard()
 		switch {
 		case v.Op == ir.OpFRem: // LLVM's is not exact on GPUs
 			return remainder(b, v)
@@ -103,13 +103,11 @@ func (k *function) legalise() {
 			return rint(b, v.Args[0])
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
 			return nil
-		case guard != nil:
-			return pass.OrZero(b, guard, v.Type, func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) })
 		}
-		return v
+		return pass.ExpandGuard(b, v)
 	})
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op.IsAccess() && v.Order != ir.NotAtomic && pass.RootOf(v.Args[0]).Op == ir.OpAlloca {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op.IsAccess() && v.Order != ir.NotAtomic && analysis.RootOf(v.Args[0]).Op == ir.OpAlloca {
 			return privateAtomic(b, v)
 		}
 		legal, err := k.Vendor.Legalise(b, v)
@@ -117,12 +115,12 @@ func (k *function) legalise() {
 		return legal
 	})
 	k.placeAllocas()
-	pass.DeadCode(k.f)
+	pass.DeadCode(k.F)
 }
 
 // placeAllocas moves the allocas to the private address space.
 func (k *function) placeAllocas() {
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.OpAlloca {
 			return v
 		}

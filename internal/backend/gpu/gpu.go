@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -17,16 +18,6 @@ import (
 
 // MaxInvocations is the size of the largest workgroup on both vendors' GPUs.
 const MaxInvocations = 1024
-
-// Options says how to compile.
-type Options struct {
-	Vendor Vendor
-	Local  [3]uint32 // for kernels that do not fix it; zeros leave it to the launch
-	Robust bool
-	// Verify checks the IR after each step.
-	Verify    bool
-	AfterStep func(name string) // may be nil
-}
 
 // LowerOptions returns the lowering's choices for a vendor.
 func LowerOptions(vendor Vendor) lower.Options {
@@ -38,7 +29,8 @@ func LowerOptions(vendor Vendor) lower.Options {
 // program is what the functions of one module share.
 type program struct {
 	*lower.Program
-	Options
+	Vendor    Vendor
+	options   *options.Options
 	machine   Machine
 	m         *ir.Module
 	variables map[*ir.Global]*lower.Variable
@@ -51,39 +43,53 @@ type program struct {
 // function is the state of compiling a kernel, or a function that stays one.
 type function struct {
 	*program
-	f      *ir.Func
+	pass.Unit
 	entry  *lower.Entry     // of the kernel that reaches it
 	launch *spirv.GPUKernel // nil unless f is the kernel
 	bounds Bounds
 	// active holds Vendor.Converge's answer, and lanes that for the instruction at hand.
 	active map[*ir.Block]*ir.Value
 	lanes  *ir.Value
-	err    error
 }
 
-type step struct {
-	name string
-	run  func(*function)
+// Passes lists the targets' passes, in order. They are not to be run.
+func Passes() []pass.Pass { return new(function).passes() }
+
+// passes finds the meetings before anything is expanded, since a body's own branches are no part of the program's structure.
+func (k *function) passes() []pass.Pass {
+	return []pass.Pass{
+		pass.Required("inline", "make one function of the entry point", k.inline),
+		pass.Optional("tables", "make a constant of a private array that is written once", k.ShareConstants),
+		pass.Required("bind", "find variables through the parameters, and keep them in registers", k.bind),
+		pass.Required("bounds", "guard the accesses to objects", k.guardAccesses),
+		pass.Required("converge", "find which lanes meet at each subgroup operation", k.converge),
+		pass.Required("expand", "turn builtins into instructions and the vendor's intrinsics", k.expand),
+		pass.Required("legalise", "leave only what LLVM compiles rightly for the vendor", k.legalise),
+	}
 }
 
-// steps follow inlining. The meetings are found before anything is expanded,
-// since a body's own branches are no part of the program's structure.
-var steps = []step{
-	{"bind", (*function).bind},
-	{"bounds", (*function).guard},
-	{"converge", (*function).converge},
-	{"expand", (*function).expand},
-	{"legalise", (*function).legalise},
+func (k *function) guardAccesses() {
+	if k.Shader {
+		k.GuardAccesses(pass.Bounds{Size: ir.I64, IsRobust: k.Options.Bounds == options.Robust})
+		pass.DropMarks(k.F)
+	}
+}
+
+func (p *program) newFunction(f *ir.Func, entry *lower.Entry, launch *spirv.GPUKernel) *function {
+	return &function{program: p, Unit: pass.Unit{F: f, Program: p.Program, Options: p.options}, entry: entry, launch: launch}
 }
 
 // Compile replaces p's module by one with a kernel for each compute entry
 // point. The reflected entry points are those of p's source.
-func Compile(p *lower.Program, reflected []spirv.EntryPoint, options Options) error {
-	return p.Bounded(func() error { return compileKernels(p, reflected, options) })
+func Compile(p *lower.Program, reflected []spirv.EntryPoint, vendor Vendor, o *options.Options) error {
+	return p.Bounded(func() error { return compileKernels(p, reflected, vendor, o) })
 }
 
-func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Options) error {
-	m, machine := p.Module, options.Vendor.Machine()
+func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, vendor Vendor, o *options.Options) error {
+	m, machine := p.Module, vendor.Machine()
+	if options.Reports(o.Bounds) {
+		return p.Source.Errorf(spirv.Unsupported, nil, "--bounds report or --check on a GPU; use robust or off")
+	}
 	if m.PointerBytes != 8 {
 		return p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the %s target; compile the kernel for spirv64", machine.Target)
 	}
@@ -92,26 +98,26 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Opti
 	}
 	m.Triple = machine.Triple
 	copy(m.ScopeNames[:], machine.ScopeNames)
-	shared := &program{Program: p, Options: options, machine: machine, m: m}
+	shared := &program{Program: p, Vendor: vendor, options: o, machine: machine, m: m}
 	shared.describeVariables()
 	functions, err := shared.findFunctions(reflected)
 	if err != nil {
 		return err
 	}
-	for _, s := range steps {
+	for i := 1; i < len(Passes()); i++ { // the first has run
 		for _, k := range functions {
-			if err := p.BoundedKernel(k.f.Pos, func() error { return k.run(s) }); err != nil {
+			if err := p.BoundedKernel(k.F.Pos, func() error { return k.Run(k.passes()[i]) }); err != nil {
 				return err
 			}
 		}
 	}
 	var kernels []*ir.Func
 	for _, k := range functions {
-		if k.finish(); k.err != nil {
-			return k.err
+		if k.finish(); k.Err != nil {
+			return k.Err
 		}
 		if k.launch != nil {
-			kernels = append(kernels, k.f)
+			kernels = append(kernels, k.F)
 		}
 	}
 	pass.DeadSymbols(m, kernels...)
@@ -119,7 +125,7 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, options Opti
 		return err
 	}
 	for _, k := range functions {
-		narrowPointers(k.f)
+		narrowPointers(k.F)
 	}
 	if err := m.Verify(); err != nil {
 		return fmt.Errorf("internal error: %w", err)
@@ -144,14 +150,14 @@ func (p *program) findFunctions(reflected []spirv.EntryPoint) (functions []*func
 		kernel := p.m.NewFunc(launch.Symbol, ir.Void)
 		kernel.Pos, kernel.Effects = e.Func.Pos, kernel.Effects|ir.Convergent
 		p.m.Rename(kernel, launch.Symbol)
-		for k := (&function{program: p, entry: e, launch: launch, f: kernel}); k != nil; {
-			if err := k.run(step{"inline", (*function).inline}); err != nil {
+		for k := p.newFunction(kernel, e, launch); k != nil; {
+			if err := k.Run(k.passes()[0]); err != nil {
 				return nil, err
 			}
-			found[k.f], functions, k = true, append(functions, k), nil
+			found[k.F], functions, k = true, append(functions, k), nil
 			reached := pass.Reachable(kernel)
 			if next := slices.IndexFunc(p.m.Funcs, func(f *ir.Func) bool { return reached[f] && !found[f] }); next >= 0 {
-				k = &function{program: p, entry: e, f: p.m.Funcs[next]}
+				k = p.newFunction(p.m.Funcs[next], e, nil)
 			}
 		}
 	}
@@ -161,44 +167,22 @@ func (p *program) findFunctions(reflected []spirv.EntryPoint) (functions []*func
 	return functions, nil
 }
 
-func (k *function) run(s step) error {
-	if s.run(k); k.err != nil {
-		return k.err
-	}
-	if k.AfterStep != nil {
-		k.AfterStep(s.name)
-	}
-	if k.Verify {
-		if err := k.f.Verify(); err != nil {
-			return fmt.Errorf("internal error after the step %q: %w", s.name, err)
-		}
-	}
-	return nil
-}
-
 func (k *function) finish() {
-	k.Vendor.Describe(k.f)
+	k.Vendor.Describe(k.F)
 	if k.mayFlush() {
-		k.f.Attrs = append(k.f.Attrs, ir.StringAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign"))
+		k.F.Attrs = append(k.F.Attrs, ir.StringAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign"))
 	}
 	if k.launch == nil {
-		k.f.Linkage = ir.Internal
+		k.F.Linkage = ir.Internal
 		return
 	}
 	k.checkVariables()
-	k.Vendor.MakeKernel(k.f, k.bounds)
-}
-
-// refuse records the first error. The step goes on with any well-typed value.
-func (k *function) refuse(kind spirv.ErrorKind, pos uint32, format string, args ...any) {
-	if k.err == nil {
-		k.err = k.Errorf(kind, pos, format, args...)
-	}
+	k.Vendor.MakeKernel(k.F, k.bounds)
 }
 
 // unsupported refuses something that this target lacks.
 func (k *function) unsupported(pos uint32, what any) {
-	k.refuse(spirv.Unsupported, pos, "%v on the %s target", what, k.machine.Target)
+	k.Refuse(spirv.Unsupported, pos, "%v on the %s target", what, k.machine.Target)
 }
 
 // check refuses what a vendor's error names.
@@ -213,39 +197,39 @@ func (k *function) inline() {
 	case k.launch != nil:
 		k.readBounds()
 		k.callEntry()
-	case k.f.IsDeclaration():
-		k.refuse(spirv.Malformed, k.f.Pos, "the function %q is imported, and no module that was linked exports it", k.f.Name)
+	case k.F.IsDeclaration():
+		k.Refuse(spirv.Malformed, k.F.Pos, "the function %q is imported, and no module that was linked exports it", k.F.Name)
 		return
 	case k.Shader:
-		k.refuse(spirv.Malformed, k.f.Pos, "a shader's function calls itself")
+		k.Refuse(spirv.Malformed, k.F.Pos, "a shader's function calls itself")
 	}
-	if pass.Inline(k.f) != nil {
-		k.refuse(spirv.OverLimit, k.f.Pos, "more than %d instructions after inlining", pass.MaxInlined)
+	k.Inline()
+	if k.Shader && k.Err == nil {
+		simt.LocalisePrivates(k.program.Program, k.F)
 	}
-	builtin.BranchOnFormats(k.f)
 }
 
 func (k *function) readBounds() {
-	size, pos := k.entry.LocalSize, k.f.Pos
+	size, pos := k.entry.LocalSize, k.F.Pos
 	switch none := [3]uint32{}; {
 	case size == none && k.Shader:
-		k.refuse(spirv.Malformed, pos, "the compute shader has no workgroup size")
-	case size != none && k.Local != none && k.Local != size:
-		k.refuse(spirv.Unsupported, pos, "the workgroup size %v, since the entry point requires %v", k.Local, size)
+		k.Refuse(spirv.Malformed, pos, "the compute shader has no workgroup size")
+	case size != none && k.Options.Local != none && k.Options.Local != size:
+		k.Refuse(spirv.Unsupported, pos, "the workgroup size %v, since the entry point requires %v", k.Options.Local, size)
 	}
 	product := func(size []uint32) float64 { return float64(size[0]) * float64(size[1]) * float64(size[2]) }
-	if size = cmp.Or(size, k.Local); size != [3]uint32{} {
+	if size = cmp.Or(size, k.Options.Local); size != [3]uint32{} {
 		if n := product(size[:]); n == 0 {
-			k.refuse(spirv.Malformed, pos, "the workgroup size %v is empty", size)
+			k.Refuse(spirv.Malformed, pos, "the workgroup size %v is empty", size)
 		} else if n > MaxInvocations {
-			k.refuse(spirv.OverLimit, pos, "the workgroup size %v has more than %d invocations", size, MaxInvocations)
+			k.Refuse(spirv.OverLimit, pos, "the workgroup size %v has more than %d invocations", size, MaxInvocations)
 		}
 		k.bounds = Bounds{size, size[0] * size[1] * size[2]}
 	} else if most, ok := k.entry.Mode(spirv.ExecutionModeMaxWorkgroupSizeINTEL); ok {
 		k.bounds.MaxInvocations = uint32(min(product(most), MaxInvocations))
 	}
 	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && int(required[0]) != k.machine.Lanes {
-		k.refuse(spirv.Unsupported, pos, "the entry point requires subgroups of %d, and this processor's have %d", required[0], k.machine.Lanes)
+		k.Refuse(spirv.Unsupported, pos, "the entry point requires subgroups of %d, and this processor's have %d", required[0], k.machine.Lanes)
 	}
 }
 

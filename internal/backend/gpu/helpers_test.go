@@ -9,12 +9,12 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/emulator"
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv(pipeline.EnvVerify, "1")
+	_ = os.Setenv(pass.EnvVerify, "1")
 	os.Exit(m.Run())
 }
 
@@ -61,7 +61,7 @@ type program struct {
 }
 
 func (d device) load(t *testing.T, module []byte, options compute.Options) program {
-	options.NoCache = true
+	options.Translator = emulator.Translator(d.name)
 	p := compute.NewProgram(module, options)
 	t.Cleanup(func() { p.Close() })
 	return program{p, d}
@@ -69,8 +69,6 @@ func (d device) load(t *testing.T, module []byte, options compute.Options) progr
 
 func (p program) run(t *testing.T, entry compute.Entry, groups []uint32, bindings ...compute.Binding) {
 	t.Helper()
-	emulator.Install(p.name)
-	defer emulator.Install("")
 	call := must(must(p.Compile(t.Context(), entry))(t).Bind(bindings...))(t)
 	if err := call.Dispatch(t.Context(), compute.Launch{Groups: groups}); err != nil {
 		t.Fatal(err)

@@ -3,6 +3,7 @@ package gpu
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -26,11 +27,11 @@ type Meetings struct {
 // latches of the loops round them. It makes f's loops canonical.
 func FindMeetings(f *ir.Func, meets func(*ir.Value) bool) *Meetings {
 	loops, m := pass.CanonicalLoops(f), &Meetings{}
-	var visit func(loop *pass.Loop, blocks []*ir.Block)
-	visit = func(loop *pass.Loop, blocks []*ir.Block) {
+	var visit func(loop *analysis.Loop, blocks []*ir.Block)
+	visit = func(loop *analysis.Loop, blocks []*ir.Block) {
 		before := len(m.Blocks)
 		for _, b := range blocks {
-			switch inner := loops.Of(b); {
+			switch inner := loops.LoopOf(b); {
 			case inner != loop:
 				if inner.Header == b && inner.Parent == loop {
 					visit(inner, inner.Blocks)
@@ -57,12 +58,12 @@ func isSubgroupOp(v *ir.Value) bool {
 }
 
 func (k *function) converge() {
-	if !pass.Contains(k.f.Blocks, isGroupOp) {
+	if !analysis.Contains(k.F.Blocks, isGroupOp) {
 		return
 	}
-	meetings := FindMeetings(k.f, isGroupOp)
-	meetings.InSubgroups = pass.Contains(k.f.Blocks, isSubgroupOp)
+	meetings := FindMeetings(k.F, isGroupOp)
+	meetings.InSubgroups = analysis.Contains(k.F.Blocks, isSubgroupOp)
 	var err error
 	k.active, err = k.Vendor.Converge(meetings, k.launch != nil)
-	k.check(k.f.Pos, err)
+	k.check(k.F.Pos, err)
 }

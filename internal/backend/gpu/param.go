@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -17,8 +18,8 @@ const maxBlockParamBytes = 1 << 20
 
 // callEntry gives the kernel its parameters, and a body that calls the entry point.
 func (k *function) callEntry() {
-	b := pass.At(k.f.NewBlock("entry"))
-	b.Pos = k.f.Pos
+	b := pass.At(k.F.NewBlock("entry"))
+	b.Pos = k.F.Pos
 	var args []*ir.Value
 	for i, p := range k.launch.Parameters {
 		var value *ir.Type
@@ -41,16 +42,16 @@ func (k *function) callEntry() {
 func (k *function) addParam(p spirv.GPUParameter, value *ir.Type) *ir.Value {
 	switch {
 	case p.Kind == spirv.GPUAddress || p.Kind == spirv.GPUDescriptors:
-		return k.f.AddParam(ir.Pointer(GlobalSpace))
+		return k.F.AddParam(ir.Pointer(GlobalSpace))
 	case p.Kind == spirv.GPUPushConstants, p.Kind == spirv.GPUValue && !isNumber(value):
 		if p.Size > maxBlockParamBytes {
-			k.refuse(spirv.OverLimit, k.f.Pos, "a parameter or push constants of %d bytes; the limit is %d", p.Size, maxBlockParamBytes)
+			k.Refuse(spirv.OverLimit, k.F.Pos, "a parameter or push constants of %d bytes; the limit is %d", p.Size, maxBlockParamBytes)
 		}
-		return k.Vendor.AddBlockParam(k.f, int64(p.Size), int64(p.Alignment))
+		return k.Vendor.AddBlockParam(k.F, int64(p.Size), int64(p.Alignment))
 	case value == ir.F32 || value == ir.F64:
-		return k.f.AddParam(value)
+		return k.F.AddParam(value)
 	}
-	return k.f.AddParam(ir.Int(8 * int(p.Size)))
+	return k.F.AddParam(ir.Int(8 * int(p.Size)))
 }
 
 func isNumber(t *ir.Type) bool { return t.Kind == ir.KindInt || t.Kind == ir.KindFloat }
@@ -69,7 +70,7 @@ func (k *function) argument(b *ir.Builder, p spirv.GPUParameter, param *ir.Value
 		return b.GEP(ir.I8, k.dynamicMemory().Address, b.Resize(param, ir.I64, false))
 	case p.Kind == spirv.GPUAddress:
 		if arg.Class == spirv.StorageClassUniformConstant || slices.Contains(attrs, noAlias) && slices.Contains(attrs, readOnly) {
-			k.f.ParamAttrs[i] = unchanging()
+			k.F.ParamAttrs[i] = unchanging()
 		}
 		return flat(b, param)
 	case !isNumber(t):
@@ -105,25 +106,25 @@ func (k *function) paramOf(v *lower.Variable) int {
 // a descriptor array, a buffer is empty.
 func (k *function) buffer(b *ir.Builder, v *lower.Variable, n *ir.Value) *ir.Value {
 	i := k.paramOf(v)
-	p, first := k.launch.Parameters[i], flat(b, k.f.Params[i])
+	p, first := k.launch.Parameters[i], flat(b, k.F.Params[i])
 	zero := b.Zero(ir.I64)
 	switch p.Kind {
 	case spirv.GPUPushConstants:
-		return object(b, first, b.Int(ir.I64, int64(p.Size)))
+		return pass.GlobalSpace.Mark(b, first, b.Int(ir.I64, int64(p.Size)))
 	case spirv.GPUAddress:
 		if !slices.ContainsFunc(k.Variables, func(w *lower.Variable) bool { return k.paramOf(w) == i && !isUniformBuffer(w) }) {
-			k.f.ParamAttrs[i] = unchanging()
+			k.F.ParamAttrs[i] = unchanging()
 		}
-		return object(b, first, b.Select(b.Compare(ir.EQ, n, zero), k.f.Params[i+1], zero))
+		return pass.GlobalSpace.Mark(b, first, b.Select(b.Compare(ir.EQ, n, zero), k.F.Params[i+1], zero))
 	}
-	k.f.ParamAttrs[i] = unchanging()
+	k.F.ParamAttrs[i] = unchanging()
 	exists := b.Bool(true)
-	if k.Robust {
-		exists = b.Compare(ir.ULT, n, k.f.Params[i+1])
+	if k.Options.Bounds == options.Robust {
+		exists = b.Compare(ir.ULT, n, k.F.Params[i+1])
 	}
 	descriptor := b.GEP(b.Array(ir.I64, 2), first, b.Select(exists, n, zero))
 	base, bytes := b.Load(ir.Pointer(GlobalSpace), descriptor, 0), b.Load(ir.I64, b.Offset(descriptor, 8), 0)
-	return object(b, flat(b, base), b.Select(exists, bytes, zero))
+	return pass.GlobalSpace.Mark(b, flat(b, base), b.Select(exists, bytes, zero))
 }
 
 func isUniformBuffer(v *lower.Variable) bool {
@@ -138,11 +139,11 @@ func (k *function) bindBuffers() {
 			return g.Address
 		}
 		if v.IsArray {
-			k.refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
+			k.Refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
 		}
 		return k.buffer(b, v, b.Zero(ir.I64))
 	}
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpGEP {
 			if variable := k.variables[v.Args[0].Global()]; variable != nil && variable.IsArray && k.paramOf(variable) >= 0 {
 				if element := k.descriptorElement(b, v, variable); element != nil {
@@ -150,10 +151,9 @@ func (k *function) bindBuffers() {
 				}
 			}
 		}
-		pass.SubstituteArgs(b, v, addressOf)
 		return v
 	})
-	pass.SubstitutePhis(k.f, addressOf)
+	pass.SubstituteGlobals(k.F, addressOf)
 }
 
 // descriptorElement replaces a GEP into a descriptor array. It returns nil if that picks no one buffer.

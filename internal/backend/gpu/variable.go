@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -56,35 +58,31 @@ func (p *program) dynamicMemory() *ir.Global {
 
 // bind gives each module-scope variable its place, and leaves SSA form.
 func (k *function) bind() {
-	if k.Shader {
-		simt.LocalisePrivates(k.Program, k.f)
-	}
-	pass.ShareConstants(k.f, FlatSpace)
-	pass.LoopLargeCopies(k.f, FlatSpace)
-	pass.MakeReducible(k.f)
+	pass.LoopLargeCopies(k.F)
+	pass.MakeReducible(k.F)
 	// Bounds follow a pointer only through values, so an array of pointers must come apart.
-	splits := k.Robust && k.Shader && pass.Contains(k.f.Blocks, func(v *ir.Value) bool {
+	splits := k.Options.Bounds == options.Robust && k.Shader && analysis.Contains(k.F.Blocks, func(v *ir.Value) bool {
 		return v.Op == ir.OpStore && v.Args[0].Op == ir.OpGEP && v.Args[1].Type == ir.Ptr
 	})
 	if splits {
-		pass.Scalarise(k.f)
+		pass.Scalarise(k.F)
 	}
 	// A variable that held a pointer may have hidden another.
-	for before := -1; before != len(pass.Allocas(k.f)); {
-		if before = len(pass.Allocas(k.f)); splits {
-			pass.SplitAllocas(k.f)
+	for before := -1; before != len(analysis.Allocas(k.F)); {
+		if before = len(analysis.Allocas(k.F)); splits {
+			pass.SplitAllocas(k.F)
 		}
-		pass.Promote(k.f)
-		pass.DeadCode(k.f)
+		pass.Promote(k.F)
+		pass.DeadCode(k.F)
 	}
 	k.bindWorkgroupMemory()
 	k.bindBuffers()
-	pass.Simplify(k.f)
+	pass.Simplify(k.F)
 }
 
 // bindWorkgroupMemory makes one of all that aliases, and clears what starts as zero.
 func (k *function) bindWorkgroupMemory() {
-	used, places := pass.Reachable(k.f), map[*ir.Global]*ir.Global{}
+	used, places := pass.Reachable(k.F), map[*ir.Global]*ir.Global{}
 	var blocks, cleared []*ir.Global
 	var bytes, align int64
 	for _, v := range k.Variables {
@@ -124,16 +122,12 @@ func (k *function) bindWorkgroupMemory() {
 			return place.Address
 		}
 	}
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		pass.SubstituteArgs(b, v, addressOf)
-		return v
-	})
-	pass.SubstitutePhis(k.f, addressOf)
+	pass.SubstituteGlobals(k.F, addressOf)
 }
 
 // clear has the workgroup set variables to zero before anything else.
 func (k *function) clear(variables []*ir.Global) {
-	k.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpAlloca || len(variables) == 0 {
 			return v
 		}
@@ -160,7 +154,7 @@ func (k *function) clear(variables []*ir.Global) {
 
 // checkVariables refuses the globals of a finished kernel that have no place on a GPU.
 func (k *function) checkVariables() {
-	used := pass.Reachable(k.f)
+	used := pass.Reachable(k.F)
 	var workgroupBytes int64
 	for _, g := range k.m.Globals {
 		v := k.variables[g]
@@ -169,16 +163,16 @@ func (k *function) checkVariables() {
 		case k.spaces[g] == WorkgroupSpace:
 			workgroupBytes += k.m.SizeOf(g.Type)
 		case g.Init != nil && k.namesWorkgroupMemory(g.Init):
-			k.unsupported(k.f.Pos, "an initialiser that holds the address of workgroup memory")
+			k.unsupported(k.F.Pos, "an initialiser that holds the address of workgroup memory")
 		case v == nil:
 		case k.Shader:
 			k.unsupported(v.Pos, "a variable of this type in the storage class "+v.Class.String())
 		case g.Init == nil:
-			k.refuse(spirv.Malformed, v.Pos, "the variable %q is imported, and no module that was linked exports it", g.Name)
+			k.Refuse(spirv.Malformed, v.Pos, "the variable %q is imported, and no module that was linked exports it", g.Name)
 		}
 	}
 	if most := k.machine.MaxWorkgroupBytes; workgroupBytes > most {
-		k.refuse(spirv.OverLimit, k.f.Pos, "workgroup variables take %d bytes, and this processor allows %d", workgroupBytes, most)
+		k.Refuse(spirv.OverLimit, k.F.Pos, "workgroup variables take %d bytes, and this processor allows %d", workgroupBytes, most)
 	}
 }
 

@@ -1,8 +1,8 @@
 package simt
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -47,12 +47,12 @@ func ReadBeyondGrid(f *ir.Func) *ir.Value {
 			if !v.Op.IsAccess() {
 				continue
 			}
-			call := builtin.Of(pass.RootOf(v.Args[0]))
+			call := builtin.Of(analysis.RootOf(v.Args[0]))
 			if call == nil || call.Set != builtin.Query {
 				continue
 			}
 			bytes, isRecord := recordBytes[spirv.BuiltIn(call.Code)]
-			if isRecord && pass.Decompose(f.Module, v.Args[0]).Offset >= bytes {
+			if isRecord && analysis.Decompose(f.Module, v.Args[0]).Offset >= bytes {
 				return v
 			}
 		}

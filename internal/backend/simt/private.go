@@ -32,10 +32,5 @@ func LocalisePrivates(p *lower.Program, f *ir.Func) {
 	for i, v := range prologue {
 		f.Blocks[0].Insert(i, v)
 	}
-	source := func(_ *ir.Builder, g *ir.Global) *ir.Value { return cmp.Or(locals[g], g.Address) }
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		pass.SubstituteArgs(b, v, source)
-		return v
-	})
-	pass.SubstitutePhis(f, source)
+	pass.SubstituteGlobals(f, func(_ *ir.Builder, g *ir.Global) *ir.Value { return cmp.Or(locals[g], g.Address) })
 }

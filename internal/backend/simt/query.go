@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -43,17 +44,38 @@ func (k *expander) queryDimension(b *ir.Builder, which spirv.BuiltIn, d int, t *
 		return b.Resize(k.GroupID(b, d), t, false)
 	case spirv.BuiltInNumWorkgroups:
 		return b.Resize(k.Groups(b, d), t, false)
-	case spirv.BuiltInWorkgroupSize, spirv.BuiltInEnqueuedWorkgroupSize:
+	case spirv.BuiltInWorkgroupSize:
 		return b.Resize(k.LocalSize(b, d), t, false)
+	case spirv.BuiltInEnqueuedWorkgroupSize:
+		if enqueued, _ := k.uneven(b, d); enqueued != nil {
+			return b.Resize(enqueued, t, false)
+		}
+		return of(spirv.BuiltInWorkgroupSize)
 	case spirv.BuiltInGlobalSize:
+		if _, invocations := k.uneven(b, d); invocations != nil {
+			return b.Resize(invocations, t, false)
+		}
 		return b.Mul(of(spirv.BuiltInNumWorkgroups), of(spirv.BuiltInWorkgroupSize))
 	case spirv.BuiltInGlobalOffset:
 		return b.Resize(k.GlobalOffset(b, d), t, false)
 	case spirv.BuiltInGlobalInvocationId:
-		first := b.Add(b.Mul(of(spirv.BuiltInWorkgroupId), of(spirv.BuiltInWorkgroupSize)), of(spirv.BuiltInGlobalOffset))
+		first := b.Add(b.Mul(of(spirv.BuiltInWorkgroupId), of(spirv.BuiltInEnqueuedWorkgroupSize)), of(spirv.BuiltInGlobalOffset))
 		return b.Add(first, of(spirv.BuiltInLocalInvocationId))
 	}
 	return nil
+}
+
+// UnevenGrid is a Grid whose last workgroups may be smaller than the others.
+type UnevenGrid interface {
+	// Uneven gives the others' size as an i32, and the whole grid's as an i64, or nil if all are alike.
+	Uneven(b *ir.Builder, dimension int) (enqueued, invocations *ir.Value)
+}
+
+func (k *expander) uneven(b *ir.Builder, d int) (enqueued, invocations *ir.Value) {
+	if grid, ok := k.Target.(UnevenGrid); ok {
+		return grid.Uneven(b, d)
+	}
+	return nil, nil
 }
 
 func (k *expander) queryScalar(b *ir.Builder, which spirv.BuiltIn) *ir.Value {
@@ -68,8 +90,11 @@ func (k *expander) queryScalar(b *ir.Builder, which spirv.BuiltIn) *ir.Value {
 		return k.Lane(b)
 	case spirv.BuiltInSubgroupId:
 		return k.SubgroupID(b)
-	case spirv.BuiltInNumSubgroups, spirv.BuiltInNumEnqueuedSubgroups:
-		return b.Binary(ir.OpUDiv, b.Add(Invocations(k, b), i32(b, k.Lanes()-1)), i32(b, k.Lanes()))
+	case spirv.BuiltInNumSubgroups:
+		return pass.DivideUp(b, Invocations(k, b), int64(k.Lanes()))
+	case spirv.BuiltInNumEnqueuedSubgroups:
+		size := func(d int) *ir.Value { return k.queryDimension(b, spirv.BuiltInEnqueuedWorkgroupSize, d, ir.I32) }
+		return pass.DivideUp(b, b.Mul(b.Mul(size(0), size(1)), size(2)), int64(k.Lanes()))
 	case spirv.BuiltInSubgroupSize, spirv.BuiltInSubgroupMaxSize:
 		lanes := i32(b, k.Lanes())
 		if k.shader || which == spirv.BuiltInSubgroupMaxSize || b.Binary(ir.OpURem, Invocations(k, b), lanes).Is(0) {

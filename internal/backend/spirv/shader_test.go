@@ -2,6 +2,7 @@ package spirv_test
 
 import (
 	"bytes"
+	"context"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -14,7 +15,7 @@ import (
 
 func translate(t *testing.T, m *spirv.Module) *llvmgen.Module {
 	t.Helper()
-	result, err := pipeline.Compile(m, pipeline.Options{})
+	result, err := pipeline.Compile(context.Background(), m, pipeline.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,13 +4,21 @@
 package spirv
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 
 const vectorLayout = "-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 
-// Finish completes p's module.
-func Finish(p *lower.Program) {
+// Passes complete p's module.
+func Passes(p *lower.Program) []pass.Pass {
+	return []pass.Pass{
+		pass.Required("declare", "turn builtins into calls of declared functions", func() { declareEntries(p) }),
+		pass.Required("describe", "add the attributes and metadata of kernels and interfaces", func() { describe(p) }),
+	}
+}
+
+func declareEntries(p *lower.Program) {
 	m := p.Module
 	switch {
 	case p.Shader:
@@ -28,6 +36,9 @@ func Finish(p *lower.Program) {
 			f.CallConv = m.IndirectCallConv
 		}
 	}
+}
+
+func describe(p *lower.Program) {
 	describeKernels(p)
 	if !p.Shader {
 		describeKernelModule(p)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
 
 // Picture is a plan to draw, and its caption.
@@ -32,7 +32,7 @@ func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 			continue
 		}
 		id, grid, colour := fmt.Sprintf("%s_k%d", prefix, i), s.Kernel.Grid, "lightblue"
-		if s.Kernel.Target != pipeline.CPU {
+		if s.Kernel.Target != options.CPU {
 			colour = "palegreen"
 		}
 		size := fmt.Sprintf("%s: %s groups of %s", plan.TargetNames[s.Kernel.Target], shape(grid.Groups[:grid.Dimensions]), shape(grid.Local[:grid.Dimensions]))

@@ -6,16 +6,16 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/codegen"
 	"github.com/spirv2ll/spirv2ll/internal/graph/irlink"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
-
-const optLevel = 2
 
 // Split is a plan with each kernel compiled for its target.
 type Split struct {
@@ -42,51 +42,51 @@ func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split,
 		if step.Kernel == nil {
 			continue
 		}
-		if step.Kernel.Target == pipeline.AMDGPU && step.Kernel.Prints() {
+		if step.Kernel.Target == options.AMDGPU && step.Kernel.Prints() {
 			if amdPrints { // their formats would have the same numbers
 				return nil, step.Errorf("not supported: a second node that prints on amdgpu")
 			}
 			amdPrints = true
 		}
-		target := s.target(step.Kernel.Target)
-		options := pipeline.Options{CPU: target.CPU, Triple: target.Triple, LLVMVersion: s.library.Version, OptLevel: optLevel}
-		if s.Codes[i], err = step.Kernel.Finish(name+"_", kernelName(i, step), options); err != nil {
+		s.Codes[i], err = step.Kernel.Finish(name+"_", kernelName(i, step), *s.options(step.Kernel.Target))
+		if err != nil {
 			return nil, step.Errorf("%w", err)
 		}
 	}
 	return s, nil
 }
 
-func (s *Split) target(t pipeline.Target) llvm.Target {
-	target := llvm.Target{CPU: s.Options.Processors[t], OptLevel: optLevel}
-	if t == pipeline.CPU {
-		target.Triple = s.triple
+func (s *Split) options(t options.Target) *options.Options {
+	o := &options.Options{Target: t, CPU: s.Options.Processors[t], LLVMVersion: s.library.Version}
+	if t == options.CPU {
+		o.Triple = s.triple
 	}
-	return target
+	return o
 }
 
-// link joins the kernels of a target, and returns the passes that suit them, or "" if there are none.
-func (s *Split) link(t pipeline.Target) (m *ir.Module, passes string) {
-	m = ir.NewModule()
+// link joins the kernels of a target.
+func (s *Split) link(t options.Target) *pipeline.Result {
+	linked := &pipeline.Result{Module: ir.NewModule()}
 	for i, code := range s.Codes {
 		if code != nil && s.Steps[i].Kernel.Target == t {
-			irlink.Into(m).Module(code.Module)
-			passes = max(passes, code.Passes) // one that does more extends the others
+			irlink.Into(linked.Module).Module(code.Module)
+			linked.Optimiser = max(linked.Optimiser, code.Optimiser)
 		}
 	}
-	return m, passes
+	return linked
 }
 
 // Object returns the CPU's kernels and the host function.
-func (s *Split) Object() ([]byte, error) {
-	m, passes := s.link(pipeline.CPU)
+func (s *Split) Object(ctx context.Context) ([]byte, error) {
+	linked := s.link(options.CPU)
+	m := linked.Module
 	s.addHost(m)
 	fingerprint := m.NewGlobal(s.name+"_fingerprint", ir.I64, 0)
 	fingerprint.Init, fingerprint.Constant = m.Const(ir.I64, s.fingerprint()), true
 	if err := verify(m); err != nil {
 		return nil, err
 	}
-	return s.library.Compile(m.AppendLL(nil, s.library.Version), passes, s.target(pipeline.CPU))
+	return codegen.Generate(ctx, linked, s.options(options.CPU), llvm.Object, nil)
 }
 
 // addHost builds the function that the header declares. It returns the first status that is not zero.
@@ -126,30 +126,13 @@ func (s *Split) addHost(m *ir.Module) {
 }
 
 // Device returns PTX, or an AMDGPU object. It is nil if no kernel has that target.
-func (s *Split) Device(t pipeline.Target) ([]byte, error) {
-	m, passes := s.link(t)
-	if passes == "" {
+func (s *Split) Device(ctx context.Context, t options.Target) ([]byte, error) {
+	linked, output := s.link(t), llvm.Object
+	if len(linked.Module.Funcs) == 0 {
 		return nil, nil
 	}
-	target := s.target(t)
-	if target.Triple = m.Triple; t == pipeline.NVPTX {
-		target.Features = llvm.PTXVersion(s.library.Version, target.CPU)
+	if t == options.NVPTX {
+		output = llvm.Assembly
 	}
-	machine, err := s.library.NewMachine(target)
-	if err != nil {
-		return nil, err
-	}
-	defer machine.Close()
-	module, err := s.library.Parse(m.AppendLL(nil, s.library.Version))
-	if err != nil {
-		return nil, err
-	}
-	defer module.Close()
-	if err := module.RunPasses(passes, machine); err != nil {
-		return nil, err
-	}
-	if t == pipeline.NVPTX {
-		return module.Assembly(machine)
-	}
-	return module.Object(machine)
+	return codegen.Generate(ctx, linked, s.options(t), output, nil)
 }

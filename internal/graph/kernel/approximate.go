@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -69,16 +70,16 @@ func relax(f *ir.Func) {
 func (k *Kernel) HoldsFloats(buffer *Buffer) bool {
 	t := k.trailOf(buffer)
 	return t.isPlain() && buffer.Bytes%4 == 0 && !slices.ContainsFunc(t.accesses, func(v *ir.Value) bool {
-		a := pass.Decompose(k.Func.Module, v.Args[0])
-		return v.AccessType() != ir.F32 || a.Offset%4 != 0 || slices.ContainsFunc(a.Terms, func(t pass.Term) bool { return t.Stride%4 != 0 })
+		a := analysis.Decompose(k.Func.Module, v.Args[0])
+		return v.AccessType() != ir.F32 || a.Offset%4 != 0 || slices.ContainsFunc(a.Terms, func(t analysis.Term) bool { return t.Stride%4 != 0 })
 	})
 }
 
 // Halve replaces a buffer for which HoldsFloats by one of half its size.
 func (k *Kernel) Halve(floats, halves *Buffer) {
 	k.replace(k.trailOf(floats).accesses, func(b *ir.Builder, v *ir.Value) *ir.Value {
-		a := pass.Decompose(b.Module, v.Args[0])
-		pointer, isSummed := b.Offset(a.Root, a.Offset/2), pass.StepsBack(v.Args[0])
+		a := analysis.Decompose(b.Module, v.Args[0])
+		pointer, isSummed := b.Offset(a.Root, a.Offset/2), analysis.StepsBack(v.Args[0])
 		for _, term := range a.Terms {
 			if element := b.Array(ir.I8, int(term.Stride/2)); isSummed {
 				pointer = b.GEP(element, pointer, term.Index)

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -64,7 +65,7 @@ type binder struct {
 // New makes the kernel for a launch. It settles how floats are rounded, so that
 // nothing that is done to the kernel afterwards changes a result.
 func New(l *Launch) (*Kernel, error) {
-	p, lanes, err := pipeline.Lower(l.Module, l.Options)
+	p, err := pipeline.Lower(l.Module, &l.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func New(l *Launch) (*Kernel, error) {
 	entry := p.Entries[0]
 	k := &binder{program: p, Kernel: &Kernel{
 		Target: l.Options.Target, Grid: l.Grid, Robust: p.Shader, Func: p.Module.NewFunc("kernel", ir.Void),
-		lanes: lanes, modes: entry.Modes, readOnly: map[*Buffer]bool{}, source: p.Source,
+		modes: entry.Modes, readOnly: map[*Buffer]bool{}, source: p.Source,
 	}}
 	k.Func.Pos, k.Func.Effects = entry.Func.Pos, entry.Func.Effects
 	k.call(entry, l.Arguments)
@@ -168,24 +169,18 @@ func (k *binder) bindVariables(l *Launch) error {
 			return p.Errorf(spirv.Unsupported, v.Pos, "the %v variable %q in a graph, whose nodes share only buffers", v.Class, g.Name)
 		}
 	}
-	source := func(_ *ir.Builder, g *ir.Global) *ir.Value {
-		if address := addresses[g]; address != nil {
-			return address
-		}
-		return g.Address
+	pass.SubstituteGlobals(f, func(_ *ir.Builder, g *ir.Global) *ir.Value { return cmp.Or(addresses[g], g.Address) })
+	for _, v := range analysis.Find(f.Blocks, k.readsConstant) {
+		v.Flags |= ir.Invariant
 	}
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		pass.SubstituteArgs(b, v, source)
-		if v.Op == ir.OpLoad && slices.Contains(k.blocks, pass.RootOf(v.Args[0]).Global()) {
-			v.Flags |= ir.Invariant
-		}
-		return v
-	})
-	pass.SubstitutePhis(f, source)
 	if v := simt.ReadBeyondGrid(f); v != nil {
 		return p.Errorf(spirv.Unsupported, v.Pos, "%s in a graph", simt.BeyondGrid)
 	}
 	return nil
+}
+
+func (k *binder) readsConstant(v *ir.Value) bool {
+	return v.Op == ir.OpLoad && slices.Contains(k.blocks, analysis.RootOf(v.Args[0]).Global())
 }
 
 func (k *binder) settle(a Approximation) error {
@@ -199,11 +194,12 @@ func (k *binder) settle(a Approximation) error {
 		return err
 	}
 	if a.Perforate != 0 || a.Sample != 0 {
-		if cpu.Scalarise(k.Func); !thinLoops(k.Func, max(a.Perforate, a.Sample), a.Perforate != 0) {
+		u := pass.Alone(k.Func)
+		if u.Run(u.ScalarPasses()...) != nil || !thinLoops(k.Func, max(a.Perforate, a.Sample), a.Perforate != 0) {
 			return fmt.Errorf("%w: perforate and sample need a counted inner loop that only sums, or finds a minimum or maximum", ErrNoEffect)
 		}
 	}
-	cpu.Settle(k.Func)
+	pass.Settle(k.Func)
 	return nil
 }
 
@@ -215,7 +211,7 @@ func (k *binder) expand() (err error) {
 		case v.IsIntrinsic(ir.MemCopy):
 			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])
 			return nil
-		case call == nil, call.IsVariadic(), err != nil, k.Target != pipeline.CPU && call.Effects() == 0:
+		case call == nil, call.IsVariadic(), err != nil, k.Target != options.CPU && call.Effects() == 0:
 			return v
 		}
 		if body := builtin.ExpandAtomic(b, v); body != v {
@@ -235,7 +231,7 @@ func (k *binder) expand() (err error) {
 func (k *binder) foldLengths() {
 	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if builtin.Of(v).Is(builtin.BytesLeft) {
-			if a := pass.Decompose(b.Module, v.Args[0]); a.Root.Op == ir.OpParam && len(a.Terms) == 0 && a.Offset >= 0 {
+			if a := analysis.Decompose(b.Module, v.Args[0]); a.Root.Op == ir.OpParam && len(a.Terms) == 0 && a.Offset >= 0 {
 				return b.Int(v.Type, max(0, k.Buffers[a.Root.Imm].Bytes-a.Offset))
 			}
 		}
@@ -254,7 +250,7 @@ func (k *binder) liftConstants() error {
 		return nil
 	}
 	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.OpLoad || v.Guard() != nil || !slices.Contains(k.blocks, pass.RootOf(v.Args[0]).Global()) {
+		if !k.readsConstant(v) || v.Guard() != nil {
 			return v
 		}
 		constant := loadedBytes(b.Module, v)
@@ -273,7 +269,7 @@ func (k *binder) liftConstants() error {
 
 // loadedBytes returns the number that a load finds at a fixed place in a global array of bytes, or nil.
 func loadedBytes(m *ir.Module, load *ir.Value) *ir.Value {
-	a, size := pass.Decompose(m, load.Args[0]), m.SizeOf(load.Type)
+	a, size := analysis.Decompose(m, load.Args[0]), m.SizeOf(load.Type)
 	g := a.Root.Global()
 	if len(a.Terms) > 0 || g.Type.Elem != ir.I8 || a.Offset < 0 || a.Offset > m.SizeOf(g.Type)-size || size > 8 ||
 		load.Type.Kind != ir.KindInt && load.Type.Kind != ir.KindFloat {

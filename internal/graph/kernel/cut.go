@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -38,9 +39,10 @@ func (k *Kernel) Cut(prefix string) (parts []*Kernel, err error) {
 
 func topLevelBarrier(f *ir.Func) *ir.Value {
 	loops := pass.FindLoops(f)
-	for _, b := range f.Blocks {
-		if i := slices.IndexFunc(b.Values, isBarrier); i >= 0 && loops.Of(b) == nil && !avoiders(f, b)[f.Blocks[0].ID] {
-			return b.Values[i]
+	for _, v := range analysis.Find(f.Blocks, isBarrier) {
+		isAvoided := slices.ContainsFunc(f.Blocks, func(end *ir.Block) bool { return len(end.Succs) == 0 && !loops.Dom.Dominates(v.Block, end) })
+		if loops.LoopOf(v.Block) == nil && !isAvoided {
+			return v
 		}
 	}
 	return nil
@@ -110,7 +112,7 @@ func (c *cutter) moveObjects() {
 		}
 	}
 	c.Func.SortBlocks()
-	for _, object := range pass.Allocas(c.Func) {
+	for _, object := range analysis.Allocas(c.Func) {
 		roots = append(roots, object.Root)
 	}
 	for _, root := range roots {
@@ -141,10 +143,8 @@ func (c *cutter) moveObject(root *ir.Value, accesses []*ir.Value) {
 			c.err = errors.New("a pointer is kept in memory across a barrier")
 		}
 		// The buffer's own bounds would let an access stray into a neighbour's copy.
-		if holds, _ := inside(b, v, bytes); c.Robust && v.Guard() != nil {
-			v.Args[len(v.Args)-1] = b.And(v.Guard(), holds)
-		} else if c.Robust && !holds.Is(1) {
-			v.Args = append(slices.Clip(v.Args), holds)
+		if c.Robust {
+			pass.AddGuard(b, v, inside(b, v, bytes))
 		}
 		v.Args[0] = rebase(b, v.Args[0], c.ownCopy(b, padded, buffer, isPrivate))
 		return v
@@ -179,7 +179,7 @@ func (c *cutter) restore(v *ir.Value) *ir.Value {
 	case v.Block == nil:
 		return v
 	case c.restored[v] != nil:
-	case v.Op == ir.OpGEP, v.Op == ir.OpAlloca, followsFromIDs(v, 6):
+	case v.Op == ir.OpGEP, v.Op == ir.OpAlloca, followsFromIDs(v):
 		again := c.Func.CloneValue(v)
 		for i, arg := range v.Args {
 			again.Args[i] = c.restore(arg)
@@ -206,11 +206,10 @@ func (c *cutter) spill(v *ir.Value) {
 	})
 }
 
-// followsFromIDs reports whether a value is a few steps from built-ins and constants.
-func followsFromIDs(v *ir.Value, depth int) bool {
-	if call := builtin.Of(v); call != nil {
-		return call.Set == builtin.Query
-	}
-	return v.Block == nil || depth > 0 && v.Op != ir.OpPhi && v.Op != ir.OpAlloca && v.Effects() == 0 &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !followsFromIDs(arg, depth-1) })
+// followsFromIDs reports whether a value is computed from built-ins and constants alone.
+func followsFromIDs(v *ir.Value) bool {
+	return !analysis.DependsOn(v, analysis.IsPure, func(v *ir.Value) bool {
+		call := builtin.Of(v)
+		return v.Block != nil && !analysis.IsPure(v) && (call == nil || call.Set != builtin.Query)
+	})
 }

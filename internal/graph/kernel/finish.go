@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -16,8 +18,7 @@ import (
 
 // Code is a kernel that has been through its target.
 type Code struct {
-	Module *ir.Module
-	Passes string
+	*pipeline.Result
 	Symbol string
 	// Slots has the buffer for each abi.Slot. A GPU kernel takes their addresses and sizes as parameters.
 	Slots []*Buffer
@@ -27,7 +28,7 @@ type Code struct {
 
 // Finish compiles a copy of the kernel for its target. Its symbol is the
 // prefix and the name, which are identifiers.
-func (k *Kernel) Finish(prefix, name string, options pipeline.Options) (*Code, error) {
+func (k *Kernel) Finish(prefix, name string, o pipeline.Options) (*Code, error) {
 	k = k.Clone()
 	k.Propagate()
 	k.DropUnused()
@@ -40,13 +41,13 @@ func (k *Kernel) Finish(prefix, name string, options pipeline.Options) (*Code, e
 			})
 		}
 	}
-	options.Target, options.Lanes, options.SymbolPrefix = k.Target, k.lanes, prefix
-	result, err := pipeline.Finish(p, launch, options)
+	o.Target, o.SymbolPrefix, o.Bounds, o.NoGlobalOffset, o.SmallBuffers = k.Target, prefix, options.Robust, true, true
+	result, err := pipeline.Finish(p, &o, abi.Variant{}, []spirv.EntryPoint{{GPU: launch}})
 	if err != nil {
 		return nil, err
 	}
-	code := &Code{Module: result.Module, Passes: result.Passes, Symbol: launch.Symbol, Slots: k.Buffers}
-	if k.Target == pipeline.CPU {
+	code := &Code{Result: result, Symbol: launch.Symbol, Slots: k.Buffers}
+	if k.Target == options.CPU {
 		compiled := result.Kernels[0]
 		code.Symbol, code.ArenaBytes, code.Slots = compiled.Symbol, compiled.ArenaBytes(k.Grid.Local), nil
 		for _, param := range compiled.Params {
@@ -88,7 +89,7 @@ func (k *Kernel) program(name string) *lower.Program {
 		}
 		pointers = append(pointers, entry.Func.AddParam(ir.Ptr))
 		entry.Args = append(entry.Args, lower.Arg{Name: buffer.Name, IsPointer: true, Class: spirv.StorageClassCrossWorkgroup})
-		if k.Target != pipeline.CPU {
+		if k.Target != options.CPU {
 			entry.Func.AddParam(ir.I64)
 			entry.Args = append(entry.Args, lower.Arg{})
 		}
@@ -155,14 +156,5 @@ func withoutExtensions(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 		v.Op, v.Ref, v.Flags = ir.OpCall, b.Declare(name, call.Effects(), v.Type, params...), 0
 	}
-	guard := v.Guard()
-	if guard == nil {
-		return v
-	}
-	access := func() []*ir.Value { return []*ir.Value{b.Like(v, v.Type, v.Args[:len(v.Args)-1]...)} }
-	if v.Type == ir.Void {
-		b.When(guard, func() { access() })
-		return nil
-	}
-	return b.If(guard, access, func() []*ir.Value { return []*ir.Value{b.Zero(v.Type)} })[0]
+	return pass.ExpandGuard(b, v)
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
-	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -49,30 +49,29 @@ func (k *Kernel) touches(b *Buffer) (touches []touch, err error) {
 // describe needs every index to be at least zero. Robust bounds then depend on the sum alone.
 func describe(access *ir.Value, grid Grid, who box) (touch, bool) {
 	m := access.Block.Func.Module
-	a := pass.Decompose(m, access.Args[0])
-	offset, ok := grid.add(linear{}, a.Offset, linear{constant: 1})
+	a := analysis.Decompose(m, access.Args[0])
+	offset, ok := linear{}.Plus(a.Offset, linear{Constant: 1})
 	for _, term := range a.Terms {
-		s := solver{grid, who, solverSteps}
-		index, known := s.exact(term.Index, true)
-		if !ok || !known || grid.values(index, who).low < 0 {
+		index, known := grid.solver(who).Exact(term.Index, true)
+		if !ok || !known || grid.values(index, who).Low < 0 {
 			return touch{}, false
 		}
-		offset, ok = grid.add(offset, term.Stride, index)
+		offset, ok = offset.Plus(term.Stride, index)
 	}
-	cell := span{offset.constant, offset.constant + m.SizeOf(access.AccessType()) - 1}
-	offset.constant = 0
-	return touch{access, offset, cell, who, grid.values(offset, who).plus(cell)}, ok && a.Offset >= 0
+	cell := between(offset.Constant, offset.Constant+m.SizeOf(access.AccessType())-1)
+	offset.Constant = 0
+	return touch{access, offset, cell, who, grid.values(offset, who).Plus(cell)}, ok && a.Offset >= 0
 }
 
 // regions groups touches so that no byte belongs to two groups.
 func regions(touches []touch) (groups [][]touch) {
-	slices.SortStableFunc(touches, func(a, b touch) int { return cmp.Compare(a.bytes.low, b.bytes.low) })
+	slices.SortStableFunc(touches, func(a, b touch) int { return cmp.Compare(a.bytes.Low, b.bytes.Low) })
 	var end int64
 	for i, t := range touches {
-		if i == 0 || t.bytes.low > end {
+		if i == 0 || t.bytes.Low > end {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1], end = append(groups[len(groups)-1], t), max(end, t.bytes.high)
+		groups[len(groups)-1], end = append(groups[len(groups)-1], t), max(end, t.bytes.High)
 	}
 	return groups
 }
@@ -94,21 +93,21 @@ func tile(region []touch, grid Grid) (how tiling, who box, stretch span) {
 		if t.index != region[0].index {
 			return mayOverlap, who, stretch
 		}
-		who, stretch = who.hull(t.who), span{min(stretch.low, t.cell.low), max(stretch.high, t.cell.high)}
+		who, stretch = who.hull(t.who), stretch.Hull(t.cell)
 	}
 	digits := grid.digits(region[0].index, who)
 	size := func(d digit) int64 { return max(d.step, -d.step) }
 	slices.SortFunc(digits, func(a, b digit) int { return cmp.Compare(size(a), size(b)) })
-	how, spanned := dense, stretch.high-stretch.low+1
+	how, spanned := dense, stretch.High-stretch.Low+1
 	for _, d := range digits {
 		switch {
-		case d.low == d.high:
+		case d.Low == d.High:
 		case size(d) < spanned:
 			return mayOverlap, who, stretch
 		case size(d) > spanned, !d.isGlobal && who[d.dimension] != grid.everyone()[d.dimension]:
 			how = apart
 		}
-		spanned += size(d) * (d.high - d.low)
+		spanned += size(d) * (d.High - d.Low)
 	}
 	return how, who, stretch
 }
@@ -139,20 +138,20 @@ func (k *Kernel) Overwrites(b *Buffer) bool {
 			break
 		}
 		how, who, stretch := tile(region, k.Grid)
-		bytes, size := k.Grid.values(region[0].index, who).plus(stretch), region[0].cell.high-region[0].cell.low+1
+		bytes, size := k.Grid.values(region[0].index, who).Plus(stretch), region[0].cell.High-region[0].cell.Low+1
 		// A store across the end of the buffer is dropped whole.
-		if how != dense || bytes.low != done || (b.Bytes-done)%size != 0 {
+		if how != dense || bytes.Low != done || (b.Bytes-done)%size != 0 {
 			break
 		}
-		if slices.ContainsFunc(region, func(t touch) bool { return t.cell.high-t.cell.low+1 != size || (t.cell.low-stretch.low)%size != 0 }) {
+		if slices.ContainsFunc(region, func(t touch) bool { return t.cell.High-t.cell.Low+1 != size || (t.cell.Low-stretch.Low)%size != 0 }) {
 			return false
 		}
-		for at := stretch.low; at <= stretch.high; at += size {
-			if !k.storesFirst(slices.DeleteFunc(slices.Clone(region), func(t touch) bool { return t.cell.low != at }), who) {
+		for at := stretch.Low; at <= stretch.High; at += size {
+			if !k.storesFirst(slices.DeleteFunc(slices.Clone(region), func(t touch) bool { return t.cell.Low != at }), who) {
 				return false
 			}
 		}
-		done = bytes.high + 1
+		done = bytes.High + 1
 	}
 	return done >= b.Bytes
 }
@@ -203,8 +202,8 @@ func (k *Kernel) CheckSizes() error {
 		touches, _ := k.touches(b) // what is not described is not judged
 		for _, t := range touches {
 			isWhole := t.who == k.Grid.everyone() || !slices.ContainsFunc(k.Grid.digits(t.index, t.who), func(d digit) bool { return !d.isGlobal })
-			if t.bytes.high >= b.Bytes && isWhole && t.access.Guard() == nil && !newReach(k.Func, k.Grid, t.who, t.access.Block).leaves {
-				return fmt.Errorf("size mismatch: its grid uses %d bytes of %q, which has %d", t.bytes.high+1, b.Name, b.Bytes)
+			if t.bytes.High >= b.Bytes && isWhole && t.access.Guard() == nil && !newReach(k.Func, k.Grid, t.who, t.access.Block).leaves {
+				return fmt.Errorf("size mismatch: its grid uses %d bytes of %q, which has %d", t.bytes.High+1, b.Name, b.Bytes)
 			}
 		}
 	}

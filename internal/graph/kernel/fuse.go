@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -34,7 +35,7 @@ func Fuse(first, second *Kernel) (*Kernel, error) {
 	if err := second.obstacle(robust); err != nil {
 		return nil, fmt.Errorf("the second %w", err)
 	}
-	if pass.Size(first.Func.Blocks)+pass.Size(second.Func.Blocks) > maxFused {
+	if analysis.Size(first.Func.Blocks)+analysis.Size(second.Func.Blocks) > maxFused {
 		return nil, fmt.Errorf("together they have more than %d instructions", maxFused)
 	}
 	k, err := join(first, second)
@@ -96,10 +97,23 @@ func (k *Kernel) obstacle(robust bool) error {
 		return errors.New("keeps pointers in memory, which a shader cannot")
 	case k.contains(func(v *ir.Value) bool { return v.Op == ir.OpIntToPtr }):
 		return errors.New("makes pointers from integers")
-	case !barriersAreUniform(k.Func):
+	case !k.barriersAreUniform():
 		return errors.New("has a barrier that some invocations may miss")
 	}
 	return nil
+}
+
+// barriersAreUniform proves that all of a workgroup meets each barrier, or none of it. An invocation
+// that has returned holds no barrier up, but one that went on to another kernel's work would.
+func (k *Kernel) barriersAreUniform() bool {
+	if !k.contains(isBarrier) {
+		return true
+	}
+	d := analysis.NewDivergence(pass.CanonicalLoops(k.Clone().Func))
+	d.Uniformity(func(v *ir.Value) bool {
+		return !builtin.Of(v).IsQuery(spirv.BuiltInWorkgroupId) && (v.Op == ir.OpAlloca || v.Op == ir.OpBuiltin || v.Effects()&^ir.Traps != 0)
+	})
+	return !analysis.Contains(d.Order, func(v *ir.Value) bool { return isBarrier(v) && !d.IsTogether(v.Block) })
 }
 
 // usesSubgroup holds for each builtin that is not known to be blind to subgroups.
@@ -174,8 +188,7 @@ func (k *Kernel) Privatise(buffer *Buffer) error {
 		}
 		value := pass.Reinterpret(b, v.Args[1], c.variable.Elem)
 		if c.end >= buffer.Bytes {
-			holds, _ := inside(b, v, buffer.Bytes)
-			value = b.Select(holds, value, b.Zero(value.Type))
+			value = b.Select(inside(b, v, buffer.Bytes), value, b.Zero(value.Type))
 		}
 		b.Store(c.variable, value, 0)
 		return nil
@@ -202,14 +215,14 @@ func assignCells(touches []touch) (map[*ir.Value]*cell, error) {
 		}
 		var cells []*cell
 		for _, t := range region {
-			i := slices.IndexFunc(cells, func(c *cell) bool { return !c.meet(t.cell).isEmpty() })
+			i := slices.IndexFunc(cells, func(c *cell) bool { return !c.Meet(t.cell).IsEmpty() })
 			if i < 0 {
 				i, cells = len(cells), append(cells, &cell{span: t.cell})
 			}
 			if kind := t.access.AccessType().Kind; cells[i].span != t.cell || kind != ir.KindInt && kind != ir.KindFloat {
 				return nil, errors.New("is written and read in pieces of different sizes")
 			}
-			assigned[t.access], cells[i].end = cells[i], max(cells[i].end, t.bytes.high)
+			assigned[t.access], cells[i].end = cells[i], max(cells[i].end, t.bytes.High)
 		}
 	}
 	return assigned, nil

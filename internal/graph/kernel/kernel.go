@@ -6,11 +6,12 @@ package kernel
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/graph/irlink"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -50,7 +51,7 @@ func (g Grid) size() (size [3]int64) {
 
 // Kernel is one launch. It has a module to itself.
 type Kernel struct {
-	Target pipeline.Target
+	Target options.Target
 	Grid   Grid
 	// Func takes a pointer to each of Buffers, then Constants. It is scalar, and
 	// only what is recursive is left to call.
@@ -60,7 +61,6 @@ type Kernel struct {
 	// Robust says that Vulkan's rules hold: outside its object a load gives zero and a store is dropped.
 	Robust bool
 
-	lanes     int
 	modes     []lower.Mode
 	workgroup []*lower.Variable
 	readOnly  map[*Buffer]bool // as the module declares
@@ -109,7 +109,7 @@ func (k *Kernel) setParams(params []*ir.Value) {
 
 // DropUnused removes the parameters that nothing uses, and returns the buffers among them.
 func (k *Kernel) DropUnused() (dropped []*Buffer) {
-	uses := pass.CountUses(k.Func)
+	uses := analysis.CountUses(k.Func)
 	var params, constants []*ir.Value
 	var buffers []*Buffer
 	for i, param := range k.Func.Params {
@@ -131,7 +131,7 @@ func (k *Kernel) DropUnused() (dropped []*Buffer) {
 // contains reports whether an instruction of the kernel, or of what it calls, matches.
 func (k *Kernel) contains(match func(*ir.Value) bool) bool {
 	for symbol := range pass.Reachable(k.Func) {
-		if f, isFunc := symbol.(*ir.Func); isFunc && pass.Contains(f.Blocks, match) {
+		if f, isFunc := symbol.(*ir.Func); isFunc && analysis.Contains(f.Blocks, match) {
 			return true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -29,7 +28,7 @@ func (k *Kernel) Propagate() {
 		return v
 	})
 	shareIDs(f)
-	if cpu.Settle(f); k.relaxes {
+	if pass.Settle(f); k.relaxes {
 		k.relaxes = false
 		relax(f)
 	}
@@ -43,7 +42,7 @@ func (k *Kernel) prune() {
 		for _, v := range b.Values {
 			if who := r.blocks[b.ID]; v.Op == ir.OpICmp && v.Type == ir.I1 && !who.isEmpty() {
 				for _, truth := range [...]bool{false, true} {
-					if r.steps = solverSteps; r.assume(v, !truth, who).isEmpty() {
+					if r.steps = maxAssumptions; r.assume(v, !truth, who).isEmpty() {
 						decided[v] = truth
 					}
 				}

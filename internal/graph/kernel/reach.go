@@ -1,9 +1,9 @@
 package kernel
 
 import (
-	"math"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
@@ -18,6 +18,9 @@ type reach struct {
 	leaves bool
 	steps  int
 }
+
+// maxAssumptions bounds the parts of one condition that are looked at.
+const maxAssumptions = 1024
 
 // newReach follows the invocations of a box until they come to one of the stops.
 func newReach(f *ir.Func, grid Grid, start box, stops ...*ir.Block) *reach {
@@ -49,7 +52,7 @@ func (r *reach) along(from, to *ir.Block) box {
 	if branch.Op != ir.OpCondBr || from.Succs[0] == from.Succs[1] {
 		return r.blocks[from.ID]
 	}
-	r.steps = solverSteps
+	r.steps = maxAssumptions
 	return r.assume(branch.Args[0], from.Succs[0] == to, r.blocks[from.ID])
 }
 
@@ -82,52 +85,31 @@ func (r *reach) assume(cond *ir.Value, truth bool, b box) box {
 }
 
 func (r *reach) compare(p ir.Predicate, v, w *ir.Value, b box) box {
-	s := solver{r.grid, b, solverSteps}
-	x, known := s.exact(v, p.IsSigned())
-	y, alsoKnown := s.exact(w, p.IsSigned())
+	s := r.grid.solver(b)
+	x, known := s.Exact(v, p.IsSigned())
+	y, alsoKnown := s.Exact(w, p.IsSigned())
 	if !known || !alsoKnown {
 		return b
 	}
-	difference, ok := s.add(x, -1, y)
+	difference, ok := x.Plus(-1, y)
 	if !ok {
 		return b
 	}
-	values := s.values(difference, b)
-	allowed := values.meet(differences(p))
-	if allowed.isEmpty() || p == ir.NE && values == (span{}) {
+	values := r.grid.values(difference, b)
+	allowed := values.Meet(analysis.Differences(p))
+	if allowed.IsEmpty() || p == ir.NE && values == between(0, 0) {
 		return nobody
 	}
-	for _, d := range s.digits(difference, b) {
+	for _, d := range r.grid.digits(difference, b) {
 		if !d.isGlobal || d.step == 0 {
 			continue
 		}
-		own := d.times(d.step)
-		room := span{allowed.low - (values.high - own.high), allowed.high - (values.low - own.low)}
+		own := d.Times(d.step)
+		room := between(allowed.Low-(values.High-own.High), allowed.High-(values.Low-own.Low))
 		if d.step < 0 {
-			room, d.step = room.times(-1), -d.step
+			room, d.step = room.Times(-1), -d.step
 		}
-		b[d.dimension] = d.meet(span{-floorDivide(-room.low, d.step), floorDivide(room.high, d.step)})
+		b[d.dimension] = d.Meet(between(-analysis.FloorDivide(-room.Low, d.step), analysis.FloorDivide(room.High, d.step)))
 	}
 	return b
-}
-
-// differences returns where x - y lies if a predicate holds of x and y.
-func differences(p ir.Predicate) span {
-	switch p {
-	case ir.EQ:
-		return span{0, 0}
-	case ir.ULT, ir.SLT:
-		return span{math.MinInt64, -1}
-	case ir.ULE, ir.SLE:
-		return span{math.MinInt64, 0}
-	case ir.UGT, ir.SGT:
-		return span{1, math.MaxInt64}
-	case ir.UGE, ir.SGE:
-		return span{0, math.MaxInt64}
-	}
-	return span{math.MinInt64, math.MaxInt64}
-}
-
-func floorDivide(n, positive int64) int64 {
-	return (n - (n%positive+positive)%positive) / positive
 }

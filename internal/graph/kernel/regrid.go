@@ -36,7 +36,7 @@ type affine struct {
 	constant int64
 }
 
-// affine rewrites a form that has no quotient.
+// affine rewrites a form with the global ids, if it can be.
 func (g Grid) affine(x linear) (a affine, ok bool) {
 	for _, d := range g.digits(x, g.everyone()) {
 		if !d.isGlobal {
@@ -44,13 +44,13 @@ func (g Grid) affine(x linear) (a affine, ok bool) {
 		}
 		a.steps[d.dimension] = d.step
 	}
-	a.constant = x.constant
+	a.constant = x.Constant
 	return a, true
 }
 
 // affineOf returns what an integer is for every invocation, modulo two to the power of its width.
 func (g Grid) affineOf(v *ir.Value) (affine, bool) {
-	x, known := (&solver{g, g.everyone(), solverSteps}).plain(v)
+	x, known := g.solver(g.everyone()).Congruent(v)
 	a, ok := g.affine(x)
 	return a, known && ok
 }
@@ -101,7 +101,7 @@ func (k *Kernel) extent() [3]int64 {
 	for _, b := range k.Func.Blocks {
 		if who := r.blocks[b.ID]; !who.isEmpty() && slices.ContainsFunc(b.Values, hasEffect) {
 			for d := range size {
-				size[d] = max(size[d], who[d].high+1)
+				size[d] = max(size[d], who[d].High+1)
 			}
 		}
 	}

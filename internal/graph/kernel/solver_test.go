@@ -70,7 +70,7 @@ func TestFormsAndBoxesHoldForEveryInvocation(t *testing.T) {
 	for seed := range *expressions {
 		r := rand.New(rand.NewPCG(seed, 1))
 		grid := Grid{Groups: [3]uint32{1 + r.Uint32N(4), 1 + r.Uint32N(2), 1}, Local: [3]uint32{1 + r.Uint32N(8), 1 + r.Uint32N(2), 1}}
-		who := grid.everyone().meet(box{{r.Int64N(3), 2 + r.Int64N(40)}, {0, 3}, {0, 0}})
+		who := grid.everyone().meet(box{between(r.Int64N(3), 2+r.Int64N(40)), between(0, 3)})
 		if who.isEmpty() {
 			continue
 		}
@@ -78,8 +78,8 @@ func TestFormsAndBoxesHoldForEveryInvocation(t *testing.T) {
 		e.id = func(which spirv.BuiltIn, d int) *ir.Value { return readID(e.Builder, which, d) }
 		v, cond := e.build(seed)
 		signed, truth := r.IntN(2) == 0, r.IntN(2) == 0
-		form, known := (&solver{grid, who, solverSteps}).exact(v, signed)
-		allowed := (&reach{grid: grid, steps: solverSteps}).assume(cond, truth, who)
+		form, known := grid.solver(who).Exact(v, signed)
+		allowed := (&reach{grid: grid, steps: maxAssumptions}).assume(cond, truth, who)
 		if known {
 			solved++
 		}
@@ -87,13 +87,13 @@ func TestFormsAndBoxesHoldForEveryInvocation(t *testing.T) {
 			narrowed++
 		}
 		for n := range grid.total() {
-			global, want := [2]int64{n % grid.size()[0], n / grid.size()[0]}, form.constant
-			here := box{{global[0], global[0]}, {global[1], global[1]}}
+			global, want := [2]int64{n % grid.size()[0], n / grid.size()[0]}, form.Constant
+			here := box{between(global[0], global[0]), between(global[1], global[1])}
 			if who.meet(here).isEmpty() {
 				continue
 			}
 			for d, id := range global {
-				want += form.local[d]*(id%int64(grid.Local[d])) + form.group[d]*(id/int64(grid.Local[d]))
+				want += form.Steps[d]*(id%int64(grid.Local[d])) + form.Steps[group+d]*(id/int64(grid.Local[d]))
 			}
 			e.id = func(which spirv.BuiltIn, d int) *ir.Value {
 				id, local := global[d], int64(grid.Local[d])

@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -34,7 +35,7 @@ func (k *Kernel) spread() *Kernel {
 type spreader struct {
 	*Kernel
 	stride   int64
-	loop     *pass.Loop
+	loop     *analysis.Loop
 	exits    []*ir.Block
 	counters []counter
 }
@@ -47,12 +48,11 @@ type counter struct {
 
 // findLoop looks for an outer loop that has all of the kernel's effects.
 func (s *spreader) findLoop() bool {
-	loops := pass.CanonicalLoops(s.Func)
-	for _, loop := range loops.All {
+	for _, loop := range pass.CanonicalLoops(s.Func).All {
 		if loop.Parent == nil && !slices.ContainsFunc(s.Func.Blocks, func(b *ir.Block) bool {
-			return !loops.Holds(loop, b) && slices.ContainsFunc(b.Values, hasEffect)
+			return !loop.Holds(b) && slices.ContainsFunc(b.Values, hasEffect)
 		}) {
-			s.loop, s.exits = loop, loops.Exits(loop)
+			s.loop, s.exits = loop, loop.Exits()
 			return true
 		}
 	}
@@ -61,14 +61,13 @@ func (s *spreader) findLoop() bool {
 
 // openLoop starts each variable at the new id, and ends the invocation where the loop went round.
 func (s *spreader) openLoop() bool {
-	header := s.loop.Header
-	phis, entering, returning := slices.Clone(header.Phis()), slices.Index(header.Preds, s.loop.Preheader), slices.Index(header.Preds, s.loop.Latch)
-	for _, phi := range phis {
-		start, ok := s.Grid.affineOf(phi.Args[entering])
+	variables := s.loop.Inductions()
+	for _, i := range variables {
+		start, ok := s.Grid.affineOf(i.Start)
 		if !ok {
 			return false
 		}
-		s.counters = append(s.counters, counter{start, phi.Args[returning]})
+		s.counters = append(s.counters, counter{start, i.Next})
 	}
 	s.renumber(func(b *ir.Builder, d int) *ir.Value {
 		if id := readID(b, spirv.BuiltInGlobalInvocationId, d); d > 0 {
@@ -77,8 +76,8 @@ func (s *spreader) openLoop() bool {
 		return b.Binary(ir.OpURem, readID(b, spirv.BuiltInGlobalInvocationId, 0), b.Int(ir.I32, s.stride))
 	})
 	pass.BeforeEnd(s.loop.Preheader, func(b *ir.Builder) {
-		for i, phi := range phis {
-			phi.ReplaceWith(s.counters[i].build(b, phi.Type))
+		for n, i := range variables {
+			i.Phi.ReplaceWith(s.counters[n].build(b, i.Phi.Type))
 		}
 	})
 	s.Func.Resolve()
@@ -96,17 +95,17 @@ func (s *spreader) iterations(length int64) (size [3]int64, ok bool) {
 	r := newReach(s.Func, grid, grid.everyone())
 	stayers, last := r.blocks[s.loop.Latch.ID], int64(-1)
 	if !stayers.isEmpty() {
-		last = stayers[0].high
+		last = stayers[0].High
 	}
 	for _, exit := range s.exits {
-		if leavers := r.blocks[exit.ID]; !leavers.isEmpty() && leavers[0].low <= last {
+		if leavers := r.blocks[exit.ID]; !leavers.isEmpty() && leavers[0].Low <= last {
 			return size, false
 		}
 	}
 	for i := 0; i < len(s.counters) && !stayers.isEmpty(); i++ {
 		want := s.counters[i].affine
 		want.constant += want.steps[0] * s.stride
-		x, known := (&solver{grid, stayers, solverSteps}).plain(s.counters[i].next.Resolved())
+		x, known := grid.solver(stayers).Congruent(s.counters[i].next.Resolved())
 		if got, ok := grid.affine(x); !known || !ok || got != want {
 			return size, false
 		}

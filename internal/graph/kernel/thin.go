@@ -3,21 +3,15 @@ package kernel
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // reduction is a counted loop whose only work is to sum, or to find minima and maxima.
 type reduction struct {
-	*pass.Loop
-	loops    *pass.Loops
-	test     *ir.Block // the only one that leaves
-	counters []*ir.Value
-	sums     []*ir.Value
-	// The loop goes on while stays holds of bound and a counter, which may have taken its step.
-	stays          ir.Predicate
-	counter, bound *ir.Value
-	isStepped      bool
+	analysis.ExitTest // the only way out
+	counters, sums    []analysis.Induction
 	// testsLast says that the test follows an iteration's work.
 	testsLast bool
 }
@@ -28,8 +22,7 @@ func thinLoops(f *ir.Func, factor int, spread bool) (found bool) {
 	loops := pass.CanonicalLoops(f)
 	pass.CloseLoops(f, loops)
 	for _, loop := range loops.All {
-		r := &reduction{Loop: loop, loops: loops}
-		if !loop.HasInner && r.findTest() && r.classify() {
+		if r := findReduction(loop); r != nil && r.classify() {
 			found = true
 			r.thin(int64(factor), spread)
 		}
@@ -37,69 +30,40 @@ func thinLoops(f *ir.Func, factor int, spread bool) (found bool) {
 	return found
 }
 
-func (r *reduction) isInvariant(v *ir.Value) bool {
-	return v.Block == nil || !r.loops.Holds(r.Loop, v.Block)
-}
-
 func (r *reduction) incoming(phi *ir.Value, from *ir.Block) **ir.Value {
-	return &phi.Args[slices.Index(r.Header.Preds, from)]
+	return &phi.Args[slices.Index(r.Loop.Header.Preds, from)]
 }
 
-func (r *reduction) next(phi *ir.Value) *ir.Value { return *r.incoming(phi, r.Latch) }
-
-// step returns what each iteration adds to an integer or a pointer, or nil if that varies.
-func (r *reduction) step(phi *ir.Value) *ir.Value {
-	next := r.next(phi)
-	switch {
-	case next.Op == ir.OpAdd && next.Args[1] == phi && r.isInvariant(next.Args[0]):
-		return next.Args[0]
-	case (next.Op == ir.OpAdd || next.Op == ir.OpGEP) && len(next.Args) == 2 && next.Args[0] == phi && r.isInvariant(next.Args[1]):
-		return next.Args[1]
+func findReduction(loop *analysis.Loop) *reduction {
+	if loop.HasInner || len(loop.Exits()) != 1 || analysis.Contains(loop.Blocks, hasEffect) {
+		return nil
 	}
-	return nil
-}
-
-func (r *reduction) findTest() bool {
-	exits := r.loops.Exits(r.Loop)
-	if len(exits) != 1 || pass.Contains(r.Blocks, hasEffect) {
-		return false
-	}
-	r.test = exits[0].Preds[0]
-	cond := r.test.Terminator().Args[0]
-	if cond.Op != ir.OpICmp || !r.loops.Dom.Dominates(r.test, r.Latch) {
-		return false
-	}
-	tested := cond.Args[0]
-	if r.stays, r.bound = cond.Predicate(), cond.Args[1]; r.isInvariant(tested) {
-		r.stays, r.bound, tested = r.stays.Swapped(), tested, r.bound
-	}
-	if r.test.Succs[0] == exits[0] {
-		r.stays = r.stays.Inverse()
-	}
-	for _, phi := range r.Header.Phis() {
-		if (phi == tested || r.next(phi) == tested) && phi.Type.IsInt() && r.step(phi) != nil {
-			r.counter, r.isStepped = phi, phi != tested
+	for _, i := range loop.Inductions() {
+		for _, test := range i.ExitTests() {
+			if i.Step != nil && i.Phi.Type.IsInt() && test.Stays != ir.EQ && test.Block.Terminator().Args[0].Op == ir.OpICmp {
+				return &reduction{ExitTest: test}
+			}
 		}
 	}
-	return r.counter != nil && r.stays != ir.EQ && r.isInvariant(r.bound)
+	return nil
 }
 
 // classify reports whether each of the loop's variables is a counter or is reduced, and only the latter outlive it.
 func (r *reduction) classify() bool {
 	var before, after []*ir.Value
-	for _, phi := range r.Header.Phis() {
+	for _, i := range r.Loop.Inductions() {
 		switch {
-		case r.step(phi) != nil:
-			r.counters = append(r.counters, phi)
+		case i.Step != nil:
+			r.counters = append(r.counters, i)
 			continue
-		case r.accumulates(phi, addend):
-			r.sums = append(r.sums, phi)
-		case !r.accumulates(phi, extreme):
+		case accumulates(i, addend):
+			r.sums = append(r.sums, i)
+		case !accumulates(i, extreme):
 			return false
 		}
-		before, after = append(before, phi), append(after, r.next(phi))
+		before, after = append(before, i.Phi), append(after, i.Next)
 	}
-	results := r.loops.Exits(r.Loop)[0].Phis()
+	results := r.Loop.Exits()[0].Phis()
 	allAmong := func(values []*ir.Value) bool {
 		return !slices.ContainsFunc(results, func(phi *ir.Value) bool { return !slices.Contains(values, phi.Args[0]) })
 	}
@@ -118,9 +82,9 @@ func extreme(v *ir.Value, _ int) bool {
 }
 
 // accumulates reports whether a variable goes round the loop only through steps of one kind, and choices among them.
-func (r *reduction) accumulates(phi *ir.Value, carries func(v *ir.Value, operand int) bool) bool {
-	chain := map[*ir.Value]bool{phi: true}
-	for _, b := range r.Blocks {
+func accumulates(variable analysis.Induction, carries func(v *ir.Value, operand int) bool) bool {
+	chain := map[*ir.Value]bool{variable.Phi: true}
+	for _, b := range variable.Loop.Blocks {
 		for _, v := range b.Values {
 			var operands []int
 			for i, arg := range v.Args {
@@ -138,22 +102,22 @@ func (r *reduction) accumulates(phi *ir.Value, carries func(v *ir.Value, operand
 			}
 		}
 	}
-	return chain[r.next(phi)] && !slices.ContainsFunc(r.Header.Phis(), func(other *ir.Value) bool { return other != phi && chain[r.next(other)] })
+	return chain[variable.Next] && !slices.ContainsFunc(variable.Loop.Inductions(), func(other analysis.Induction) bool { return other != variable && chain[other.Next] })
 }
 
 // iterations builds the number of times that the loop does its work, as an i64.
 func (r *reduction) iterations(b *ir.Builder) *ir.Value {
-	first, step := *r.incoming(r.counter, r.Preheader), r.step(r.counter)
-	if r.isStepped {
+	first, step := r.Start, r.Step
+	if r.IsStepped {
 		first = b.Add(first, step)
 	}
 	one, rises := b.Int(ir.I64, 1), b.Compare(ir.SGT, step, b.Zero(step.Type))
-	distance := b.Resize(b.Select(rises, b.Sub(r.bound, first), b.Sub(first, r.bound)), ir.I64, false)
-	if !slices.Contains([]ir.Predicate{ir.ULE, ir.UGE, ir.SLE, ir.SGE}, r.stays) {
+	distance := b.Resize(b.Select(rises, b.Sub(r.Bound, first), b.Sub(first, r.Bound)), ir.I64, false)
+	if !r.Stays.Holds(64, 0, 0) {
 		distance = b.Sub(distance, one)
 	}
 	stride := b.Intrinsic(ir.UMax, b.Resize(b.Select(rises, step, b.Sub(b.Zero(step.Type), step)), ir.I64, false), one)
-	passes := b.Select(b.Compare(r.stays, first, r.bound), b.Add(b.Binary(ir.OpUDiv, distance, stride), one), b.Zero(ir.I64))
+	passes := b.Select(b.Compare(r.Stays, first, r.Bound), b.Add(b.Binary(ir.OpUDiv, distance, stride), one), b.Zero(ir.I64))
 	if r.testsLast {
 		return b.Add(passes, one)
 	}
@@ -163,33 +127,31 @@ func (r *reduction) iterations(b *ir.Builder) *ir.Value {
 func (r *reduction) thin(factor int64, spread bool) {
 	var all, kept *ir.Value
 	starts := map[*ir.Value]*ir.Value{}
-	pass.BeforeEnd(r.Preheader, func(b *ir.Builder) {
+	pass.BeforeEnd(r.Loop.Preheader, func(b *ir.Builder) {
 		all = r.iterations(b)
 		n, one := b.Int(ir.I64, factor), b.Int(ir.I64, 1)
 		kept = b.Binary(ir.OpUDiv, b.Add(all, b.Sub(n, one)), n)
 		// As many iterations are skipped before the first as after the last.
 		skipped := b.Binary(ir.OpLShr, b.Binary(ir.OpURem, b.Intrinsic(ir.USubSat, all, one), n), one)
 		for i := 0; spread && i < len(r.counters); i++ {
-			start := r.incoming(r.counters[i], r.Preheader)
-			*start = r.advance(b, r.counters[i], *start, skipped)
+			*r.incoming(r.counters[i].Phi, r.Loop.Preheader) = r.counters[i].After(b, r.counters[i].Start, skipped)
 		}
 		for _, sum := range r.sums {
-			start := r.incoming(sum, r.Preheader)
-			starts[sum], starts[r.next(sum)], *start = *start, *start, b.Zero(sum.Type)
+			starts[sum.Phi], starts[sum.Next], *r.incoming(sum.Phi, r.Loop.Preheader) = sum.Start, sum.Start, b.Zero(sum.Phi.Type)
 		}
 	})
-	m := r.Header.Func.Module
-	done := r.Header.NewPhi(ir.I64, m.Zero(ir.I64), m.Zero(ir.I64))
-	pass.BeforeEnd(r.Latch, func(b *ir.Builder) {
-		*r.incoming(done, r.Latch) = b.Add(done, b.Int(ir.I64, 1))
+	m := r.Loop.Header.Func.Module
+	done := r.Loop.Header.NewPhi(ir.I64, m.Zero(ir.I64), m.Zero(ir.I64))
+	pass.BeforeEnd(r.Loop.Latch, func(b *ir.Builder) {
+		*r.incoming(done, r.Loop.Latch) = b.Add(done, b.Int(ir.I64, 1))
 		for i := 0; spread && i < len(r.counters); i++ {
-			*r.incoming(r.counters[i], r.Latch) = r.advance(b, r.counters[i], r.counters[i], b.Int(ir.I64, factor))
+			*r.incoming(r.counters[i].Phi, r.Loop.Latch) = r.counters[i].After(b, r.counters[i].Phi, b.Int(ir.I64, factor))
 		}
 	})
-	exit, branch := r.loops.Exits(r.Loop)[0], r.test.Terminator()
-	pass.BeforeEnd(r.test, func(b *ir.Builder) {
+	exit, branch := r.Loop.Exits()[0], r.Block.Terminator()
+	pass.BeforeEnd(r.Block, func(b *ir.Builder) {
 		branch.Args[0] = b.Compare(ir.ULT, b.Add(done, b.Resize(b.Bool(r.testsLast), ir.I64, false)), kept)
-		if r.test.Succs[0] == exit {
+		if r.Block.Succs[0] == exit {
 			branch.Args[0] = b.Not(branch.Args[0])
 		}
 	})
@@ -200,16 +162,6 @@ func (r *reduction) thin(factor int64, spread bool) {
 			exit.Func.Resolve()
 		}
 	}
-}
-
-// advance builds a counter's value some iterations on from another.
-func (r *reduction) advance(b *ir.Builder, counter, from, iterations *ir.Value) *ir.Value {
-	step := r.step(counter)
-	distance := b.Mul(step, b.Resize(iterations, step.Type, false))
-	if next := r.next(counter); next.Op == ir.OpGEP {
-		return b.GEP(next.Elem, from, distance)
-	}
-	return b.Add(from, distance)
 }
 
 // rescale is start + partial·all/kept. An integer is taken to be signed.

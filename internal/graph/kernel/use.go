@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
@@ -19,36 +20,19 @@ type trail struct {
 
 // follow returns the trail of each root.
 func follow(f *ir.Func, roots ...*ir.Value) []trail {
-	type operand struct {
-		user     *ir.Value
-		position int
-	}
-	users := map[*ir.Value][]operand{}
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			for i, arg := range v.Args {
-				if arg.Type.IsPointer() {
-					users[arg] = append(users[arg], operand{v, i})
-				}
-			}
-		}
-	}
 	trails := make([]trail, len(roots))
-	for i, root := range roots {
+	for i, object := range analysis.Objects(f, roots...) {
 		t, seen := &trails[i], map[*ir.Value]bool{}
-		for work := []*ir.Value{root}; len(work) > 0; work = work[1:] {
-			for _, use := range users[work[0]] {
-				switch v := use.user; {
-				case v.Op.IsAccess() && use.position == 0:
-					t.accesses = append(t.accesses, v)
-				case v.Op == ir.OpGEP, v.Op == ir.OpPhi, v.Op == ir.OpSelect:
-					if t.isIndirect = t.isIndirect || v.Op != ir.OpGEP; !seen[v] {
-						seen[v], work = true, append(work, v)
-					}
-				case v.Op == ir.OpICmp, builtin.Of(v).Is(builtin.BytesLeft):
-					t.isIndirect = true
-				default:
-					t.isIndirect, t.escapes = true, true
+		t.isIndirect = len(object.Others) > 0
+		for work := []*analysis.Object{object}; len(work) > 0; work = work[1:] {
+			for _, a := range work[0].Accesses {
+				t.accesses = append(t.accesses, a.Value)
+			}
+			for _, v := range work[0].Others {
+				if isChoice := v.Op == ir.OpPhi || v.Op == ir.OpSelect; isChoice && !seen[v] {
+					seen[v], work = true, append(work, analysis.Objects(f, v)...)
+				} else if !isChoice && v.Op != ir.OpICmp && !builtin.Of(v).Is(builtin.BytesLeft) {
+					t.escapes = true
 				}
 			}
 		}
@@ -72,8 +56,7 @@ func writes(access *ir.Value) bool { return access.Op != ir.OpLoad }
 func reads(access *ir.Value) bool { return access.Op != ir.OpStore }
 
 func isPlain(access *ir.Value) bool {
-	return (access.Op == ir.OpLoad || access.Op == ir.OpStore) && access.Order == ir.NotAtomic &&
-		access.Flags&ir.Volatile == 0 && access.Guard() == nil
+	return analysis.IsPlainAccess(access) && access.Flags&ir.Volatile == 0
 }
 
 // isPlain reports whether each access is an ordinary load or store that can be seen and changed.
@@ -125,25 +108,9 @@ func (k *Kernel) replace(values []*ir.Value, visit func(*ir.Builder, *ir.Value) 
 	})
 }
 
-// inside builds the test of robust bounds, for an access to an object of some
-// size. It also returns the access's offset in bytes.
-func inside(b *ir.Builder, access *ir.Value, bytes int64) (holds, offset *ir.Value) {
-	a := pass.Decompose(b.Module, access.Args[0])
-	room := max(0, bytes-b.SizeOf(access.AccessType())+1)
-	testsIndices := a.Offset >= 0 && !pass.StepsBack(access.Args[0])
-	holds, offset = b.Bool(true), b.Int(ir.I64, a.Offset)
-	for _, term := range a.Terms {
-		index := term.Index
-		if index.Type.Bits < 32 {
-			index = b.Resize(index, ir.I32, true)
-		}
-		if testsIndices {
-			holds = b.And(holds, b.Compare(ir.ULT, index, b.Int(index.Type, (max(0, room-a.Offset)+term.Stride-1)/term.Stride)))
-		}
-		offset = b.Add(b.Mul(b.Resize(index, ir.I64, true), b.Int(ir.I64, term.Stride)), offset)
-	}
-	if !testsIndices || len(a.Terms) != 1 {
-		holds = b.And(holds, b.Compare(ir.ULT, offset, b.Int(ir.I64, room)))
-	}
-	return holds, offset
+// inside builds the test of robust bounds, for an access to an object of some size.
+func inside(b *ir.Builder, access *ir.Value, bytes int64) *ir.Value {
+	a := analysis.Decompose(b.Module, access.Args[0])
+	holds, _ := (&pass.Extent{Bytes: b.Int(ir.I32, bytes)}).Holds(b, access, &a, true)
+	return holds
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -41,7 +42,7 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 	}
 	target := n.Target
 	if p.Options.OnCPU {
-		target = pipeline.CPU
+		target = options.CPU
 	}
 	b := &binder{Node: n, launch: kernel.Launch{
 		Module: n.Module, Approximation: p.approximation(n), Bindings: map[kernel.Place]kernel.Argument{},

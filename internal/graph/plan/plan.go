@@ -11,11 +11,12 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // TargetNames spells the targets as graph files do.
-var TargetNames = []string{pipeline.CPU: "cpu", pipeline.NVPTX: "nvptx", pipeline.AMDGPU: "amdgpu"}
+var TargetNames = []string{options.CPU: "cpu", options.NVPTX: "nvptx", options.AMDGPU: "amdgpu"}
 
 // Graph is a graph whose inner nodes have been replaced by their leaves.
 type Graph struct {
@@ -33,7 +34,7 @@ type Node struct {
 	Specs         []spirv.SpecValue
 	Groups, Local []uint32
 	Args          []Arg
-	Target        pipeline.Target
+	Target        options.Target
 	After         []*Node
 	Cut           bool
 	Approximation kernel.Approximation
@@ -73,7 +74,7 @@ type Options struct {
 	// OnCPU ignores the nodes' targets.
 	OnCPU bool
 	// Processors names the one for each target, or is empty for its default.
-	Processors map[pipeline.Target]string
+	Processors map[options.Target]string
 	// Approximations replaces those of the nodes that it names.
 	Approximations map[string]kernel.Approximation
 }
@@ -107,9 +108,9 @@ type Plan struct {
 }
 
 // Make plans a graph, and leaves it as it is.
-func Make(ctx context.Context, g *Graph, options Options) (p *Plan, err error) {
+func Make(ctx context.Context, g *Graph, opts Options) (p *Plan, err error) {
 	defer pipeline.Recover(&err)
-	p = &Plan{Options: options, Halved: map[*Node]bool{}}
+	p = &Plan{Options: opts, Halved: map[*Node]bool{}}
 	for _, b := range g.Buffers {
 		if !b.IsInternal() {
 			p.Ports = append(p.Ports, b)

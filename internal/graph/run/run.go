@@ -50,7 +50,7 @@ func Load(ctx context.Context, p *plan.Plan, threads int) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	object, err := split.Object()
+	object, err := split.Object(ctx)
 	if err != nil {
 		return nil, err
 	}

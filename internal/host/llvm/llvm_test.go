@@ -88,7 +88,7 @@ func TestFailuresAreErrors(t *testing.T) {
 		{"define i8 @f() {\n%a = add i8 %a, 1\nret i8 %a\n}", "", llvm.Target{}, "cannot verify"},
 		{"define void @f() {\ncall void asm \"bogus\", \"\"()\nret void\n}", "", llvm.Target{}, "cannot generate code"},
 	} {
-		if _, err := l.Compile([]byte(c.ir), c.passes, c.target); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := l.Compile(t.Context(), llvm.Job{IR: []byte(c.ir), Passes: c.passes, Target: &c.target}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got error %v, want %q", err, c.want)
 		}
 	}

@@ -140,21 +140,3 @@ func (m *Module) emit(machine *Machine, fileType uintptr) ([]byte, error) {
 	}
 	return code, nil
 }
-
-// Compile takes IR through a pipeline of passes to an object file.
-func (l *Library) Compile(ir []byte, passes string, target Target) ([]byte, error) {
-	machine, err := l.NewMachine(target)
-	if err != nil {
-		return nil, err
-	}
-	defer machine.Close()
-	m, err := l.Parse(ir)
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
-	if err := m.RunPasses(passes, machine); err != nil {
-		return nil, err
-	}
-	return m.Object(machine)
-}

@@ -7,31 +7,31 @@
 package emulator
 
 import (
+	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// Install makes every kernel from now on run as it would on a processor such
-// as sm_90 or gfx942. An empty name puts the CPU target back.
-func Install(cpu string) {
-	if pipeline.StandIn = nil; cpu == "" {
-		return
+// Translator makes kernels run as they would on a processor such as sm_90 or gfx942. It is nil for an empty name.
+func Translator(cpu string) pipeline.Translator {
+	if cpu == "" {
+		return nil
 	}
-	_ = os.Setenv("SPIRV2LL_CACHE", "off") // the code holds addresses in this process
-	pipeline.StandIn = func(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error) {
-		if options.CPU, options.Lanes, options.Target = cpu, 0, pipeline.AMDGPU; strings.HasPrefix(cpu, "sm_") {
-			options.Target = pipeline.NVPTX
+	return func(ctx context.Context, m *spirv.Module, opts pipeline.Options, _ abi.Variant) (*pipeline.Result, error) {
+		opts.CPU, opts.Lanes, opts.Target = cpu, 0, options.AMDGPU
+		if strings.HasPrefix(cpu, "sm_") {
+			opts.Target = options.NVPTX
 		}
-		if options.Bounds == pipeline.BoundsDefault { // as on the CPU
-			options.Bounds = pipeline.Robust
+		if opts.Bounds == options.BoundsDefault { // as on the CPU
+			opts.Bounds = options.Robust
 		}
-		return compile(m, options)
+		return compile(ctx, m, opts)
 	}
 }
 
@@ -46,15 +46,15 @@ type kernel struct {
 	formats     []string // from the metadata of AMD's printf
 }
 
-func compile(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error) {
-	if !options.NoGlobalOffset {
+func compile(ctx context.Context, m *spirv.Module, opts pipeline.Options) (*pipeline.Result, error) {
+	if !opts.NoGlobalOffset {
 		return nil, errors.New("a GPU kernel has no global offset")
 	}
-	result, err := pipeline.Compile(m, options)
+	result, err := pipeline.Compile(ctx, m, opts)
 	if err != nil {
 		return nil, err
 	}
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: options.Entry, Specs: options.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: opts.Entry, Specs: opts.Specs})
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +62,8 @@ func compile(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error
 	if len(entries) != 1 {
 		return nil, errors.New("name one entry point")
 	}
-	k := &kernel{GPUKernel: *entries[0].GPU, lanes: 32, inStep: options.Target == pipeline.AMDGPU}
-	if k.inStep && !strings.HasPrefix(options.CPU, "gfx1") {
+	k := &kernel{GPUKernel: *entries[0].GPU, lanes: 32, inStep: opts.Target == options.AMDGPU}
+	if k.inStep && !strings.HasPrefix(opts.CPU, "gfx1") {
 		k.lanes = 64
 	}
 	if err := k.rehost(result.Module); err != nil {
@@ -71,9 +71,9 @@ func compile(m *spirv.Module, options pipeline.Options) (*pipeline.Result, error
 	}
 	described := k.describe(&entries[0])
 	if described.Local == [3]uint32{} {
-		described.Local = options.Local
+		described.Local = opts.Local
 	}
-	return &pipeline.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Passes: "function(sroa,early-cse,simplifycfg)"}, nil
+	return &pipeline.Result{Module: result.Module, Kernels: []abi.Kernel{described}, Optimiser: pipeline.TidyWide}, nil
 }
 
 // describe gives each argument or binding a slot, in the order of the parameters.

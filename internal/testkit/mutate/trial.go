@@ -12,7 +12,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // Trial is one way to translate a module.
 type Trial struct {
-	translation.Options
+	pipeline.Options
 	Judge Judge
 }
 
@@ -36,15 +36,15 @@ type Trial struct {
 func Trials(random *rand.Rand, judge Judge) []Trial {
 	sometimes := func() bool { return random.IntN(4) == 0 }
 	var trials []Trial
-	for _, target := range []pipeline.Target{pipeline.SPIRV, pipeline.CPU, pipeline.NVPTX, pipeline.AMDGPU} {
-		o := translation.Options{Target: target, Debug: sometimes(), OpenSpecs: sometimes()}
-		if target != pipeline.SPIRV && sometimes() {
-			o.Bounds = []pipeline.Bounds{pipeline.Robust, pipeline.Off, pipeline.Report}[random.IntN(3)]
+	for _, target := range []options.Target{options.SPIRV, options.CPU, options.NVPTX, options.AMDGPU} {
+		o := pipeline.Options{Target: target, Debug: sometimes(), OpenSpecs: sometimes()}
+		if target != options.SPIRV && sometimes() {
+			o.Bounds = []options.Bounds{options.Robust, options.Off, options.Report}[random.IntN(3)]
 		}
-		if target == pipeline.CPU {
+		if target == options.CPU {
 			o.CPU, o.Lanes = []string{"x86-64-v2", "x86-64-v3", "x86-64-v4"}[random.IntN(3)], []int{0, 0, 1, 4, 32}[random.IntN(5)]
 			if sometimes() {
-				o.Barrier = pipeline.Yield
+				o.Barrier = options.Yield
 			}
 		}
 		trials = append(trials, Trial{o, judge})
@@ -62,8 +62,8 @@ func (t Trial) String() string {
 	}
 	add(t.CPU != "", "--cpu "+t.CPU)
 	add(t.Lanes != 0, fmt.Sprint("--lanes ", t.Lanes))
-	add(t.Barrier == pipeline.Yield, "--barrier yield")
-	add(t.Bounds != pipeline.BoundsDefault, "--bounds "+[...]string{"", "robust", "report", "off"}[t.Bounds])
+	add(t.Barrier == options.Yield, "--barrier yield")
+	add(t.Bounds != options.BoundsDefault, "--bounds "+[...]string{"", "robust", "report", "off"}[t.Bounds])
 	add(t.OpenSpecs, "--spec-mode global")
 	add(t.Debug, "-g")
 	return strings.Join(flags, " ")
@@ -78,7 +78,7 @@ func (t Trial) Run(ctx context.Context, m *spirv.Module) (accepted bool, err err
 		}
 		t.LLVMVersion = library.Version
 	}
-	result, err := translation.Compile(ctx, m, t.Options)
+	result, err := pipeline.Compile(ctx, m, t.Options)
 	if refusal := (*spirv.Error)(nil); errors.As(err, &refusal) && !strings.Contains(err.Error(), "internal error") {
 		return false, nil
 	} else if err != nil {
@@ -87,7 +87,7 @@ func (t Trial) Run(ctx context.Context, m *spirv.Module) (accepted bool, err err
 	if err := result.Module.Verify(); err != nil {
 		return true, err
 	}
-	if properties, err := m.Reflect(spirv.ReflectOptions{}); err == nil && t.Target == pipeline.CPU {
+	if properties, err := m.Reflect(spirv.ReflectOptions{}); err == nil && t.Target == options.CPU {
 		cheader.Write(result.Kernels, properties)
 	}
 	text, mlir := result.Module.AppendLL(nil, t.LLVMVersion), result.Module.AppendMLIR(nil)
@@ -102,10 +102,10 @@ func (t Trial) Run(ctx context.Context, m *spirv.Module) (accepted bool, err err
 	switch {
 	case t.Judge == LLVMVerifier:
 		return true, nil
-	case t.Target == pipeline.SPIRV:
+	case t.Target == options.SPIRV:
 		return true, checkMLIR(ctx, mlir)
 	}
-	return true, t.generate(library, module, result.Passes)
+	return true, t.generate(library, module, result.Optimiser.Passes(t.Optimization))
 }
 
 func checkMLIR(ctx context.Context, mlir []byte) error {
@@ -120,9 +120,9 @@ func checkMLIR(ctx context.Context, mlir []byte) error {
 func (t Trial) generate(library *llvm.Library, module *llvm.Module, passes string) error {
 	target := llvm.Target{Triple: module.Triple(), CPU: t.CPU, OptLevel: 2}
 	switch t.Target {
-	case pipeline.NVPTX:
+	case options.NVPTX:
 		target.CPU, target.Features = "sm_80", "+ptx78"
-	case pipeline.AMDGPU:
+	case options.AMDGPU:
 		target.CPU = "gfx942"
 	}
 	machine, err := library.NewMachine(target)

@@ -15,11 +15,10 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem/fenced"
-	"github.com/spirv2ll/spirv2ll/internal/translation"
 )
 
 // defaultSubgroupSize is the documented width of a shader that can observe it.
-const defaultSubgroupSize = 16
+const defaultSubgroupSize = 32
 
 // widestCPU has AVX-512. Without that, its IR is compiled for the machine at hand.
 const widestCPU = "x86-64-v4"
@@ -30,6 +29,7 @@ type Config struct {
 	Yield     bool
 	BoundsOff bool
 	CPU       string
+	Without   string // an optional pass, or ""
 }
 
 // Configs lists every width, and the translator's own choice twice, with each
@@ -88,7 +88,10 @@ func (p *Program) Trial(c Config) *Trial {
 func (t *Trial) Run(ctx context.Context) error {
 	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, NoCache: true}
 	if t.CPU == widestCPU && !cpu.X86.HasAVX512VL {
-		ctx, options.CPU = translation.WithVectorBits(ctx, 512), ""
+		options.CPU, options.Tune = "", "avx512"
+	}
+	if t.Without != "" {
+		options.DisablePasses = []string{t.Without}
 	}
 	if t.Yield {
 		options.Barrier = spirv2ll.BarrierYield
@@ -214,6 +217,9 @@ func (c Config) Flags() (flags []string) {
 	}
 	if c.BoundsOff {
 		flags = append(flags, "--bounds", "off")
+	}
+	if c.Without != "" {
+		flags = append(flags, "--disable-pass", c.Without)
 	}
 	if c.CPU != "" {
 		flags = append(flags, "--cpu", c.CPU)

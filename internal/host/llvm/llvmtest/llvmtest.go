@@ -52,7 +52,7 @@ func Compile(t testing.TB, ir []byte, passes string) Code {
 func CompileFor(t testing.TB, target llvm.Target, ir []byte, passes string) Code {
 	t.Helper()
 	l := Library(t)
-	object, err := l.Compile(ir, passes, target)
+	object, err := l.Compile(t.Context(), llvm.Job{IR: ir, Passes: passes, Target: &target})
 	if err != nil {
 		t.Fatal(err)
 	}

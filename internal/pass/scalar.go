@@ -1,0 +1,94 @@
+package pass
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+)
+
+// Alone returns a unit for a function that belongs to no entry point, with the default options.
+func Alone(f *ir.Func) *Unit {
+	return &Unit{F: f, Program: &lower.Program{Module: f.Module}, Options: &options.Options{}}
+}
+
+// ScalarPasses leave a function that calls nothing in scalar SSA form, with reducible flow and two-way branches.
+func (u *Unit) ScalarPasses() []Pass {
+	return []Pass{
+		Optional("tables", "make a constant of a private array that is written once", u.ShareConstants),
+		Required("copies", "copy large objects in loops", func() { LoopLargeCopies(u.F) }),
+		Optional("words", "load and store short vectors of bytes as words", u.accessPackedAsWords),
+		Required("scalarise", "take vectors and structs apart", func() { Scalarise(u.F) }),
+		Required("reducible", "give each cycle one entry, and turn switches into branches", func() {
+			MakeReducible(u.F)
+			ExpandSwitches(u.F)
+		}),
+		Required("promote", "keep variables in registers, and simplify", u.promote),
+	}
+}
+
+// SettlePasses follow ScalarPasses, and decide how floats are rounded. No later pass changes a result.
+func (u *Unit) SettlePasses() []Pass {
+	return []Pass{
+		Optional("unroll", "unroll short loops, and those that index a private array", u.unroll),
+		Optional("select", "index a small private array by selects, in registers", u.selectElements),
+		Required("fuse", "form multiply-adds, and drop fast-math flags", func() { FuseMultiplyAdds(u.F) }),
+	}
+}
+
+// Settle runs both lists on a function, as compiling it would.
+func Settle(f *ir.Func) {
+	u := Alone(f)
+	_ = u.Run(slices.Concat(u.ScalarPasses(), u.SettlePasses())...) // none of them refuses anything
+}
+
+// promote repeats, because a variable that held a pointer may have hidden another.
+func (u *Unit) promote() {
+	for before, left := 0, -1; left != 0 && left != before; {
+		if options.Reports(u.Options.Bounds) {
+			keepStrayAccesses(u.F)
+		}
+		SplitAllocas(u.F)
+		Promote(u.F)
+		Simplify(u.F)
+		before, left = left, len(analysis.Find(u.F.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpAlloca }))
+	}
+}
+
+// keepStrayAccesses guards the accesses at constant places outside a private
+// variable, which keeps the variable in memory and so the accesses in sight.
+func keepStrayAccesses(f *ir.Func) {
+	m := f.Module
+	for _, object := range analysis.Allocas(f) {
+		for _, a := range object.Accesses {
+			if len(a.Terms) == 0 && a.Guard() == nil && (a.Offset < 0 || a.Offset+m.SizeOf(a.AccessType()) > m.SizeOf(object.Root.Elem)) {
+				a.Args = append(slices.Clip(a.Args), m.Bool(true))
+			}
+		}
+	}
+}
+
+// accessPackedAsWords pays because a word fills a lane, and only words can be gathered or masked on every machine.
+func (u *Unit) accessPackedAsWords() {
+	u.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic {
+			return v
+		}
+		t, root := v.AccessType(), analysis.RootOf(v.Args[0])
+		if !t.IsVector() || t.Elem.Bits != 8 && t.Elem.Bits != 16 || t.Len*t.Elem.Bits%32 != 0 || root.Op == ir.OpAlloca || root.Global() != nil {
+			return v
+		}
+		words := ir.I32
+		if n := t.Len * t.Elem.Bits / 32; n > 1 {
+			words = ir.Vector(ir.I32, n)
+		}
+		u.Applied(v.Pos, "a %v moves as words", t)
+		if v.Op == ir.OpLoad {
+			return b.Bitcast(b.Like(v, words, v.Args...), t)
+		}
+		v.Args[1] = b.Bitcast(v.Args[1], words)
+		return v
+	})
+}

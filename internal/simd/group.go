@@ -1,0 +1,138 @@
+package simd
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// accessGroup is loads, or stores, at constant distances from one address: a lone
+// contiguous access, or the fields of a record. They are done together.
+type accessGroup struct {
+	base    *ir.Value
+	members []*ir.Value
+	offsets []int64 // of each member from base, in bytes
+	// chunk is the lanes that one wide access serves. It is 0 if the lanes' records
+	// lie apart, and each has an access of its own.
+	chunk int
+	// blends says that masked stores may read and write back what they leave alone.
+	blends bool
+}
+
+// trigger is the member at which all are done: loads move up, and stores down.
+func (g *accessGroup) trigger() *ir.Value {
+	if g.members[0].Op == ir.OpLoad {
+		return g.members[0]
+	}
+	return g.members[len(g.members)-1]
+}
+
+// spread returns the distance between the outermost members, were one added at an offset.
+func (g *accessGroup) spread(offset int64) int64 {
+	return max(slices.Max(g.offsets), offset) - min(slices.Min(g.offsets), offset)
+}
+
+// groupAccesses finds the groups of a block.
+func (w *widener) groupAccesses(block *ir.Block) map[*ir.Value]*accessGroup {
+	if w.lanes == 1 {
+		return nil
+	}
+	groups := map[*ir.Value]*accessGroup{}
+	hasStride := func(_, base *ir.Value) bool {
+		return w.f.uses.windows && (w.of(base).offsets != nil || w.of(base).isGuarded())
+	}
+	for _, g := range w.findGroups(block, hasStride, w.admitsStrided) {
+		fits := w.fit(g)
+		for i, v := range g.members {
+			if alone := (&accessGroup{base: g.base, members: g.members[i : i+1], offsets: g.offsets[i : i+1]}); fits {
+				groups[v] = g
+			} else if len(g.members) > 1 && w.fit(alone) {
+				groups[v] = alone
+			}
+		}
+	}
+	isLeft := func(v, base *ir.Value) bool {
+		return w.f.uses.records && groups[v] == nil && w.flatRun(w.of(base)) == 1
+	}
+	for _, g := range w.findGroups(block, isLeft, w.admitsRecord) {
+		for i := 0; len(g.members) > 1 && i < len(g.members); i++ {
+			groups[g.members[i]] = g
+		}
+	}
+	return groups
+}
+
+// findGroups groups the accesses that are wanted. Loads do not move past a write,
+// nor stores past any other access.
+func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) bool, admits func(g *accessGroup, v *ir.Value, offset int64) bool) []*accessGroup {
+	var all, open []*accessGroup
+	for _, v := range block.Values {
+		if v.Effects()&(ir.Reads|ir.Writes) == 0 && v.Op != ir.OpLoad {
+			continue
+		}
+		base, offset := w.splitAddress(v)
+		ok := base != nil && wanted(v, base)
+		joined := slices.IndexFunc(open, func(g *accessGroup) bool {
+			first := g.members[0]
+			return ok && g.base == base && first.Op == v.Op && first.Flags == v.Flags && len(g.members) < maxMembers &&
+				!slices.Contains(g.offsets, offset) && admits(g, v, offset) && (v.Op == ir.OpStore || w.isReady(pass.GuardOf(w.m, v), first, 6))
+		})
+		switch {
+		case joined >= 0 && v.Op == ir.OpStore:
+			open, joined = open[joined:joined+1], 0
+		case v.Op != ir.OpLoad || v.Order != ir.NotAtomic: // or a load that acquires
+			open = nil
+		case len(open) > 0 && open[0].members[0].Op == ir.OpStore:
+			open = nil
+		}
+		if joined < 0 && ok {
+			g := &accessGroup{base: base}
+			all, open = append(all, g), append(open[max(0, len(open)-maxMembers):], g)
+			joined = len(open) - 1
+		}
+		if ok {
+			g := open[joined]
+			g.members, g.offsets = append(g.members, v), append(g.offsets, offset)
+		}
+	}
+	return all
+}
+
+// loadsAlone reports whether a load has a way of its own, and so cannot do a group's.
+func (w *widener) loadsAlone(v *ir.Value) bool {
+	return v.Op == ir.OpLoad && (w.runs(w.of(v)) > 0 || w.tableOf(v) != nil)
+}
+
+// splitAddress returns a plain access's address as a base and a constant, or nil.
+func (w *widener) splitAddress(v *ir.Value) (base *ir.Value, offset int64) {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic || w.loadsAlone(v) {
+		return nil, 0
+	}
+	return splitOffset(v.Args[0])
+}
+
+// admitsStrided reports whether v is another field of the neighbouring records that g
+// accesses, or falls in the gaps between g's lanes as a butterfly's other half does.
+func (w *widener) admitsStrided(g *accessGroup, v *ir.Value, offset int64) bool {
+	s, spread := w.of(g.base), g.spread(offset)
+	if g.members[0].AccessType() != v.AccessType() {
+		return false
+	}
+	if stride := s.offset(1); s.offsets == nil || spread < max(stride, -stride) {
+		return s.offsets != nil
+	}
+	register := s.offsets[:min(s.run, w.f.Machine.Lanes())]
+	return spread < slices.Max(register)-slices.Min(register) && !slices.ContainsFunc(s.offsets[:s.run], func(lane int64) bool {
+		return slices.ContainsFunc(g.offsets, func(member int64) bool { return slices.Contains(s.offsets[:s.run], lane+offset-member) })
+	})
+}
+
+// isReady reports whether v can be computed as early as an instruction of its block.
+func (w *widener) isReady(v, at *ir.Value, depth int) bool {
+	if v.Block != at.Block || v.Op == ir.OpPhi || slices.Index(at.Block.Values, v) < slices.Index(at.Block.Values, at) {
+		return true
+	}
+	return depth > 0 && v.Effects() == 0 && v.Op != ir.OpBuiltin &&
+		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !w.isReady(arg, at, depth-1) })
+}

@@ -1,0 +1,131 @@
+package simd
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/pass"
+	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+)
+
+// A processor's own prefetcher follows a few streams within a page. The code reads ahead in
+// the three kinds of access that it loses: far steps, many short rows, and rows that end unpredictably.
+
+// streams returns one of the blocks' accesses to shared memory for each base address that is wanted, up to a number.
+func streams(blocks []*ir.Block, most int, wanted func(v, base *ir.Value) bool) (accesses, bases []*ir.Value) {
+	for _, v := range analysis.Find(blocks, func(v *ir.Value) bool { return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&ir.Private == 0 }) {
+		if base, _ := splitOffset(v.Args[0]); len(bases) < most && !slices.Contains(bases, base) && wanted(v, base) {
+			accesses, bases = append(accesses, v), append(bases, base)
+		}
+	}
+	return accesses, bases
+}
+
+// splitOffset returns a pointer as a base and a constant.
+func splitOffset(pointer *ir.Value) (base *ir.Value, offset int64) {
+	if pointer.Op == ir.OpGEP && pointer.Args[1].Op == ir.OpConst && pointer.Block != nil {
+		return pointer.Args[0], pointer.Args[1].Signed() * pointer.Block.Func.Module.SizeOf(pointer.Elem)
+	}
+	return pointer, 0
+}
+
+func (f *Function) prefetchBefore(access *ir.Value, ahead int64, why string) {
+	base, _ := splitOffset(access.Args[0])
+	f.Applied(access.Pos, "%s is prefetched", why)
+	pass.Before(access, func(b *ir.Builder) { emit(b, opPrefetch, ir.Void, b.Offset(base, ahead)) })
+	f.known = nil
+}
+
+// prefetchAcrossPages returns what builds the prefetches of a loop over the whole grid.
+func (f *Function) prefetchAcrossPages(loop *analysis.Loop) func(b *ir.Builder, later pass.Later) {
+	const most, widest, iterationsAhead = 4, 8 * CacheLine, 3
+	_, bases := streams(loop.Blocks, most, func(v, base *ir.Value) bool {
+		least, greatest := f.shapes().of(base).extent()
+		_, isConstant := loop.Stride(base)
+		return f.uses.prefetches && v.Op == ir.OpLoad && !isConstant && greatest > least && greatest-least < widest && loop.IsCounted(base)
+	})
+	return func(b *ir.Builder, later pass.Later) {
+		for _, base := range bases {
+			f.Applied(base.Pos, "a walk over the grid is prefetched")
+			emit(b, opPrefetch, ir.Void, later(base, iterationsAhead))
+		}
+	}
+}
+
+func (f *Function) prefetch() {
+	f.uses.prefetches = true
+	if f.Width == 1 {
+		f.prefetchRows()
+	} else if f.IsTile {
+		f.prefetchTiles()
+	}
+}
+
+// prefetchRows reads ahead in scalar code. Each row ends in a mispredicted branch, and the next
+// usually follows it in memory. A few iterations then share a prefetch and a jump back.
+func (f *Function) prefetchRows() {
+	const copies, most, ahead = 4, 8, 16 * CacheLine
+	budget, changed := pass.Budget(maxLoopCopies), false
+	for _, loop := range f.shapes().All {
+		if loop.HasInner || analysis.Contains(loop.Blocks, pass.IsBarrier) {
+			continue
+		}
+		loads, _ := streams(loop.Blocks, most, func(v, base *ir.Value) bool {
+			step, known := loop.Stride(base)
+			return v.Op == ir.OpLoad && known && step > 0 && step*copies <= CacheLine
+		})
+		if len(loads) == 0 || !budget.Spend(loop.Blocks, copies) {
+			continue
+		}
+		pass.RepeatBody(loop, copies)
+		for _, load := range loads {
+			f.prefetchBefore(load, ahead, "a row")
+		}
+		changed = true
+	}
+	if changed {
+		f.simplify()
+	}
+}
+
+// prefetchTiles reads ahead for the tiles to the right, of which it touches only a line or two in each row.
+func (f *Function) prefetchTiles() {
+	const most, ahead, shortLoop = 12, 4 * CacheLine, 8
+	s := f.shapes()
+	ranges := analysis.NewRanges(s.Divergence, s)
+	isShort := func(loop *analysis.Loop) bool {
+		return loop.Parent == nil && slices.ContainsFunc(loop.Header.Phis(), func(phi *ir.Value) bool {
+			if phi.Type.Kind != ir.KindInt || !s.IsUniform(phi) {
+				return false
+			}
+			values, known := ranges.At(phi, loop.Header)
+			return known && values.Within(analysis.Interval{Low: -shortLoop, High: shortLoop})
+		})
+	}
+	blocks := slices.DeleteFunc(slices.Clone(s.Order), func(b *ir.Block) bool { return s.LoopOf(b) != nil && !isShort(s.LoopOf(b)) })
+	accesses, _ := streams(blocks, most, func(_, base *ir.Value) bool {
+		least, greatest := s.of(base).extent()
+		stride := analysis.GuessStride(base, func(v *ir.Value) (int64, bool) {
+			if v == f.F.Params[f.PlaceParams[0]] {
+				return 1, true
+			}
+			return 0, !analysis.IsPure(v)
+		})
+		return stride.Known && stride.Period == 0 && stride.Step <= ahead && greatest > least && greatest-least < stride.Step
+	})
+	for _, v := range accesses {
+		f.prefetchBefore(v, ahead, "the next tile")
+	}
+}
+
+func (w *widener) prefetch(pointer *ir.Value) {
+	const read, keep, data = 0, 3, 1
+	b := w.b
+	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
+	least, greatest := w.of(pointer).extent()
+	for _, first := range w.get(pointer).firsts {
+		for offset := least; offset <= greatest; offset += CacheLine {
+			b.Call(intrinsic, b.Offset(first, offset), i32(b, read), i32(b, keep), i32(b, data))
+		}
+	}
+}
