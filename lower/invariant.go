@@ -41,7 +41,7 @@ func (l *lowerer) keepInvariance() {
 func backwardSlice(m *llvmgen.Module, roots []*llvmgen.Value) map[*llvmgen.Value]bool {
 	sources := indirectSources(m)
 	slice := map[*llvmgen.Value]bool{}
-	for work := append(roots, sources[nil]...); len(work) > 0; {
+	for work := slices.Concat(roots, sources[nil]); len(work) > 0; {
 		v := work[len(work)-1]
 		work = work[:len(work)-1]
 		if slice[v] {

@@ -10,8 +10,17 @@ import (
 
 var buildOption = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
 
-// SplitBuildOptions splits at spaces that are not between double quotes.
-func SplitBuildOptions(text string) []string { return buildOption.FindAllString(text, -1) }
+// SplitBuildOptions splits at spaces that are not between double quotes. Quotes
+// round a whole word go, and those inside one stay, for a macro that is a string.
+func SplitBuildOptions(text string) []string {
+	options := buildOption.FindAllString(text, -1)
+	for i, option := range options {
+		if strings.HasPrefix(option, `"`) && strings.HasSuffix(option, `"`) {
+			options[i] = strings.Trim(option, `"`)
+		}
+	}
+	return options
+}
 
 // checkBuildOptions lets through only the options that OpenCL defines, since
 // clang has others that load plugins and write files. It joins -D, -U and -I to
