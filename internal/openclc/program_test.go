@@ -10,6 +10,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // words returns n zeros that are aligned for any vector.
@@ -75,7 +76,10 @@ var programs = []struct {
 		}`, []int32{9, 4, 1, 0}},
 	{"a function with a builtin's name", "", `
 		int __attribute__((overloadable)) clamp(int x, int y, int z) { return x + y + z; }
-		kernel void k(global int *o) { int i = get_global_id(0); o[i] = clamp(i, 1, 2); }`, []int32{3, 4, 5, 6}},
+		typedef struct { int x; } S;
+		int __attribute__((overloadable)) atomic_add(S *s, int x) { return s->x * x; }
+		kernel void k(global int *o) { int i = get_global_id(0); S s = {10}; o[i] = atomic_add(&s, clamp(i, 1, 2)); }`,
+		[]int32{30, 40, 50, 60}},
 	{"structs and unions", "", `
 		typedef struct { char c; long l; int v[3]; } S;
 		S bump(S s) { s.v[1] += s.c; return s; }
@@ -198,4 +202,25 @@ func TestPrintfWithAFormatChosenAtRunTime(t *testing.T) {
 		dispatch(t, module, compute.Options{Output: &printed}, 1, compute.Buffer(choices))
 		equal(t, "the output", printed.String(), "c010 bb a12 up 1")
 	})
+}
+
+func TestOverloadsLinkByTheirOwnNames(t *testing.T) {
+	const head = "int __attribute__((overloadable)) triple(int x)"
+	for _, producer := range producers {
+		var modules []*spirv.Module
+		for _, source := range []string{head + "; kernel void k(global int *o) { *o = triple(5); }", head + " { return 3 * x; }"} {
+			m, err := spirv.Decode(compile(t, producer, source, ""))
+			if err != nil {
+				t.Fatal(err)
+			}
+			modules = append(modules, m)
+		}
+		linked, err := spirv.Link(modules...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := words(1)
+		dispatch(t, linked.Encode(), compute.Options{}, 1, compute.Buffer(got))
+		equal(t, "the result", got[0], 15)
+	}
 }

@@ -7,11 +7,18 @@ import (
 )
 
 // Repair mends what LLVM's back end and Khronos's translator get wrong in the
-// constants of a module that they have just made from clang's IR.
+// constants of a module that they have just made from clang's IR, and gives
+// functions back the names that [Hide] took.
 func Repair(m *spirv.Module) *spirv.Module {
 	r := &repairer{editor: newEditor(m)}
 	for _, in := range m.Instructions {
 		switch in.Op {
+		case spirv.OpName:
+			reveal(&in, 1)
+		case spirv.OpDecorate:
+			if spirv.Decoration(in.Operands[1]) == spirv.DecorationLinkageAttributes {
+				reveal(&in, 2)
+			}
 		case spirv.OpConstantNull: // the back end gives a null event a value
 			in.Operands = nil
 		case spirv.OpSpecConstantOp:
