@@ -17,6 +17,7 @@ var capabilityExtensions = map[spirv.Capability]string{
 	spirv.CapabilityAtomicFloat32MinMaxEXT:     "SPV_EXT_shader_atomic_float_min_max",
 	spirv.CapabilityAtomicFloat64MinMaxEXT:     "SPV_EXT_shader_atomic_float_min_max",
 	spirv.CapabilityBitInstructions:            "SPV_KHR_bit_instructions",
+	spirv.CapabilityDenormFlushToZero:          "SPV_KHR_float_controls",
 	spirv.CapabilityDotProduct:                 "SPV_KHR_integer_dot_product",
 	spirv.CapabilityGroupNonUniformRotateKHR:   "SPV_KHR_subgroup_rotate",
 	spirv.CapabilityShaderClockKHR:             "SPV_KHR_shader_clock",

@@ -16,6 +16,12 @@ import (
 // words returns n zeros that are aligned for any vector.
 func words(n int) []int32 { return unsafe.Slice((*int32)(unsafe.Pointer(&aligned(4 * n)[0])), n) }
 
+const denormalSums = `
+	kernel void k(global int *o) {
+		long i = get_global_id(0);
+		o[i] = as_int(as_float((int)i) + 0.0f) + as_long(as_double(i) + 0.0);
+	}`
+
 // programs are run by a workgroup of 4. They hold what the sweep does not: the language, and builtins on memory.
 var programs = []struct {
 	name, options, source string
@@ -105,6 +111,8 @@ var programs = []struct {
 			o[i] = i == 0 ? __builtin_bswap32(x) : i == 1 ? __builtin_popcount(x) + __builtin_clz(x) :
 				i == 2 ? __builtin_add_overflow(x, 0xfffffff0u, &sum) : __builtin_expect(__builtin_rotateleft32(x, 8), 0);
 		}`, []int32{0x030201, 12, 1, 0x02030301}},
+	{"denormals are zero", "-cl-denorms-are-zero", denormalSums, []int32{0, 0, 0, 0}},
+	{"denormals are kept", "", denormalSums, []int32{0, 2, 4, 6}},
 	{"a kernel that calls a kernel", "", `
 		kernel void inner(global int *o) { o[get_global_id(0)] += 3; }
 		kernel void k(global int *o) { inner(o); inner(o); }`, []int32{6, 6, 6, 6}},

@@ -58,7 +58,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 		if err := produce(ctx, dir, tools); err != nil {
 			return err
 		}
-		return rewriteFile(filepath.Join(dir, outputName), resolveBuiltins)
+		return rewriteFile(filepath.Join(dir, outputName), func(binary []byte) ([]byte, error) { return complete(binary, options) })
 	})
 }
 
@@ -98,7 +98,8 @@ func produce(ctx context.Context, dir string, tools []string) error {
 	return run(ctx, dir, tools[1], bitcodeName, "-o", outputName)
 }
 
-func resolveBuiltins(binary []byte) ([]byte, error) {
+// complete gives a producer's module its builtins and its float mode.
+func complete(binary []byte, options []string) ([]byte, error) {
 	m, err := spirv.Decode(binary)
 	if err != nil {
 		return nil, err
@@ -110,6 +111,9 @@ func resolveBuiltins(binary []byte) ([]byte, error) {
 	m, err = openclc.Resolve(m)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(options, "-cl-denorms-are-zero") {
+		m = openclc.FlushDenormals(m)
 	}
 	return m.Encode(), nil
 }
