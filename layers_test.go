@@ -13,7 +13,7 @@ var layers = [][]string{
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
 	{"spirv", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
 	{"internal/abi", "internal/family", "internal/openclc"},
-	{"internal/host/toolchain", "internal/builtin", "internal/cheader"},
+	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},
 	{"internal/pass"},
 	{"internal/backend/simt", "internal/backend/spirv"},

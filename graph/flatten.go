@@ -131,7 +131,11 @@ func (f *flat) addBuffer(s *scope, name string, b Buffer) (err error) {
 		}
 	}
 	buffer := &kernel.Buffer{Name: s.prefix + name, Type: a.Type, Shape: a.Shape, Bytes: int64(bytes), Input: b.Input != "", Output: b.Output != ""}
-	f.Buffers, f.Paths[buffer], s.values[name] = append(f.Buffers, buffer), at, plan.Arg{Buffer: buffer}
+	arg := plan.Arg{Buffer: buffer}
+	if b.Type == "" {
+		arg.Unstated = a
+	}
+	f.Buffers, f.Paths[buffer], s.values[name] = append(f.Buffers, buffer), at, arg
 	return nil
 }
 

@@ -12,6 +12,9 @@ type ReflectOptions struct {
 	Entry string
 	// Specs replaces the defaults of specialization constants.
 	Specs []SpecValue
+	// InferPointees describes a kernel's pointer to bytes by the one type that the code casts it to, if its
+	// alignment shows that it never was one to bytes. LLVM's SPIR-V back end declares most pointers so.
+	InferPointees bool
 }
 
 // Reflect describes the module as it is once specialized. Call it on the module from before
@@ -36,6 +39,9 @@ func (m *Module) Reflect(options ReflectOptions) (*Properties, error) {
 	}
 	r := reflector{layouter: newLayouter(final, notes), reach: newReacher(final), modes: map[ID][]*Instruction{}}
 	r.sizeConstant = final.workgroupSizeConstant(notes)
+	if options.InferPointees {
+		r.flow = newPointerFlow(final)
+	}
 	p := r.header()
 	p.SpecConstants = specConstants(m.specLeaves(notes), notes, given)
 	for _, entry := range final.entryPoints() {
@@ -53,6 +59,7 @@ type reflector struct {
 	// modes holds the execution modes of each function.
 	modes        map[ID][]*Instruction
 	sizeConstant *Instruction
+	flow         *pointerFlow // nil unless pointees are inferred
 }
 
 func (r *reflector) header() *Properties {
@@ -347,6 +354,11 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 	case t.Op == OpTypePointer && has(FunctionParameterAttributeByVal):
 		a.Type = r.layout(t.id(1), placement{})
 	case t.Op.isPointerType():
+		if alignment, _ := r.notes.value(parameter.Result, DecorationAlignment); r.flow != nil && alignment > 1 {
+			if pointee := r.flow.pointeeOf(parameter); pointee != 0 {
+				a.Type.Element = r.layout(pointee, placement{behindPointer: true})
+			}
+		}
 		untouched := has(FunctionParameterAttributeNoReadWrite)
 		constant := has(FunctionParameterAttributeNoWrite) || StorageClass(t.Operands[0]) == StorageClassUniformConstant
 		a.Access = accessOf(!untouched, !untouched && !constant)

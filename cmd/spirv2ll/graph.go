@@ -12,6 +12,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
@@ -108,7 +109,7 @@ func (j *graphJob) noteInputs() {
 	}
 	ledger.noteInputs(j.path)
 	for _, name := range names {
-		ledger.noteInputs(source.Resolve(j.graph.Dir, name))
+		ledger.noteInputs(source.Resolve(j.graph.Dir, strings.TrimPrefix(name, datafile.RawPrefix)))
 	}
 }
 

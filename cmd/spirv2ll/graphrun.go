@@ -214,12 +214,7 @@ func inputSequence(g *graph.Graph, flags []string) ([]map[string]string, error) 
 		if !slices.Contains(names, name) {
 			return nil, usagef("--input %.80s: the graph's inputs are %q%s", flag, names, suggest.Hint(name, names))
 		}
-		matches, _ := filepath.Glob(text)
-		if _, absent := os.Stat(text); absent == nil || matches == nil {
-			matches = []string{text}
-		}
-		ledger.noteInputs(matches...)
-		sources[name] = append(sources[name], matches...)
+		sources[name] = append(sources[name], expand(text)...)
 		count = max(count, len(sources[name]))
 	}
 	items := make([]map[string]string, count)
@@ -233,6 +228,20 @@ func inputSequence(g *graph.Graph, flags []string) ([]map[string]string, error) 
 		}
 	}
 	return items, nil
+}
+
+// expand returns the sources that a pattern of files stands for, or else the text itself.
+func expand(text string) (sources []string) {
+	pattern := strings.TrimPrefix(text, datafile.RawPrefix)
+	matches, _ := filepath.Glob(pattern)
+	if _, absent := os.Stat(pattern); absent == nil || matches == nil {
+		matches = []string{pattern}
+	}
+	ledger.noteInputs(matches...)
+	for _, match := range matches {
+		sources = append(sources, strings.TrimSuffix(text, pattern)+match)
+	}
+	return sources
 }
 
 func readInputs(ports map[string]graph.Port, item map[string]string) (graph.Buffers, error) {

@@ -50,7 +50,9 @@ SOURCE is one of these, or several joined by + and laid end to end:
   local:BYTES             workgroup memory for a kernel's argument
   address:PLACE           the 64-bit address of a buffer given earlier
   image:FORMAT,WxH        an image, as in image:rgba8,640x480; its texels may follow after a +
-  sampler:WORD,...        nearest linear mip-linear edge repeat mirror border mirror-edge unnormalized`,
+  sampler:WORD,...        nearest linear mip-linear edge repeat mirror border mirror-edge unnormalized
+Typed values are converted to the declared type, or refused if that could change their meaning.
+With raw: before it, a source's bits are passed as they are.`,
 		Example: `  spirv2ll run scale.comp --groups 1 --bind 0:0=f32:1,2,3,4 --push f32:2.5 --print 0:0
   spirv2ll run saxpy.cl --groups 4096 --local 256 --arg x.npy --arg y.npy --arg f32:2 --save 1=out.npy
   spirv2ll run blur.spv --groups 40,30 --bind source=in.png --bind result=image:rgba8,640x480 --save result=out.png`,
@@ -207,13 +209,13 @@ func (j *runJob) program(module []byte, o origins) *compute.Program {
 }
 
 // describe returns the entry point of a module that has compiled, or nil if it
-// is too large to describe. Outputs then do without its types.
+// is too large to describe. Sources and outputs then do without its types.
 func (j *runJob) describe(module []byte) *spirv.EntryPoint {
 	m, err := spirv.Parse(module)
 	if err != nil {
 		return nil
 	}
-	properties, err := m.Reflect(spirv.ReflectOptions{Entry: j.opts.Entry, Specs: j.opts.Specs})
+	properties, err := m.Reflect(spirv.ReflectOptions{Entry: j.opts.Entry, Specs: j.opts.Specs, InferPointees: true})
 	if err != nil {
 		return nil
 	}

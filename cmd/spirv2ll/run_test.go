@@ -48,7 +48,7 @@ func TestRunTurnsAPictureIntoAPicture(t *testing.T) {
 	}
 	s.write("in.png", picture)
 	s.prints("run invert.comp --groups 2 --bind source=in.png --bind result=image:rgba8,2x1 --save result=out.png", "")
-	want := datafile.Array{Type: datafile.U8, Shape: []int{1, 2, 4}, Data: []byte{255, 254, 253, 255, 0, 1, 2, 255}}
+	want := datafile.Array{Type: datafile.U8, Shape: []int{1, 2, 4}, Data: []byte{255, 254, 253, 255, 0, 1, 2, 255}, Meaning: datafile.Colours}
 	if got, err := datafile.DecodePNG(s.read("out.png")); err != nil || !cmp.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}

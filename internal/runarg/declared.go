@@ -1,57 +1,63 @@
 package runarg
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// declared returns the type that the module gives an item's buffer, or nil.
-func (s *Set) declared(it *item) *layout {
-	if it.param < 0 || s.Params[it.param].Kind != compute.KindBuffer {
+// declaredTypes returns the types that the module gives a place. Variables that alias one binding give several.
+func (s *Set) declaredTypes(p place) (types []*spirv.DataType) {
+	if p.param < 0 || s.Reflect == nil || s.Reflect() == nil {
 		return nil
 	}
-	param, entry := s.Params[it.param], s.Reflect()
-	if entry == nil {
-		return nil
-	}
-	if param.Arg >= 0 && param.Arg < len(entry.Arguments) {
-		pointee := entry.Arguments[param.Arg].Type.Element
-		// Kernel integers have no sign, so what the user wrote says more.
-		if pointee == nil || pointee.Kind == spirv.DataScalar && it.source.Type != 0 {
-			return nil
+	switch param, entry := s.Params[p.param], s.Reflect(); {
+	case param.Arg >= 0 && param.Arg < len(entry.Arguments):
+		types = append(types, entry.Arguments[param.Arg].Type)
+	case param.Kind == compute.KindPushConstants:
+		for _, block := range entry.PushConstants {
+			types = append(types, block.Type)
 		}
-		return &layout{element: layoutOf(pointee), stride: int(pointee.Size)}
+	default:
+		for _, b := range entry.Bindings {
+			if b.Set == param.Set && b.Binding == param.Binding {
+				types = append(types, b.Type)
+			}
+		}
 	}
-	i := slices.IndexFunc(entry.Bindings, func(b spirv.Binding) bool { return b.Set == param.Set && b.Binding == param.Binding })
-	if i < 0 {
-		return nil
-	}
-	return layoutOf(entry.Bindings[i].Type)
+	return types
 }
 
-func layoutOf(t *spirv.DataType) *layout {
-	switch t.Kind {
-	case spirv.DataScalar:
-		return &layout{scalar: datafile.ParseType(t.Name)}
-	case spirv.DataPointer:
-		return &layout{scalar: datafile.U64}
-	case spirv.DataVector:
-		return &layout{element: layoutOf(t.Element), count: int(t.Count), stride: int(t.Element.Size)}
-	case spirv.DataArray, spirv.DataMatrix:
-		l := &layout{element: layoutOf(t.Element), count: int(t.Count), stride: int(t.Stride)}
-		if t.RowMajor && t.Kind == spirv.DataMatrix { // still shown a column at a time
-			l.stride, l.element.stride = l.element.stride, l.stride
+// declared returns the layouts of a place's memory. There are none if its type is unknown, or a handle.
+func (s *Set) declared(p place) (layouts []*layout.Layout) {
+	for _, t := range s.declaredTypes(p) {
+		switch {
+		case t.Kind == spirv.DataImage || t.Kind == spirv.DataOpaque:
+		case s.Params[p.param].Arg >= 0:
+			layouts = append(layouts, layout.OfArgument(t))
+		default:
+			layouts = append(layouts, layout.Of(t, false))
 		}
-		return l
 	}
-	l := new(layout)
-	for i, member := range t.Members {
-		l.fields = append(l.fields, field{cmp.Or(member.Name, strconv.Itoa(i)), int(member.Offset), layoutOf(member.Type)})
+	return slices.DeleteFunc(layouts, func(l *layout.Layout) bool { return l == nil })
+}
+
+// firstDeclared returns the layout by which a place is shown, or nil.
+func (s *Set) firstDeclared(p place) *layout.Layout {
+	if layouts := s.declared(p); len(layouts) > 0 {
+		return layouts[0]
 	}
-	return l
+	return nil
+}
+
+// sampledType returns the name of the type that a shader reads from an image, such as f32, or "".
+func (s *Set) sampledType(p place) string {
+	for _, t := range s.declaredTypes(p) {
+		if t.Kind == spirv.DataImage && t.Element.Kind == spirv.DataScalar {
+			return t.Element.Name
+		}
+	}
+	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/picture"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -40,22 +41,44 @@ func parseImage(text string) (*compute.Image, error) {
 	return image, nil
 }
 
-// shapeImage completes the image from the array that holds its texels, and the
-// array from the image. It returns the image's size in bytes.
-func (s *source) shapeImage(size int, hasTexels bool) (int, error) {
+// fitTexels completes the image from the first piece of its texels, and converts them all
+// to its format. sampled is the type that the shader reads, or empty.
+func (s *source) fitTexels(pieces []piece, sampled string) (_ []piece, err error) {
 	image := s.image
-	if image.Width == 0 && len(s.Shape) >= 2 {
-		image.Width, image.Height = uint32(s.Shape[1]), uint32(s.Shape[0])
+	var first datafile.Array
+	if len(pieces) > 0 {
+		first = pieces[0].Array
+	}
+	if image.Width == 0 && len(pieces) == 1 && len(first.Shape) >= 2 {
+		image.Width, image.Height = uint32(first.Shape[1]), uint32(first.Shape[0])
+	}
+	if first.Meaning == datafile.Colours && len(pieces) == 1 && image.Levels <= 1 && image.Layers <= 1 && image.Depth <= 1 &&
+		first.Shape[1] != int(image.Width) {
+		return nil, fmt.Errorf("the image is %d texels wide, and the picture %d", image.Width, first.Shape[1])
+	}
+	if image.Format == "" && len(pieces) == 1 {
+		image.Format = formatOf(first, datafile.ParseType(sampled))
 	}
 	if image.Format == "" {
-		if image.Format = formatOf(s.Array); image.Format == "" {
-			return 0, syntax("it is an image; give a picture, or a format and size as in image:rgba8,640x480+SOURCE")
+		return nil, syntax("it is an image; give a picture, or a format and size as in image:rgba8,640x480+SOURCE")
+	}
+	s.format, err = abi.FormatNamed(image.Format)
+	if err != nil {
+		return nil, SyntaxError(err.Error())
+	}
+	for i := range pieces {
+		pieces[i].Array, err = picture.Texels(pieces[i].Array, s.format)
+		if err != nil {
+			return nil, err
 		}
 	}
-	format, err := abi.FormatNamed(image.Format)
-	if err != nil {
-		return 0, SyntaxError(err.Error())
-	}
+	return pieces, nil
+}
+
+// shapeImage gives the array the image's type and shape. It returns the image's size in bytes.
+func (s *source) shapeImage(size int, hasTexels bool) (int, error) {
+	image, format := s.image, s.format
+	s.Type, s.Shape = picture.ChannelType(format), nil
 	if image.Width == 0 {
 		if !hasTexels {
 			return 0, syntax("an image needs a size, as in image:rgba8,640x480, or its texels after a +")
@@ -72,7 +95,6 @@ func (s *source) shapeImage(size int, hasTexels bool) (int, error) {
 	if hasTexels && uint64(size) != want {
 		return 0, fmt.Errorf("the image has %d bytes, and its texels %d", want, size)
 	}
-	s.Type, s.Shape = channelType(format), nil
 	if row := int(image.Width * format.Bytes); s.Type != 0 && image.Levels <= 1 && image.Samples <= 1 {
 		s.Shape = []int{int(want) / row, int(image.Width), int(format.Bytes) / s.Type.Size()}
 	}
@@ -80,43 +102,39 @@ func (s *source) shapeImage(size int, hasTexels bool) (int, error) {
 }
 
 // formatOf returns the format that an array of height × width [× channels] suggests, or "".
-func formatOf(a datafile.Array) string {
-	channels := 1
+// sampled is the type that the shader reads from it, or 0 if that is unknown.
+func formatOf(a datafile.Array, sampled datafile.Type) string {
+	channels, t := 1, a.Type
 	if len(a.Shape) == 3 {
 		channels = a.Shape[2]
 	}
-	if a.Type == 0 || len(a.Shape) < 2 || len(a.Shape) > 3 || channels > 4 {
+	if t == 0 || len(a.Shape) < 2 || len(a.Shape) > 3 || channels < 1 || channels > 4 {
 		return ""
+	}
+	isNormalised := (sampled == 0 || sampled.IsFloat()) && t == datafile.U8 ||
+		t == datafile.U16 && (sampled.IsFloat() || sampled == 0 && a.Meaning == datafile.Colours)
+	switch {
+	case isNormalised:
+	case sampled.IsFloat() && t != datafile.F16, sampled == 0 && t == datafile.F64:
+		t = datafile.F32
+	case sampled == 0 && t == datafile.I64:
+		t = datafile.I32
+	case sampled != 0 && !sampled.IsFloat() && (t.IsFloat() || t.IsSigned() != sampled.IsSigned() || t.Size() > sampled.Size()):
+		t = sampled
 	}
 	var name strings.Builder
 	for _, letter := range "RGBA"[:channels] {
-		fmt.Fprintf(&name, "%c%d", letter, 8*a.Type.Size())
+		fmt.Fprintf(&name, "%c%d", letter, 8*t.Size())
 	}
 	switch {
-	case a.Type == datafile.U8:
+	case isNormalised:
 		return name.String() + "_UNORM"
-	case a.Type.IsFloat():
+	case t.IsFloat():
 		return name.String() + "_SFLOAT"
-	case a.Type.IsSigned():
+	case t.IsSigned():
 		return name.String() + "_SINT"
 	}
 	return name.String() + "_UINT"
-}
-
-// channelType returns the type of a format's channels, or 0 unless they are
-// whole numbers of bytes with red first.
-func channelType(f *abi.Format) datafile.Type {
-	letter := "u"
-	switch f.Numeric {
-	case abi.Snorm, abi.Sint:
-		letter = "i"
-	case abi.Float, abi.SmallFloat:
-		letter = "f"
-	}
-	if f.Channels[0].Offset != 0 {
-		return 0
-	}
-	return datafile.ParseType(letter + strconv.Itoa(int(f.Channels[0].Bits)))
 }
 
 // parseSampler reads a list of words, such as linear,repeat.

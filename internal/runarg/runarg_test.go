@@ -21,7 +21,7 @@ func TestSources(t *testing.T) {
 		"image:rg8,1x2":         {Type: datafile.U8, Shape: []int{2, 1, 2}, Data: make([]byte, 4)},
 		"image:r16i,1x1+i16:-2": {Type: datafile.I16, Shape: []int{1, 1, 1}, Data: []byte{254, 255}},
 	} {
-		s, err := new(Set).load(text)
+		s, err := new(Set).load(place{param: -1}, text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,18 +66,5 @@ func TestAddressIsThatOfTheNamedBuffer(t *testing.T) {
 	}
 	if got, want := datafile.U64.Load(s.items[1].source.Data[8:]), compute.Buffer(s.items[0].source.Data).Address(); got != want {
 		t.Errorf("got %#x, want %#x", got, want)
-	}
-}
-
-func TestPrintingStructs(t *testing.T) {
-	scalar := &layout{scalar: datafile.U8}
-	pair := &layout{element: scalar, count: 2, stride: 1}
-	block := &layout{fields: []field{
-		{"pairs", 0, &layout{element: pair, count: 2, stride: 3}},
-		{"items", 6, &layout{element: &layout{fields: []field{{"x", 1, scalar}}}, stride: 2}},
-	}}
-	const want = "pairs = (0 1) (3 4)\nitems[0].x = 7\nitems[1].x = 9\n"
-	if got := block.appendLines(nil, "", []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}); string(got) != want {
-		t.Errorf("got %q", got)
 	}
 }

@@ -1,7 +1,6 @@
 package runarg
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +14,12 @@ import (
 type Set struct {
 	Params   []compute.Param
 	ReadFile func(path string) ([]byte, error)
-	// Reflect describes the entry point, or returns nil. It is called only for outputs.
+	// Reflect describes the entry point, or returns nil. It is called only for typed sources and for outputs.
 	Reflect func() *spirv.EntryPoint
 
 	items []*item
+	// hasDeepPicture says that a picture of 16 bits was read, whose depth floats then keep.
+	hasDeepPicture bool
 }
 
 // item is a source and the place that it was given for.
@@ -69,7 +70,7 @@ func (s *Set) add(p place, text string) error {
 	if slices.ContainsFunc(s.items, func(it *item) bool { return it.same(p) }) {
 		return syntax("%s is given twice", p.key)
 	}
-	source, err := s.load(text)
+	source, err := s.load(p, text)
 	if err == nil {
 		s.items = append(s.items, &item{p, source})
 	}
@@ -100,7 +101,8 @@ func (s *Set) Buffer(text string) error {
 
 // Push adds the push constants.
 func (s *Set) Push(source string) error {
-	return s.add(place{key: "push constants", element: -1, bind: compute.Push, param: -1}, source)
+	param := slices.IndexFunc(s.Params, func(p compute.Param) bool { return p.Kind == compute.KindPushConstants })
+	return s.add(place{key: "push constants", element: -1, bind: compute.Push, param: param}, source)
 }
 
 // find returns what was given for a place.
@@ -135,17 +137,13 @@ func (s *Set) Bindings() ([]compute.Binding, error) {
 			}
 			continue
 		}
-		r, err := s.resource(it)
+		r := it.source.resource()
 		if it.element == 0 {
 			var elements []compute.Resource
-			for p := it.place; s.at(p) != nil && err == nil; p.element++ {
-				r, err = s.resource(s.at(p))
-				elements = append(elements, r)
+			for p := it.place; s.at(p) != nil; p.element++ {
+				elements = append(elements, s.at(p).source.resource())
 			}
 			r = compute.Array(elements...)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", it.key, err)
 		}
 		bindings = append(bindings, it.bind(r))
 	}
@@ -157,19 +155,6 @@ func (s *Set) at(p place) *item {
 		return s.items[i]
 	}
 	return nil
-}
-
-func (s *Set) resource(it *item) (compute.Resource, error) {
-	if it.param < 0 {
-		return it.source.resource(compute.KindBuffer)
-	}
-	// Bytes have no type for compute to check, so a literal's is checked here.
-	if p, t := s.Params[it.param], it.source.Type; p.Scalar != "" && it.source.literal && t != 0 {
-		if got := strings.Replace(t.String(), "u", "i", 1); got != p.Scalar {
-			return compute.Resource{}, &compute.BindingError{Param: p.String(), Cause: fmt.Sprintf("it takes %s, not %v", p.Scalar, t)}
-		}
-	}
-	return it.source.resource(s.Params[it.param].Kind)
 }
 
 // Restore gives all memory its first contents again.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
@@ -27,64 +28,104 @@ func syntax(format string, args ...any) error { return SyntaxError(fmt.Sprintf(f
 type source struct {
 	datafile.Array // Type is 0 and Shape nil where the spelling does not say
 
-	literal  bool   // all of it is TYPE:VALUES
 	original []byte // what Data starts with at first; zeros follow
 	local    int    // the size of local:BYTES, or -1
 	image    *compute.Image
+	format   *abi.Format // of the image
 	sampler  *compute.Sampler
 }
 
-// load reads the pieces of a SOURCE and lays them end to end.
-func (s *Set) load(text string) (*source, error) {
-	out := &source{local: -1, literal: true}
-	size, count := 0, 0
-	for _, piece := range splitPieces(text) {
-		kind, rest, _ := strings.Cut(piece, ":")
-		var err error
-		switch kind {
+// piece is one part of a SOURCE. Its Shape gives its size, and zeros have no Data.
+type piece struct {
+	datafile.Array
+	target *item // of address:PLACE
+}
+
+func (p piece) size() int {
+	size, _ := datafile.ShapeBytes(p.Type, p.Shape)
+	return size
+}
+
+// load reads the pieces of a SOURCE, gives them the types that a place declares, and lays them end to end.
+func (s *Set) load(at place, text string) (*source, error) {
+	out, pieces, err := s.parse(text)
+	if err != nil || out.local >= 0 || out.image == nil && pieces == nil {
+		return out, err
+	}
+	if out.image == nil && at.param >= 0 && takesImage(s.Params[at.param].Kind) {
+		out.image = new(compute.Image)
+	}
+	if out.image != nil {
+		pieces, err = out.fitTexels(pieces, s.sampledType(at))
+	} else {
+		pieces, err = s.fit(at, pieces)
+	}
+	if err != nil {
+		return nil, err
+	}
+	size := out.join(pieces)
+	if out.image != nil {
+		size, err = out.shapeImage(size, pieces != nil)
+		if err != nil {
+			return nil, err
+		}
+	}
+	out.Data, _, err = hostmem.Map(size) // kept until the process ends
+	copy(out.Data, out.original)
+	return out, err
+}
+
+func takesImage(kind compute.Kind) bool {
+	return kind == compute.KindImage || kind == compute.KindSampledImage
+}
+
+// parse returns a source without its memory, and the pieces of that.
+func (s *Set) parse(text string) (out *source, pieces []piece, err error) {
+	out = &source{local: -1}
+	for _, part := range splitPieces(text) {
+		switch kind, rest, _ := strings.Cut(part, ":"); kind {
 		case "local":
-			if out.local, err = strconv.Atoi(rest); err != nil || out.local < 0 || piece != text {
-				return nil, syntax("write local:BYTES, on its own")
+			out.local, err = strconv.Atoi(rest)
+			if err != nil || out.local < 0 || part != text {
+				err = syntax("write local:BYTES, on its own")
 			}
-			return out, nil
 		case "sampler":
 			out.sampler, err = parseSampler(rest)
 		case "image":
 			out.image, err = parseImage(rest)
 		default:
-			var a datafile.Array
-			if a, err = s.loadPiece(piece); err != nil {
-				break
-			}
-			if count++; count == 1 {
-				out.Type, out.Shape, out.original = a.Type, a.Shape, a.Data
-			} else if out.Shape = nil; a.Data != nil {
-				out.original = slices.Concat(out.original, make([]byte, size-len(out.original)), a.Data)
-			}
-			if a.Type != out.Type {
-				out.Type = 0
-			}
-			out.literal = out.literal && datafile.ParseType(kind) != 0
-			bytes, _ := datafile.ShapeBytes(a.Type, a.Shape)
-			size += bytes
+			var p piece
+			p, err = s.loadPiece(part)
+			pieces = append(pieces, p)
+			s.hasDeepPicture = s.hasDeepPicture || p.Meaning == datafile.Colours && p.Type == datafile.U16
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	var err error
-	if out.image != nil {
-		if size, err = out.shapeImage(size, count > 0); err != nil {
-			return nil, err
+	return out, pieces, nil
+}
+
+// join lays pieces end to end, and returns their size.
+func (s *source) join(pieces []piece) (size int) {
+	for i, p := range pieces {
+		if i == 0 {
+			s.Type, s.Shape, s.Meaning, s.original = p.Type, p.Shape, p.Meaning, slices.Clip(p.Data)
+		} else {
+			s.Shape = nil
 		}
-	} else if out.sampler != nil && count == 0 {
-		return out, nil
+		if i > 0 && p.Data != nil {
+			s.original = append(append(s.original, make([]byte, size-len(s.original))...), p.Data...)
+		}
+		if p.Meaning != s.Meaning {
+			s.Meaning = datafile.Bits
+		}
+		if p.Type != s.Type {
+			s.Type = 0
+		}
+		size += p.size()
 	}
-	if out.Data, _, err = hostmem.Map(size); err != nil { // kept until the process ends
-		return nil, err
-	}
-	copy(out.Data, out.original)
-	return out, nil
+	return size
 }
 
 // splitPieces cuts at each + that is not an exponent's sign or part of a file's name.
@@ -93,13 +134,13 @@ func splitPieces(text string) []string {
 	parts := strings.Split(text, "+")
 	for len(parts) > 0 {
 		n := 1
-		if kind, _, _ := strings.Cut(parts[0], ":"); datafile.ParseType(kind) != 0 {
+		if kind, _, _ := strings.Cut(strings.TrimPrefix(parts[0], datafile.RawPrefix), ":"); datafile.ParseType(kind) != 0 {
 			for n < len(parts) && isExponent(parts[n-1], kind) {
 				n++
 			}
 		} else {
 			for longer := 2; longer <= len(parts); longer++ {
-				if _, err := os.Stat(strings.Join(parts[:longer], "+")); err == nil {
+				if _, err := os.Stat(strings.TrimPrefix(strings.Join(parts[:longer], "+"), datafile.RawPrefix)); err == nil {
 					n = longer
 				}
 			}
@@ -115,38 +156,51 @@ func isExponent(before, kind string) bool {
 		kind[0] == 'f' && strings.ContainsAny(before[len(before)-1:], "eEpP"))
 }
 
-// loadPiece returns an array whose Shape gives its size. Zeros have no Data.
-func (s *Set) loadPiece(piece string) (a datafile.Array, err error) {
-	kind, rest, hasKind := strings.Cut(piece, ":")
-	switch a.Type = datafile.ParseType(kind); {
-	case !hasKind:
-	case a.Type != 0:
-		if a, err = a.Type.ParseList(rest); err != nil {
-			return a, SyntaxError(err.Error())
-		}
-		return a, nil
-	case kind == "zero":
-		return parseZero(rest)
-	case kind == "address":
-		target, err := s.find(rest)
+func (s *Set) loadPiece(text string) (p piece, err error) {
+	text, isRaw := strings.CutPrefix(text, datafile.RawPrefix)
+	switch kind, rest, hasKind := strings.Cut(text, ":"); {
+	case hasKind && datafile.ParseType(kind) != 0:
+		p.Array, err = datafile.ParseType(kind).ParseList(rest)
 		if err != nil {
-			return a, err
+			err = SyntaxError(err.Error())
 		}
-		address := compute.Buffer(target.source.Data).Address()
-		return datafile.Array{Type: datafile.U64, Shape: []int{1}, Data: datafile.U64.Append(nil, address)}, nil
+	case hasKind && kind == "zero":
+		p.Array, err = parseZero(rest)
+	case hasKind && kind == "address":
+		p, err = s.addressOf(rest)
+	default:
+		p.Array, err = s.loadFile(text, isRaw)
 	}
-	data, err := s.ReadFile(piece)
+	if isRaw {
+		p.Meaning = datafile.Bits
+	}
+	return p, err
+}
+
+func (s *Set) addressOf(key string) (piece, error) {
+	target, err := s.find(key)
 	if err != nil {
-		if hasKind && errors.Is(err, os.ErrNotExist) {
-			kinds := append([]string{"zero", "local", "image", "sampler", "address"}, datafile.TypeNames...)
-			return a, syntax("%q is no file, and %s", piece, suggest.NoneOf(kind, kinds))
-		}
-		if errors.Is(err, os.ErrNotExist) && strings.Trim(piece, "0123456789.,-e ") == "" {
-			return a, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", piece)
-		}
-		return a, err
+		return piece{}, err
 	}
-	return datafile.Decode(piece, data)
+	address := datafile.U64.Append(nil, compute.Buffer(target.source.Data).Address())
+	return piece{datafile.Array{Type: datafile.U64, Shape: []int{1}, Data: address, Meaning: datafile.Bits}, target}, nil
+}
+
+func (s *Set) loadFile(name string, isRaw bool) (a datafile.Array, err error) {
+	data, err := s.ReadFile(name)
+	kind, _, hasKind := strings.Cut(name, ":")
+	switch isAbsent := errors.Is(err, os.ErrNotExist); {
+	case isAbsent && hasKind:
+		kinds := append([]string{"zero", "local", "image", "sampler", "address", "raw"}, datafile.TypeNames...)
+		return a, syntax("%q is no file, and %s", name, suggest.NoneOf(kind, kinds))
+	case isAbsent && strings.Trim(name, "0123456789.,-e ") == "":
+		return a, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", name)
+	case err != nil:
+		return a, err
+	case isRaw:
+		return datafile.DecodeRaw(name, data)
+	}
+	return datafile.Decode(name, data)
 }
 
 // parseZero reads BYTES or SHAPE:TYPE.
@@ -177,26 +231,18 @@ func parseShape(text string) (shape []int, err error) {
 // restore gives the memory its first contents again.
 func (s *source) restore() { clear(s.Data[copy(s.Data, s.original):]) }
 
-// resource returns the source as a parameter of the given kind takes it.
-func (s *source) resource(kind compute.Kind) (compute.Resource, error) {
-	isImage := kind == compute.KindImage || kind == compute.KindSampledImage
-	if s.image == nil && isImage && s.Data != nil {
-		s.image = new(compute.Image)
-		if _, err := s.shapeImage(len(s.Data), true); err != nil {
-			return compute.Resource{}, err
-		}
-	}
+func (s *source) resource() compute.Resource {
 	switch {
 	case s.local >= 0:
-		return compute.Local(s.local), nil
+		return compute.Local(s.local)
 	case s.image != nil:
 		s.image.Texels = compute.Buffer(s.Data)
 		if s.sampler == nil {
-			return s.image.Resource(), nil
+			return s.image.Resource()
 		}
-		return s.image.With(*s.sampler), nil
+		return s.image.With(*s.sampler)
 	case s.sampler != nil:
-		return s.sampler.Resource(), nil
+		return s.sampler.Resource()
 	}
-	return compute.Buffer(s.Data), nil
+	return compute.Buffer(s.Data)
 }

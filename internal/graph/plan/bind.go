@@ -10,7 +10,6 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
-	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
@@ -26,9 +25,11 @@ type binder struct {
 
 // param is something that an entry point takes.
 type param struct {
-	names  []string // any of which binds it; the last is the one for messages
-	t      *spirv.DataType
-	access spirv.Access // empty for a value
+	aliases    []*spirv.DataType // the types of the other blocks at its binding
+	isArgument bool              // of an OpenCL kernel
+	names      []string          // any of which binds it; the last is the one for messages
+	t          *spirv.DataType
+	access     spirv.Access // empty for a value
 	// within is the push constants, if this is one of their members.
 	within *param
 	set    func(kernel.Argument)
@@ -71,7 +72,7 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 }
 
 func (n *Node) reflect() (*spirv.EntryPoint, error) {
-	all, err := n.Module.Reflect(spirv.ReflectOptions{Specs: n.Specs})
+	all, err := n.Module.Reflect(spirv.ReflectOptions{Specs: n.Specs, InferPointees: true})
 	if err != nil && len(n.Specs) > 0 {
 		return nil, Errorf(n.Name, n.Path.Key("spec"), "%w", err)
 	} else if err != nil {
@@ -133,7 +134,7 @@ func (b *binder) listParams(e *spirv.EntryPoint) error {
 		if a.Type.Kind == spirv.DataImage || a.Type.Kind == spirv.DataOpaque {
 			return fmt.Errorf("not supported: argument %d is a handle, and a graph's edges are buffers", i)
 		}
-		b.add(&param{t: a.Type, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i), a.Name)
+		b.add(&param{t: a.Type, isArgument: true, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i), a.Name)
 	}
 	for _, binding := range e.Bindings {
 		number, member := fmt.Sprintf("%d:%d", binding.Set, binding.Binding), ""
@@ -149,6 +150,7 @@ func (b *binder) listParams(e *spirv.EntryPoint) error {
 		}
 		if alias := b.find(number); len(alias) > 0 {
 			alias[0].names = append(slices.DeleteFunc(names, func(name string) bool { return name == "" }), alias[0].names...)
+			alias[0].aliases = append(alias[0].aliases, binding.Type)
 			if binding.Access != alias[0].access {
 				alias[0].access = spirv.AccessReadWrite
 			}
@@ -219,8 +221,10 @@ func (b *binder) give(arg Arg) error {
 		return errors.New("this port is bound twice")
 	}
 	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == "" || p.access == spirv.AccessRead || p.access == spirv.AccessNone}
-	for _, c := range arg.Constants {
-		given.Data = append(given.Data, c.Data...)
+	var err error
+	given.Data, err = p.fit(arg)
+	if err != nil {
+		return err
 	}
 	if err := p.check(arg, &given); err != nil {
 		return err
@@ -245,7 +249,7 @@ func (p *param) check(arg Arg, given *kernel.Argument) error {
 	case p.access == "" && arg.Buffer != nil:
 		return errors.New("it takes a constant, as in f32:1.5, and not a buffer")
 	case p.access == "":
-		if err := checkValue(p.t, arg.Constants, size); err != nil {
+		if err := checkValue(p.t, size); err != nil {
 			return err
 		}
 		given.Data = append(given.Data, make([]byte, p.t.Size-size)...)
@@ -256,16 +260,10 @@ func (p *param) check(arg Arg, given *kernel.Argument) error {
 	return checkBuffer(p.t, size)
 }
 
-func checkValue(t *spirv.DataType, constants []datafile.Array, size uint64) error {
-	scalar, unpadded := t, t.Size
+func checkValue(t *spirv.DataType, size uint64) error {
+	unpadded := t.Size
 	if t.Kind == spirv.DataVector {
-		scalar, unpadded = t.Element, t.Element.Size*t.Count
-	}
-	for _, c := range constants {
-		if want := datafile.ParseType(scalar.Name); scalar.Kind == spirv.DataScalar && want != 0 &&
-			(c.Type.IsFloat() != want.IsFloat() || c.Type.Size() != want.Size()) {
-			return fmt.Errorf("it takes %v, not %v", want, c.Type)
-		}
+		unpadded = t.Element.Size * t.Count
 	}
 	if size != t.Size && size != unpadded {
 		return fmt.Errorf("size mismatch: it takes %d bytes, not %d", unpadded, size)

@@ -46,6 +46,8 @@ type Arg struct {
 	Buffer     *kernel.Buffer
 	Constants  []datafile.Array
 	LocalBytes int64
+	// Unstated is the contents of an input that took its type from them, which a port's must then match.
+	Unstated datafile.Array
 }
 
 // Error is a fault in a graph. The graph package documents it.

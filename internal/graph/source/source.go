@@ -76,18 +76,23 @@ func Parse(data []byte) (*spirv.Module, error) {
 	return m, m.Check()
 }
 
-// Constant reads TYPE:V1,V2,...
+// Constant reads [raw:]TYPE:V1,V2,...
 func Constant(text string) (datafile.Array, error) {
+	text, isRaw := strings.CutPrefix(text, datafile.RawPrefix)
 	name, values, _ := strings.Cut(text, ":")
 	t := datafile.ParseType(name)
 	if t == 0 {
 		return datafile.Array{}, fmt.Errorf("%q is none of the types %s", name, strings.Join(datafile.TypeNames, " "))
 	}
-	return t.ParseList(values)
+	a, err := t.ParseList(values)
+	if isRaw {
+		a.Meaning = datafile.Bits
+	}
+	return a, err
 }
 
-// Read loads a buffer's contents: a constant, or a .npy, .png or raw file. They
-// must suit the type and the shape that want has, and supply those that it lacks. Zero needs both.
+// Read loads a buffer's contents: a constant, or a .npy, .png or raw file. They are converted to the
+// type that want has, must suit its shape, and supply those that it lacks. Zero needs both.
 func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 	if bytes, _ := datafile.ShapeBytes(want.Type, want.Shape); text == Zero {
 		want.Data = make([]byte, bytes)
@@ -97,17 +102,22 @@ func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 	if err != nil {
 		return a, err
 	}
-	switch isPicture := strings.EqualFold(filepath.Ext(text), ".png"); {
-	case isPicture && want.Type == datafile.U32:
-		a.Type, a.Shape = want.Type, a.Shape[:2]
+	switch {
+	case a.Meaning == datafile.Colours && a.Type == datafile.U8 && want.Type == datafile.U32:
+		a.Type, a.Shape, a.Meaning = want.Type, a.Shape[:2], datafile.Bits
 	case a.Type == 0 && want.Type == 0:
 		return a, errors.New(`a raw file needs the buffer's "type"`)
-	case a.Type == 0:
+	case want.Type == 0, want.Type == a.Type:
+	case a.Type == 0, a.Meaning == datafile.Bits:
 		a.Type, a.Shape = want.Type, []int{len(a.Data) / want.Type.Size()}
-	case want.Type != 0 && want.Type != a.Type:
-		return a, fmt.Errorf("%.60s holds %v, and the buffer %v", text, a.Type, want.Type)
+	default:
+		a, err = a.Convert(datafile.Target{Type: want.Type})
+		if err != nil {
+			return a, fmt.Errorf("%.60s: %w", text, err)
+		}
 	}
-	if want.Type = a.Type; want.Shape == nil {
+	want.Type, want.Meaning = a.Type, a.Meaning
+	if want.Shape == nil {
 		want.Shape = a.Shape
 	}
 	if bytes, _ := datafile.ShapeBytes(want.Type, want.Shape); bytes != len(a.Data) || len(a.Shape) > 1 && len(want.Shape) > 1 && !slices.Equal(a.Shape, want.Shape) {
@@ -118,14 +128,18 @@ func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 }
 
 func decode(dir, text string) (a datafile.Array, err error) {
-	if name, _, found := strings.Cut(text, ":"); found && datafile.ParseType(name) != 0 {
+	name, isRaw := strings.CutPrefix(text, datafile.RawPrefix)
+	if kind, _, found := strings.Cut(name, ":"); found && datafile.ParseType(kind) != 0 {
 		return Constant(text)
 	}
-	path := Resolve(dir, text)
+	path, read := Resolve(dir, name), datafile.Decode
+	if isRaw {
+		read = datafile.DecodeRaw
+	}
 	if a.Data, err = ReadFile(path, abi.MaxBufferBytes); err != nil {
 		return a, err
 	}
-	if a, err = datafile.Decode(path, a.Data); err != nil {
+	if a, err = read(path, a.Data); err != nil {
 		return a, fmt.Errorf("%s: %w", path, err)
 	}
 	return a, nil

@@ -1,16 +1,26 @@
 package datafile
 
-import (
-	"path/filepath"
-	"strings"
-)
-
 // Array is numbers in memory, with the last dimension varying fastest.
 type Array struct {
-	Type  Type
-	Shape []int
-	Data  []byte
+	Type    Type
+	Shape   []int
+	Data    []byte
+	Meaning Meaning
 }
+
+// Meaning says what an array's values stand for, and so how they convert to another type.
+type Meaning uint8
+
+// The meanings.
+const (
+	Numbers  Meaning = iota
+	Booleans         // 0 and 1, in any type
+	Colours          // red, green, blue and alpha, from none to the type's largest value
+	Bits             // never converted
+)
+
+// RawPrefix, before a source, passes its bits as they are.
+const RawPrefix = "raw:"
 
 // MaxBytes is the size of the largest array.
 const MaxBytes = 1 << 40
@@ -25,15 +35,4 @@ func ShapeBytes(t Type, shape []int) (n int, ok bool) {
 		n *= extent
 	}
 	return n, true
-}
-
-// Decode reads a file by the extension of its name. Any but .npy and .png is bytes without a type.
-func Decode(name string, data []byte) (Array, error) {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".npy":
-		return DecodeNPY(data)
-	case ".png":
-		return DecodePNG(data)
-	}
-	return Array{Shape: []int{len(data)}, Data: data}, nil
 }

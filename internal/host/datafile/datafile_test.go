@@ -42,10 +42,44 @@ func TestNPY(t *testing.T) {
 	}
 	for _, header := range []string{
 		"{'descr': '<i2', 'shape': (3,)}", "{'descr': '|O', 'shape': (1,)}", "{'descr': '<i4'}",
-		"{'descr': '|u1', 'fortran_order': True, 'shape': (2, 2)}", "{'descr': '|u1', 'shape': (-2, -2)}",
+		"{'descr': '|u1', 'shape': (-2, -2)}",
 	} {
 		if _, err := DecodeNPY(npy(header, "1234")); err == nil {
 			t.Errorf("%s was accepted", header)
+		}
+	}
+}
+
+func TestFortranOrder(t *testing.T) {
+	got, err := DecodeNPY(npy("{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3, 2)}", "agciekbhdjfl"))
+	if err != nil || string(got.Data) != "abcdefghijkl" {
+		t.Errorf("got %q, %v", got.Data, err)
+	}
+}
+
+func TestConvert(t *testing.T) {
+	for _, c := range []struct {
+		from   Type
+		values string
+		to     Target
+		want   string // or empty if it is refused
+	}{
+		{F64, "0.1,-inf", Target{Type: F32}, "0.1,-inf"}, {F64, "1e39", Target{Type: F32}, ""}, {F16, "1.5", Target{Type: F64}, "1.5"},
+		{I64, "-3,16777216", Target{Type: F32}, "-3,16777216"}, {I64, "16777217", Target{Type: F32}, ""},
+		{I64, "1152921504606846977", Target{Type: F32}, ""}, {I64, "1152921504606846976", Target{Type: F32}, "1152921504606846976"},
+		{U32, "2", Target{Type: F32}, "2"}, {U32, "0x3f800000", Target{Type: F32}, ""}, {I32, "70000", Target{Type: F16}, ""},
+		{F64, "-2,3", Target{Type: I32}, "-2,3"}, {F64, "2.5", Target{Type: I32}, ""}, {F64, "nan", Target{Type: I32}, ""},
+		{F32, "1", Target{Type: U32}, ""}, {F16, "1,2", Target{Type: U32}, ""},
+		{I64, "-128,127", Target{Type: I8}, "-128,127"}, {I64, "128", Target{Type: I8}, ""}, {I64, "-129", Target{Type: I8}, ""},
+		{I32, "-1", Target{Type: U32}, ""}, {I32, "-1", Target{Type: I64}, "-1"}, {U64, "0x8000000000000000", Target{Type: I64}, ""},
+		{I64, "-1,4294967294", Target{Type: U32, Signless: true}, "-1,-2"},
+		{U8, "1", Target{Type: U32}, ""}, {U8, "1", Target{Type: F32}, ""}, {U8, "1", Target{Type: U32, Alone: true}, "1"},
+	} {
+		a, _ := c.from.ParseList(c.values)
+		got, err := a.Convert(c.to)
+		want, _ := got.Type.ParseList(c.want)
+		if (err != nil) != (c.want == "") || err == nil && (got.Type.Size() != c.to.Type.Size() || !cmp.Equal(got, want)) {
+			t.Errorf("%v:%s as %v gave %v, %v", c.from, c.values, c.to, got, err)
 		}
 	}
 }
@@ -67,15 +101,15 @@ func TestPNG(t *testing.T) {
 		in   Array
 		want []byte
 	}{
-		{Array{F32, []int{1, 2}, floats}, []byte{128, 128, 128, 255, 255, 255, 255, 255}},
-		{Array{U32, []int{1, 2}, []byte{1, 2, 3, 4, 5, 6, 7, 8}}, []byte{1, 2, 3, 4, 5, 6, 7, 8}},
-		{Array{U8, []int{1, 2, 3}, []byte{1, 2, 3, 4, 5, 6}}, []byte{1, 2, 3, 255, 4, 5, 6, 255}},
+		{Array{Type: F32, Shape: []int{1, 2}, Data: floats}, []byte{128, 128, 128, 255, 255, 255, 255, 255}},
+		{Array{Type: U32, Shape: []int{1, 2}, Data: []byte{1, 2, 3, 4, 5, 6, 7, 8}}, []byte{1, 2, 3, 4, 5, 6, 7, 8}},
+		{Array{Type: U8, Shape: []int{1, 2, 3}, Data: []byte{1, 2, 3, 4, 5, 6}}, []byte{1, 2, 3, 255, 4, 5, 6, 255}},
 	} {
 		file, err := EncodePNG(c.in)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := DecodePNG(file); err != nil || !cmp.Equal(got, Array{U8, []int{1, 2, 4}, c.want}) {
+		if got, err := DecodePNG(file); err != nil || !cmp.Equal(got, Array{Type: U8, Shape: []int{1, 2, 4}, Data: c.want, Meaning: Colours}) {
 			t.Errorf("%v came back as %v, %v", c.in, got, err)
 		}
 	}

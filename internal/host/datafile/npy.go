@@ -14,7 +14,7 @@ const npyMagic = "\x93NUMPY"
 // dtype is NumPy's name for a type, without the byte order.
 func (t Type) dtype() string { return t.String()[:1] + strconv.Itoa(t.Size()) }
 
-// DecodeNPY reads a NumPy file of numbers or booleans in either byte order.
+// DecodeNPY reads a NumPy file of numbers or booleans in either byte order, and in C or Fortran order.
 // The result may share data's memory.
 func DecodeNPY(data []byte) (Array, error) {
 	rest, ok := bytes.CutPrefix(data, []byte(npyMagic))
@@ -44,6 +44,9 @@ func DecodeNPY(data []byte) (Array, error) {
 	if a.Type == 0 {
 		return Array{}, fmt.Errorf("the .npy type %q is not supported; use integers or floats", descr)
 	}
+	if descr == "|b1" {
+		a.Meaning = Booleans
+	}
 	shape, ok := between(header, "'shape':(", ")")
 	for extent := range strings.FieldsFuncSeq(shape, func(r rune) bool { return r == ',' }) {
 		n, err := strconv.Atoi(strings.TrimSuffix(extent, "L"))
@@ -54,7 +57,7 @@ func DecodeNPY(data []byte) (Array, error) {
 		return Array{}, fmt.Errorf("the .npy shape (%s) does not match its %d bytes of %v", shape, len(a.Data), a.Type)
 	}
 	if strings.Contains(header, "'fortran_order':True") && len(a.Shape) > 1 {
-		return Array{}, errors.New("the array is in Fortran order; save numpy.ascontiguousarray of it")
+		a.Data = inCOrder(a)
 	}
 	if descr[0] == '>' {
 		a.Data = slices.Clone(a.Data)
@@ -63,6 +66,19 @@ func DecodeNPY(data []byte) (Array, error) {
 		}
 	}
 	return a, nil
+}
+
+// inCOrder returns the data of an array whose first dimension varies fastest, with the last doing so.
+func inCOrder(a Array) []byte {
+	size, out := a.Type.Size(), make([]byte, len(a.Data))
+	for i := range len(out) / size {
+		to, rest := 0, i
+		for _, extent := range a.Shape {
+			to, rest = to*extent+rest%extent, rest/extent
+		}
+		copy(out[to*size:][:size], a.Data[i*size:])
+	}
+	return out
 }
 
 func between(s, start, end string) (string, bool) {

@@ -7,12 +7,16 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"slices"
 )
 
-const maxPixels = 1 << 28
+const (
+	pngMagic  = "\x89PNG\r\n\x1a\n"
+	maxPixels = 1 << 28
+)
 
-// DecodePNG reads a picture as height × width × 4 bytes: red, green, blue and
-// straight alpha.
+// DecodePNG reads a picture as height × width × 4 colours: red, green, blue and
+// straight alpha. They are u16 if the file has 16 bits a channel, and else u8.
 func DecodePNG(data []byte) (Array, error) {
 	config, err := png.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
@@ -25,15 +29,24 @@ func DecodePNG(data []byte) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	a := Array{Type: U8, Shape: []int{config.Height, config.Width, 4}, Data: make([]byte, 0, 4*config.Width*config.Height)}
+	a := Array{Type: U8, Shape: []int{config.Height, config.Width, 4}, Meaning: Colours}
+	switch picture.(type) {
+	case *image.Gray16, *image.RGBA64, *image.NRGBA64:
+		a.Type = U16
+	}
+	a.Data = make([]byte, 0, 4*a.Type.Size()*config.Width*config.Height)
 	for y := range config.Height {
 		for x := range config.Width {
-			pixel := picture.At(x, y)
-			if deep, ok := pixel.(color.NRGBA64); ok { // the model would go through premultiplied alpha
-				pixel = color.NRGBA{uint8(deep.R >> 8), uint8(deep.G >> 8), uint8(deep.B >> 8), uint8(deep.A >> 8)}
+			// A translucent pixel has one of these two models already, so none goes through premultiplied alpha.
+			if a.Type == U8 {
+				c, _ := color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA)
+				a.Data = append(a.Data, c.R, c.G, c.B, c.A)
+				continue
 			}
-			c, _ := color.NRGBAModel.Convert(pixel).(color.NRGBA)
-			a.Data = append(a.Data, c.R, c.G, c.B, c.A)
+			c, _ := color.NRGBA64Model.Convert(picture.At(x, y)).(color.NRGBA64)
+			for _, sample := range [...]uint16{c.R, c.G, c.B, c.A} {
+				a.Data = U16.Append(a.Data, uint64(sample))
+			}
 		}
 	}
 	return a, nil
@@ -58,34 +71,54 @@ func pictureFormat(a Array) (t Type, channels int, err error) {
 	return t, channels, nil
 }
 
-// EncodePNG writes an array of height × width, or of height × width × up to 4
-// channels. Floats run from 0 to 1. A u32 pixel holds four bytes, red lowest.
-func EncodePNG(a Array) ([]byte, error) {
+// EncodePNG writes an array of height × width, or of height × width × up to 4 channels. Floats run
+// from 0 to 1. A u32 pixel holds four bytes, red lowest. The file has 16 bits a channel for u16, and else 8.
+func EncodePNG(a Array) ([]byte, error) { return encodePNG(a, false) }
+
+// EncodeDeepPNG is EncodePNG, but gives floats 16 bits too.
+func EncodeDeepPNG(a Array) ([]byte, error) { return encodePNG(a, true) }
+
+func encodePNG(a Array, deepFloats bool) ([]byte, error) {
 	t, channels, err := pictureFormat(a)
 	if err != nil {
 		return nil, err
 	}
-	picture := image.NewNRGBA(image.Rect(0, 0, a.Shape[1], a.Shape[0]))
-	for i := range a.Shape[0] * a.Shape[1] {
-		pixel := picture.Pix[4*i:]
-		pixel[3] = math.MaxUint8
+	sample := U8
+	if t == U16 || t.IsFloat() && deepFloats {
+		sample = U16
+	}
+	pixels := make([]byte, 0, 4*sample.Size()*a.Shape[0]*a.Shape[1])
+	for values := range slices.Chunk(a.Data, channels*t.Size()) {
+		pixel := [4]uint64{3: sample.Mask()}
 		for c := range channels {
-			x := t.Float(t.Load(a.Data[(i*channels+c)*t.Size():]))
-			if !t.IsFloat() {
-				x /= float64(t.Mask())
+			pixel[c] = t.Load(values[c*t.Size():])
+			if t.IsFloat() {
+				pixel[c] = quantise(t.Float(pixel[c]), sample)
 			}
-			if x > 0 { // and so not NaN
-				x = min(x, 1)
-			} else {
-				x = 0
-			}
-			pixel[c] = uint8(math.Round(x * math.MaxUint8))
 		}
 		if channels == 1 {
 			pixel[1], pixel[2] = pixel[0], pixel[0]
 		}
+		for _, value := range pixel {
+			if sample == U16 {
+				pixels = append(pixels, byte(value>>8))
+			}
+			pixels = append(pixels, byte(value))
+		}
+	}
+	bounds := image.Rect(0, 0, a.Shape[1], a.Shape[0])
+	var picture image.Image = &image.NRGBA{Pix: pixels, Stride: 4 * a.Shape[1], Rect: bounds}
+	if sample == U16 {
+		picture = &image.NRGBA64{Pix: pixels, Stride: 8 * a.Shape[1], Rect: bounds}
 	}
 	var out bytes.Buffer
 	err = png.Encode(&out, picture)
 	return out.Bytes(), err
+}
+
+func quantise(x float64, sample Type) uint64 {
+	if x > 0 { // and so not NaN
+		return uint64(math.Round(min(x, 1) * float64(sample.Mask())))
+	}
+	return 0
 }

@@ -108,7 +108,7 @@ func (s Source) compileInScratch(input string, build frontEnd) (out Output, err 
 // cacheEntry returns where the result belongs. The cache is nil if more than a key can hold may shape it.
 func (s Source) cacheEntry(input string, tools, options []string) (*cache.Cache, cache.Key) {
 	self, err := supervise.Executable()
-	if err != nil || looksOutside(string(s.Text)) || slices.ContainsFunc(options, looksOutside) {
+	if err != nil || looksOutside(string(s.Text)) || slices.ContainsFunc(options, definesLookOutside) {
 		return nil, cache.Key{}
 	}
 	facts := append([]string{"front end", input}, options...)
@@ -127,6 +127,10 @@ func (s Source) cacheEntry(input string, tools, options []string) (*cache.Cache,
 func looksOutside(text string) bool {
 	text = strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(text)
 	return slices.ContainsFunc([]string{"include", "import", "__has_", "__DATE__", "__TIME"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func definesLookOutside(option string) bool {
+	return strings.HasPrefix(option, "-D") && looksOutside(option)
 }
 
 // isUnchanged reports whether the file that the front end read still holds the text that the key was made of.

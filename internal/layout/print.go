@@ -1,63 +1,23 @@
-package runarg
+package layout
 
-import (
-	"strconv"
+import "strconv"
 
-	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
-)
+// Format returns data as text: a line of numbers for each member that has no structs in it.
+func (l *Layout) Format(data []byte) []byte { return l.appendLines(nil, "", data) }
 
-// layout is the declared type of a buffer: a scalar, a run of equal elements,
-// or a struct.
-type layout struct {
-	scalar datafile.Type
-
-	element *layout
-	count   int // or 0 for as many as there are
-	stride  int
-
-	fields []field
-}
-
-// field is a member of a struct.
-type field struct {
-	name   string
-	offset int
-	*layout
-}
-
-// uniformType returns the type of all the scalars, or 0 if they differ.
-func (l *layout) uniformType() datafile.Type {
-	switch {
-	case l == nil:
-		return 0
-	case l.element != nil:
-		return l.element.uniformType()
-	}
-	t := l.scalar
-	for i, f := range l.fields {
-		if next := f.uniformType(); i == 0 {
-			t = next
-		} else if next != t {
-			return 0
-		}
-	}
-	return t
-}
-
-func (l *layout) hasFields() bool {
+func (l *Layout) hasFields() bool {
 	return l.fields != nil || l.element != nil && l.element.hasFields()
 }
 
 // each calls f with the memory of each element that starts inside data.
-func (l *layout) each(data []byte, f func(i int, data []byte)) {
+func (l *Layout) each(data []byte, f func(i int, data []byte)) {
 	for i := 0; (l.count == 0 || i < l.count) && l.stride > 0 && i*l.stride < len(data); i++ {
 		f(i, data[i*l.stride:])
 	}
 }
 
-// appendLines writes a line of numbers for each member that has no structs in
-// it. A block's only member needs no name.
-func (l *layout) appendLines(out []byte, path string, data []byte) []byte {
+// appendLines leaves out the name of a block's only member.
+func (l *Layout) appendLines(out []byte, path string, data []byte) []byte {
 	switch {
 	case !l.hasFields():
 		if path != "" {
@@ -83,7 +43,7 @@ func (l *layout) appendLines(out []byte, path string, data []byte) []byte {
 }
 
 // appendValues writes numbers between spaces, with inner runs in parentheses.
-func (l *layout) appendValues(out, data []byte, outermost bool) []byte {
+func (l *Layout) appendValues(out, data []byte, outermost bool) []byte {
 	if l.element == nil {
 		if l.scalar == 0 || len(data) < l.scalar.Size() {
 			return append(out, '?')
