@@ -14,12 +14,14 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll/conform"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
 func TestFromAGoTest(t *testing.T) {
 	t.Run("with (odd) name", func(t *testing.T) {
-		if report := conform.Test(t, conform.Options{}, "testdata"); report.Count(conform.Pass) != 4 {
-			t.Errorf("got %v, want 4 passed", report)
+		if report := conform.Test(t, conform.Options{}, "testdata"); report.Count(conform.Pass) != 6 {
+			t.Errorf("got %v, want 6 passed", report)
 		}
 	})
 }
@@ -111,6 +113,8 @@ func TestOutcomes(t *testing.T) {
 		"graphics.amber":   {"#!amber\nSHADER vertex v PASSTHROUGH", conform.Skip, "needs a vertex shader"},
 		"empty.amber":      {"", conform.Fail, "no commands"},
 		"outside.amber":    {"#!amber\nBUFFER b DATA_TYPE int32 SIZE 1 FILE TEXT ../x\nEXPECT b IDX 0 EQ 0", conform.Fail, "outside"},
+		"binary.amber":     {"#!amber\nSHADER compute s SPIRV-BIN\nEND", conform.Fail, "needs a FILE"},
+		"padding.amber":    {read(t, "struct.amber") + "EXPECT tight IDX 4 EQ 0", conform.Fail, "no member of tight starts there"},
 		"unknown.vkscript": {"[test]\nflip", conform.Fail, `unknown command "flip"`},
 	}
 	files := map[string]string{}
@@ -122,6 +126,46 @@ func TestOutcomes(t *testing.T) {
 		if r := results[name]; r.Status != c.status || !strings.Contains(r.Reason, c.reason) {
 			t.Errorf("%s: got %s: %s; want %s: %s", name, r.Status, r.Reason, c.status, c.reason)
 		}
+	}
+}
+
+func TestScriptsReadModulesAndPictures(t *testing.T) {
+	const source = `#version 450
+		layout(binding = 0) uniform sampler2D picture;
+		layout(binding = 1) buffer Out { vec4 colour; };
+		void main() { colour = texelFetch(picture, ivec2(1, 0), 0); }`
+	conform.Serve()
+	module, err := toolchain.GLSL(t.Context(), toolchain.Source{Text: []byte(source)}, "comp", "spv1.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	picture, err := datafile.EncodePNG(datafile.Array{Type: datafile.U8, Shape: []int{1, 2, 3}, Data: []byte{1, 2, 3, 255, 0, 51}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const script = `#!amber
+		SHADER compute s SPIRV-BIN FILE module.spv
+		BUFFER picture FORMAT B8G8R8A8_UNORM FILE PNG picture.png
+		BUFFER copy FORMAT B8G8R8A8_UNORM
+		BUFFER black DATA_TYPE B8G8R8A8_UNORM DATA 0 0 0 255 0 0 0 255 END
+		BUFFER out DATA_TYPE float SIZE 4 FILL 0
+		SAMPLER nearest
+		PIPELINE compute p
+		  ATTACH s
+		  BIND BUFFER picture AS combined_image_sampler SAMPLER nearest DESCRIPTOR_SET 0 BINDING 0
+		  BIND BUFFER out AS storage DESCRIPTOR_SET 0 BINDING 1
+		END
+		RUN p 1 1 1
+		EXPECT out IDX 0 TOLERANCE 1e-6 EQ 1 0 0.2 1
+		COPY picture TO copy
+		EXPECT copy IDX 0 0 SIZE 1 1 EQ_RGB 1 2 3
+		EXPECT copy EQ_HISTOGRAM_EMD_BUFFER black TOLERANCE `
+	// Red moves by 1 and by 255 of the 256 bins, so by half of them on average.
+	results := run(t, conform.Options{}, map[string]string{
+		"module.spv": string(module.SPIRV), "picture.png": string(picture), "near.amber": script + "0.5", "far.amber": script + "0.49",
+	})
+	if near, far := results["near.amber"], results["far.amber"]; near.Status != conform.Pass || !strings.Contains(far.Reason, "apart, got 0.5") {
+		t.Errorf("got %v and %v", near, far)
 	}
 }
 

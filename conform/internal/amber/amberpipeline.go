@@ -78,8 +78,8 @@ func (a *amberScript) bind(p *pipeline) {
 			d.samplers = append(d.samplers, lookUp(a.reader, "sampler", a.samplers))
 		}
 	} else {
-		for d.views = []view{{a.buffer(), 0, -1}}; a.more() && a.peek() != "AS"; {
-			d.views = append(d.views, view{a.buffer(), 0, -1})
+		for d.views = []view{wholeOf(a.buffer())}; a.more() && a.peek() != "AS"; {
+			d.views = append(d.views, wholeOf(a.buffer()))
 		}
 		a.expect("AS")
 		if a.accept("push_constant") {
@@ -96,9 +96,7 @@ func (a *amberScript) bind(p *pipeline) {
 		const isRange, isLevel = 2, 3
 		option := a.choose("OFFSET", "DESCRIPTOR_OFFSET", "DESCRIPTOR_RANGE", "BASE_MIP_LEVEL")
 		if option == isLevel {
-			if a.count() != 0 {
-				a.stop(harness.Needs("a view that starts at a later mip level"))
-			}
+			d.baseLevel = uint32(a.count())
 			continue
 		}
 		for i := range d.views {

@@ -54,7 +54,9 @@ func parseAmberScript(r *reader, script *Script) {
 			name := r.word()
 			r.expect("FROM")
 			declare(r, a.pipelines, name, a.pipeline(*lookUp(r, "pipeline", a.pipelines)))
-		case "STRUCT", "ACCELERATION_STRUCTURE", "DEBUG":
+		case "STRUCT":
+			declare(r, r.structs, r.word(), r.parseStruct())
+		case "ACCELERATION_STRUCTURE", "DEBUG":
 			r.stop(harness.Needs("the command %s", word))
 		case "REPEAT":
 			script.steps = append(script.steps, a.repeat())
@@ -74,7 +76,7 @@ func (a *amberScript) inlineText() *shader {
 
 func (a *amberScript) shader() {
 	stage, name, format := a.word(), a.word(), a.word()
-	lang := slices.Index([]string{glsl: "GLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX"}, format)
+	lang := slices.Index([]string{glsl: "GLSL", hlsl: "HLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX", binary: "SPIRV-BIN"}, format)
 	switch {
 	case stage != "compute" && stage != "multi":
 		a.stop(harness.Needs("a %s shader", stage))
@@ -89,6 +91,8 @@ func (a *amberScript) shader() {
 	switch {
 	case a.accept("FILE"):
 		sh.file = a.word()
+	case language(lang) == binary:
+		a.failf("SPIRV-BIN needs a FILE")
 	case a.accept("VIRTUAL_FILE"):
 		sh = *lookUp(a.reader, "virtual file", a.files)
 	default:
@@ -127,10 +131,7 @@ func (a *amberScript) command(word string) step {
 		from := a.buffer()
 		a.expect("TO")
 		to := a.buffer()
-		return check(a.line, func() error {
-			copy(to.bytes(), from.bytes())
-			return sameLayout(from, to)
-		})
+		return step{a.line, func(_ context.Context, s *harness.Session) error { return to.copyFrom(s, from) }}
 	}
 	a.failf("unknown command %q", word)
 	return step{}
@@ -156,12 +157,20 @@ func (a *amberScript) expectation() step {
 		tolerance := a.float()
 		return check(a.line, func() error { return closeBuffers(b, want, tolerance) })
 	case a.accept("EQ_HISTOGRAM_EMD_BUFFER"):
-		a.stop(harness.Needs("the comparison EQ_HISTOGRAM_EMD_BUFFER"))
+		want := a.buffer()
+		a.expect("TOLERANCE")
+		tolerance := a.float()
+		return check(a.line, func() error { return closeHistograms(b, want, tolerance) })
 	}
 	a.expect("IDX")
 	p := probe{buffer: b, t: b.t, offset: a.count()}
 	if a.atNumber() {
 		return a.expectColour(b, p.offset)
+	}
+	var startsAtValue bool
+	p.t, p.offset, startsAtValue = b.t.startingAt(p.offset)
+	if !startsAtValue {
+		a.failf("no member of %s starts there", b.name)
 	}
 	if a.accept("TOLERANCE") {
 		p.tolerances = a.tolerances()

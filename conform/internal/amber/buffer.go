@@ -2,10 +2,13 @@ package amber
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
+	"github.com/spirv2ll/spirv2ll/internal/picture"
 )
 
 // buffer is a buffer or an image.
@@ -47,13 +50,13 @@ func (b *buffer) bytes() []byte { return b.data[:b.size] }
 
 func (b *buffer) valueCount() int { return b.size / b.t.itemBytes() * b.t.itemValues() }
 
-func (b *buffer) value(i int) uint64 { return b.t.scalar.Load(b.data[b.t.offset(i):]) }
+func (b *buffer) value(i int) uint64 { return b.t.scalarOf(i).Load(b.data[b.t.offset(i):]) }
 
 // generate has each value computed from its index.
 func (b *buffer) generate(value func(i int) uint64) {
 	b.fill = func(*harness.Session) error {
 		for i := range b.valueCount() {
-			b.t.scalar.Store(b.data[b.t.offset(i):], value(i))
+			b.t.scalarOf(i).Store(b.data[b.t.offset(i):], value(i))
 		}
 		return nil
 	}
@@ -62,8 +65,9 @@ func (b *buffer) generate(value func(i int) uint64) {
 // parseBuffer reads what follows BUFFER.
 func (r *reader) parseBuffer() *buffer {
 	b := &buffer{name: r.word(), line: r.line, t: byteType}
-	if r.accept("FORMAT") { // it would take its size from a framebuffer or a picture
-		r.stop(harness.Needs("a graphics pipeline, for a buffer with no size"))
+	if r.accept("FORMAT") {
+		r.parseFormatted(b)
+		return b
 	}
 	r.expect("DATA_TYPE")
 	b.t = r.amberType()
@@ -80,6 +84,21 @@ func (r *reader) parseBuffer() *buffer {
 	}
 	r.parseContents(b)
 	return b
+}
+
+// parseFormatted reads the rest of a BUFFER that takes its size from a file, or from a COPY.
+func (r *reader) parseFormatted(b *buffer) {
+	b.t = r.amberType()
+	for r.more() {
+		switch {
+		case r.accept("MIP_LEVELS"):
+			b.shape.Levels = uint32(r.count())
+		case r.accept("SAMPLES"):
+			b.shape.Samples = uint32(r.count())
+		default:
+			r.parseContents(b)
+		}
+	}
 }
 
 // parseImage reads what follows IMAGE.
@@ -117,7 +136,7 @@ func (r *reader) parseContents(b *buffer) {
 	scalar := b.t.scalar
 	switch word := r.word(); word {
 	case "DATA":
-		values := r.data(scalar, r.wordsToEnd())
+		values := r.data(b.t, 0, r.wordsToEnd())
 		if size := b.t.bytes(len(values)); b.size != 0 && b.shape.Levels <= 1 && size != b.size {
 			r.failf("the data has %d bytes, and %s %d", size, b.name, b.size)
 		} else {
@@ -125,10 +144,14 @@ func (r *reader) parseContents(b *buffer) {
 		}
 		b.fill = func(*harness.Session) error { b.t.store(b.data, values); return nil }
 	case "FILL":
-		if bits := r.datum(scalar, r.word()); bits != 0 {
-			b.generate(func(int) uint64 { return bits })
+		item := r.data(b.t, 0, slices.Repeat([]string{r.word()}, b.t.itemValues()))
+		if slices.Max(item) != 0 {
+			b.generate(func(i int) uint64 { return item[i%len(item)] })
 		}
 	case "SERIES_FROM":
+		if b.t.record != nil {
+			r.failf("a series is of one type of number, not of a STRUCT")
+		}
 		if scalar.IsFloat() {
 			next := r.float()
 			r.expect("INC_BY")
@@ -142,7 +165,10 @@ func (r *reader) parseContents(b *buffer) {
 		b.generate(func(i int) uint64 { return start + uint64(i)*step })
 	case "FILE":
 		if r.peek() != "TEXT" && r.peek() != "BINARY" {
-			r.stop(harness.Needs("a buffer that is loaded from a picture"))
+			r.accept("PNG")
+			name := r.word()
+			b.fill = func(s *harness.Session) error { return b.loadPicture(s, name) }
+			return
 		}
 		isText, name := r.word() == "TEXT", r.word()
 		b.fill = func(s *harness.Session) error { return b.load(s, name, isText) }
@@ -158,10 +184,10 @@ func (b *buffer) load(s *harness.Session, name string, isText bool) error {
 		return err
 	}
 	if isText {
-		r := newReader(strings.TrimPrefix(string(data), "\ufeff"))
+		r := newReader(string(textfile.Decode(data)))
 		var values []uint64
 		for r.statement() {
-			values = append(values, r.data(b.t.scalar, r.rest())...)
+			values = append(values, r.data(b.t, len(values), r.rest())...)
 		}
 		if r.err != nil {
 			return fmt.Errorf("%s: %w", name, r.err)
@@ -173,4 +199,45 @@ func (b *buffer) load(s *harness.Session, name string, isText bool) error {
 	err = b.reserve(s, b.size)
 	copy(b.data, data)
 	return err
+}
+
+// loadPicture makes the buffer an image with a picture's size, and its colours in level 0.
+func (b *buffer) loadPicture(s *harness.Session, name string) error {
+	data, err := s.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	colours, err := datafile.DecodePNG(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	format, err := abi.FormatNamed(b.t.format)
+	if err != nil {
+		return fmt.Errorf("%s needs a FORMAT to hold a picture: %w", b.name, err)
+	}
+	texels, err := picture.Texels(colours, format)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	b.shape.Width, b.shape.Height = uint32(colours.Shape[1]), uint32(colours.Shape[0])
+	size, err := b.shape.Bytes(format)
+	if err != nil {
+		return err
+	}
+	b.size = int(size)
+	err = b.reserve(s, b.size)
+	copy(b.data, texels.Data)
+	return err
+}
+
+// copyFrom takes another buffer's contents, and its size too if b has none.
+func (b *buffer) copyFrom(s *harness.Session, from *buffer) error {
+	if b.size == 0 {
+		b.size, b.shape = from.size, from.shape
+	}
+	if err := b.reserve(s, b.size); err != nil {
+		return err
+	}
+	copy(b.bytes(), from.bytes())
+	return sameLayout(from, b)
 }

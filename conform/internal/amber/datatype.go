@@ -10,12 +10,15 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
 
-// dataType is the layout of a buffer's items: scalars, vectors, matrices or texels.
+// dataType is the layout of a buffer's items: scalars, vectors, matrices, structs or texels.
 type dataType struct {
 	scalar        datafile.Type
 	rows, columns int
 	columnBytes   int
 	format        string // of the items as texels, or empty
+	// A STRUCT is one column, whose values are counted from its slot numbered first.
+	record *record
+	first  int
 }
 
 // byteType stands in until a buffer has a type, and after an error.
@@ -47,14 +50,27 @@ func (t dataType) itemValues() int { return t.rows * t.columns }
 func (t dataType) itemBytes() int  { return t.columnBytes * t.columns }
 
 // offset is where the value numbered i lies.
-func (t dataType) offset(i int) int { return i/t.rows*t.columnBytes + i%t.rows*t.scalar.Size() }
+func (t dataType) offset(i int) int {
+	if t.record != nil {
+		return (t.first+i)/t.rows*t.columnBytes + t.record.slots[(t.first+i)%t.rows].offset
+	}
+	return i/t.rows*t.columnBytes + i%t.rows*t.scalar.Size()
+}
+
+// scalarOf is the type of the value numbered i.
+func (t dataType) scalarOf(i int) datafile.Type {
+	if t.record != nil {
+		return t.record.slots[(t.first+i)%t.rows].scalar
+	}
+	return t.scalar
+}
 
 // bytes is the size of the whole items that hold n values.
 func (t dataType) bytes(n int) int { return (n + t.itemValues() - 1) / t.itemValues() * t.itemBytes() }
 
 func (t dataType) store(data []byte, values []uint64) {
 	for i, bits := range values {
-		t.scalar.Store(data[t.offset(i):], bits)
+		t.scalarOf(i).Store(data[t.offset(i):], bits)
 	}
 }
 
@@ -86,6 +102,9 @@ func scalarNamed(name string) datafile.Type {
 // amberType reads a type of AmberScript, such as vec3<float> or R8G8_UNORM, and its layout.
 func (r *reader) amberType() dataType {
 	name, isArray := strings.CutSuffix(r.word(), "[]")
+	if s := r.structs[name]; s != nil {
+		return r.structType(s)
+	}
 	t := byteType
 	outer, inner, composite := strings.Cut(strings.TrimSuffix(name, ">"), "<")
 	switch scalar := scalarNamed(inner); {

@@ -2,12 +2,14 @@ package amber
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/picture"
 )
 
 // relation is how a value must stand to the expected one.
@@ -33,21 +35,31 @@ type probe struct {
 	relation   relation
 	tolerances []harness.Tolerance // by component; the last serves the rest
 	want       []uint64
-	// wide is the type of want. Halves are compared as floats when there is a
-	// tolerance, so that rounding the expected value does not move the interval.
-	wide datafile.Type
+}
+
+// wantedType is the type of an expected value. Halves are compared as floats when there is a
+// tolerance, so that rounding the expected value does not move the interval.
+func (p probe) wantedType(i int) datafile.Type {
+	if p.t.scalarOf(i) == datafile.F16 && p.tolerances != nil {
+		return datafile.F32
+	}
+	return p.t.scalarOf(i)
+}
+
+func (p probe) tolerance(i int) (tolerance harness.Tolerance) {
+	switch n := len(p.tolerances); {
+	case n > 0:
+		return p.tolerances[min(i%p.t.rows, n-1)]
+	case p.t.scalarOf(i) == datafile.F64 && p.relation <= notEqual:
+		return equalDoubles
+	}
+	return tolerance
 }
 
 // expectValues reads the rest of the statement as the values that p is to find.
 func (r *reader) expectValues(p probe) step {
-	if p.wide = p.t.scalar; p.wide == datafile.F16 && p.tolerances != nil {
-		p.wide = datafile.F32
-	}
-	if p.wide == datafile.F64 && p.tolerances == nil && p.relation <= notEqual {
-		p.tolerances = []harness.Tolerance{equalDoubles}
-	}
 	for r.more() {
-		p.want = append(p.want, r.value(p.wide, r.word()))
+		p.want = append(p.want, r.value(p.wantedType(len(p.want)), r.word()))
 	}
 	if len(p.want) == 0 {
 		r.failf("there is no value to expect")
@@ -56,23 +68,19 @@ func (r *reader) expectValues(p probe) step {
 }
 
 func (p probe) check() error {
-	scalar := p.t.scalar
-	if end := p.offset + p.t.offset(len(p.want)-1) + scalar.Size(); end > p.buffer.size {
+	last := len(p.want) - 1
+	if end := p.offset + p.t.offset(last) + p.t.scalarOf(last).Size(); end > p.buffer.size {
 		return fmt.Errorf("the values end at byte %d, and %s has %d", end, p.buffer.name, p.buffer.size)
 	}
 	var wrong harness.Mismatches
 	for i, want := range p.want {
-		at := p.offset + p.t.offset(i)
+		at, scalar, wide, tolerance := p.offset+p.t.offset(i), p.t.scalarOf(i), p.wantedType(i), p.tolerance(i)
 		got := scalar.Load(p.buffer.data[at:])
-		if p.wide != scalar {
-			got = p.wide.Round(scalar.Float(got))
+		if wide != scalar {
+			got = wide.Round(scalar.Float(got))
 		}
-		var tolerance harness.Tolerance
-		if n := len(p.tolerances); n > 0 {
-			tolerance = p.tolerances[min(i%p.t.rows, n-1)]
-		}
-		same := tolerance.Accepts(p.wide, got, want)
-		order, ordered := harness.Order(p.wide, got, want)
+		same := tolerance.Accepts(wide, got, want)
+		order, ordered := harness.Order(wide, got, want)
 		holds := [...]bool{
 			equal: same, notEqual: !same, less: ordered && order < 0, lessOrEqual: ordered && order <= 0,
 			greater: ordered && order > 0, greaterOrEqual: ordered && order >= 0,
@@ -80,7 +88,7 @@ func (p probe) check() error {
 		if !holds[p.relation] {
 			words := [...]string{"", "not ", "below ", "at most ", "above ", "at least "}
 			wrong.Add("%s, index %d (byte %d): expected %s%s%v, got %s",
-				p.buffer.name, i, at, words[p.relation], p.wide.Format(want), tolerance, p.wide.Format(got))
+				p.buffer.name, i, at, words[p.relation], wide.Format(want), tolerance, wide.Format(got))
 		}
 	}
 	return wrong.Err(len(p.want))
@@ -121,11 +129,38 @@ func closeBuffers(got, want *buffer, tolerance float64) error {
 	}
 	var sum float64
 	for i := range got.valueCount() {
-		difference := got.t.scalar.Float(got.value(i)) - got.t.scalar.Float(want.value(i))
+		difference := got.t.scalarOf(i).Float(got.value(i)) - got.t.scalarOf(i).Float(want.value(i))
 		sum += difference * difference
 	}
 	if rms := math.Sqrt(sum / float64(got.valueCount())); rms > tolerance || math.IsNaN(rms) {
 		return fmt.Errorf("%s against %s: expected a root mean square error of at most %g, got %g", got.name, want.name, tolerance, rms)
+	}
+	return nil
+}
+
+// closeHistograms compares the earth mover's distance between the histograms of each channel, from 0 to 1.
+func closeHistograms(got, want *buffer, tolerance float64) error {
+	if err := sameLayout(got, want); err != nil {
+		return err
+	}
+	const channels, bins = 4, 256
+	if got.t.scalar != datafile.U8 || got.t.itemValues() != channels || got.t.itemBytes() != channels || got.size == 0 {
+		return fmt.Errorf("histograms are of four channels of 8 bits, which %s does not have", got.name)
+	}
+	var surplus [channels][bins]int
+	for i := range got.size {
+		surplus[i%channels][got.data[i]]++
+		surplus[i%channels][want.data[i]]--
+	}
+	for c := range surplus {
+		carried, work := 0, 0.0
+		for _, n := range surplus[c] {
+			carried += n
+			work += math.Abs(float64(carried))
+		}
+		if distance := work / float64(got.size/channels) / bins; distance > tolerance {
+			return fmt.Errorf("%s against %s, channel %d: expected histograms at most %g apart, got %g", got.name, want.name, c, tolerance, distance)
+		}
 	}
 	return nil
 }
@@ -148,20 +183,20 @@ func (r *reader) expectColour(b *buffer, x int) step {
 			}
 		}
 	}
-	format, err := abi.FormatNamed(b.t.format)
-	switch {
-	case err != nil || width == 0 || height == 0 || x+width > int(b.shape.Width) || y+height > int(max(b.shape.Height, 1)):
-		r.failf("the rectangle is not inside an image")
-	case format.Numeric != abi.Unorm && !b.t.scalar.IsFloat() || b.shape.Samples > 1:
-		r.stop(harness.Needs("colours to be read from %s with %d samples", b.t.format, max(b.shape.Samples, 1)))
+	if b.shape.Samples > 1 {
+		r.failf("%s has several samples for each colour", b.name)
 	}
 	return check(r.line, func() error {
+		format, err := abi.FormatNamed(b.t.format)
+		if err != nil || width == 0 || height == 0 || x+width > int(b.shape.Width) || y+height > int(max(b.shape.Height, 1)) {
+			return errors.New("the rectangle is not inside an image")
+		}
 		var wrong harness.Mismatches
 		for i := range width * height {
 			column, row := x+i%width, y+i/width
-			texel := b.data[(row*int(b.shape.Width)+column)*b.t.itemBytes():]
+			colour := picture.Decode(format, b.data[(row*int(b.shape.Width)+column)*b.t.itemBytes():])
 			for c, w := range want {
-				got, tolerance := channel(b.t.scalar, format, texel, c), tolerances[min(c, len(tolerances)-1)]
+				got, tolerance := colour[c], tolerances[min(c, len(tolerances)-1)]
 				if !tolerance.Accepts(datafile.F64, math.Float64bits(got), math.Float64bits(w)) {
 					wrong.Add("%s, texel %d,%d, channel %c: expected %.4g, got %.4g", b.name, column, row, "RGBA"[c], w*math.MaxUint8, got*math.MaxUint8)
 				}
@@ -169,18 +204,4 @@ func (r *reader) expectColour(b *buffer, x int) step {
 		}
 		return wrong.Err(width * height * len(want))
 	})
-}
-
-// channel returns one channel of a texel of floats or of unsigned normalised integers.
-func channel(scalar datafile.Type, format *abi.Format, texel []byte, index int) float64 {
-	c, wordBits := format.Channels[index], uint32(8*scalar.Size())
-	if c.Bits == 0 {
-		return float64(index / 3) // no colour, and opaque
-	}
-	word := scalar.Load(texel[c.Offset/wordBits*wordBits/8:])
-	if scalar.IsFloat() {
-		return scalar.Float(word)
-	}
-	most := uint64(1)<<c.Bits - 1
-	return float64(word>>(c.Offset%wordBits)&most) / float64(most)
 }

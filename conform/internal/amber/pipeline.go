@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -19,8 +20,10 @@ type language uint8
 
 const (
 	glsl language = iota
+	hlsl
 	assembly
 	hexadecimal
+	binary
 )
 
 // shader is a compute shader's source.
@@ -52,6 +55,12 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 		return append([]byte(header), text...), nil
 	case hexadecimal:
 		return decodeHex(string(text))
+	case binary:
+		return text, nil
+	}
+	frontEnd := toolchain.GLSL
+	if sh.language == hlsl {
+		frontEnd = toolchain.HLSL
 	}
 	// A suite may give the version on Amber's command line, so one that the script
 	// does not state is the oldest that the shader compiles for.
@@ -62,7 +71,8 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 	var out toolchain.Output
 	var err error
 	for _, env := range envs {
-		if out, err = toolchain.GLSL(ctx, toolchain.Source{Text: text, IncludeDir: s.Dir}, "comp", env); err == nil {
+		out, err = frontEnd(ctx, toolchain.Source{Text: text, IncludeDir: s.Dir}, "comp", env)
+		if err == nil {
 			break
 		}
 	}
@@ -101,7 +111,8 @@ type pipeline struct {
 type descriptor struct {
 	set, binding uint32
 	kind         compute.Kind
-	asTexels     bool // a texel buffer
+	asTexels     bool   // a texel buffer
+	baseLevel    uint32 // of an image
 	views        []view
 	samplers     []*compute.Sampler // one for each element, or one for all views
 }
@@ -112,6 +123,8 @@ type view struct {
 	offset int
 	length int // or -1 for the rest
 }
+
+func wholeOf(b *buffer) view { return view{buffer: b, length: -1} }
 
 // bind adds a descriptor, in place of any that has its set and binding.
 func (p *pipeline) bind(d descriptor) {
@@ -241,12 +254,12 @@ func (d *descriptor) resource(leastBytes int) (compute.Resource, error) {
 		if length < 0 || v.offset+length > v.size {
 			return compute.Resource{}, fmt.Errorf("binding %d:%d reaches past the %d bytes of %s", d.set, d.binding, v.size, v.name)
 		}
-		r := compute.Buffer(v.data[v.offset : v.offset+max(length, leastBytes)])
-		image := compute.Image{Format: v.t.format, Texels: r}
-		if shape := v.shape; !d.asTexels {
-			image.Width, image.Height, image.Depth = shape.Width, shape.Height, shape.Depth
-			image.Levels, image.Samples = shape.Levels, shape.Samples
+		data := v.data[v.offset : v.offset+max(length, leastBytes)]
+		image, err := d.image(v, data)
+		if err != nil {
+			return compute.Resource{}, err
 		}
+		r := compute.Buffer(data)
 		switch d.kind {
 		case compute.KindImage:
 			r = image.Resource()
@@ -256,4 +269,25 @@ func (d *descriptor) resource(leastBytes int) (compute.Resource, error) {
 		elements = append(elements, r)
 	}
 	return compute.Array(elements...), nil
+}
+
+// image returns a view's texels from the descriptor's base level on.
+func (d *descriptor) image(v view, data []byte) (compute.Image, error) {
+	image := compute.Image{Format: v.t.format, Texels: compute.Buffer(data)}
+	if d.asTexels {
+		return image, nil
+	}
+	shape, base := v.shape, d.baseLevel
+	image.Width, image.Height, image.Depth = shape.Width, shape.Height, shape.Depth
+	image.Levels, image.Samples = shape.Levels, shape.Samples
+	if base == 0 {
+		return image, nil
+	}
+	offsets, err := shape.LevelOffsets(&abi.Format{Name: v.t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(v.t.itemBytes())}})
+	if err != nil || base >= shape.Levels || offsets[base] > uint64(len(data)) {
+		return image, fmt.Errorf("%s has no mip level %d", v.name, base)
+	}
+	image.Width, image.Height, image.Depth = max(shape.Width>>base, 1), max(shape.Height>>base, 1), max(shape.Depth>>base, 1)
+	image.Levels, image.Texels = shape.Levels-base, compute.Buffer(data[offsets[base]:])
+	return image, nil
 }

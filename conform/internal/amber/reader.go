@@ -19,10 +19,12 @@ type reader struct {
 	line  int      // the number of the line on which the statement starts
 	words []string // what is left of the statement
 	err   error
+
+	structs map[string]*structure
 }
 
 func newReader(text string) *reader {
-	return &reader{lines: strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
+	return &reader{structs: map[string]*structure{}, lines: strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
 }
 
 func (r *reader) stop(err error) {
@@ -154,10 +156,10 @@ func (r *reader) datum(t datafile.Type, word string) uint64 {
 	return r.value(t, word)
 }
 
-func (r *reader) data(t datafile.Type, words []string) []uint64 {
+func (r *reader) data(t dataType, first int, words []string) []uint64 {
 	values := make([]uint64, len(words))
 	for i, word := range words {
-		values[i] = r.datum(t, word)
+		values[i] = r.datum(t.scalarOf(first+i), word)
 	}
 	return values
 }

@@ -127,7 +127,7 @@ func (v *vkScript) buffer(create bool) *buffer {
 			v.failf("%s has no buffer", b.name)
 		}
 		v.buffers[key] = b
-		v.pipeline.bind(descriptor{set: key[0], binding: key[1], kind: compute.KindBuffer, views: []view{{b, 0, -1}}})
+		v.pipeline.bind(descriptor{set: key[0], binding: key[1], kind: compute.KindBuffer, views: []view{wholeOf(b)}})
 	}
 	return v.buffers[key]
 }
@@ -135,7 +135,7 @@ func (v *vkScript) buffer(create bool) *buffer {
 // write reads an offset and values. A buffer is as long as all that is written to it.
 func (v *vkScript) write(b *buffer, t dataType) {
 	offset := v.count()
-	values := v.data(t.scalar, v.rest())
+	values := v.data(t, 0, v.rest())
 	if len(values) == 0 || len(values)%t.itemValues() != 0 {
 		v.failf("expected a multiple of %d values, not %d", t.itemValues(), len(values))
 	}

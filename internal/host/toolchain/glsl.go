@@ -25,6 +25,15 @@ func GLSLStage(path string) (stage string, ok bool) {
 // GLSL compiles a shader. env is a target environment as SPIRV-Tools spells
 // it, such as spv1.3 or vulkan1.1spv1.4.
 func GLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
+	return runGlslang(ctx, source, stage, env)
+}
+
+// HLSL is like GLSL, for a shader in HLSL whose entry point is main.
+func HLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
+	return runGlslang(ctx, source, stage, env, "-D", "-e", "main")
+}
+
+func runGlslang(ctx context.Context, source Source, stage, env string, language ...string) (Output, error) {
 	vulkan, spirv, ok := SplitEnvironment(env)
 	if !ok {
 		return Output{}, fmt.Errorf("unknown target environment %q", env)
@@ -34,6 +43,7 @@ func GLSL(ctx context.Context, source Source, stage, env string) (Output, error)
 		return Output{}, err
 	}
 	options := []string{"-V", "--quiet", "-S", stage, "--target-env", "vulkan" + vulkan, "--target-env", "spirv" + spirv}
+	options = append(options, language...)
 	if source.Debug {
 		options = append(options, "-gV")
 	}
