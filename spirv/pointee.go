@@ -1,14 +1,22 @@
 package spirv
 
-// pointerFlow follows pointers through casts, calls and the variables of unoptimised code.
+import "slices"
+
+// pointerFlow follows pointers and images through casts, calls and the variables of unoptimised code.
 type pointerFlow struct {
 	m *Module
 	// next holds the ids that a value goes to as it is. A variable stands for its contents.
 	next map[ID][]ID
+	// moved holds the pointers that may be a value with an offset added.
+	moved map[ID][]ID
+	// escapes marks the values that go where they cannot be followed.
+	escapes map[ID]bool
+	// texels holds the types that are read from an image, or written to it.
+	texels map[ID][]ID
 }
 
 func newPointerFlow(m *Module) *pointerFlow {
-	f := &pointerFlow{m: m, next: map[ID][]ID{}}
+	f := &pointerFlow{m: m, next: map[ID][]ID{}, moved: map[ID][]ID{}, escapes: map[ID]bool{}, texels: map[ID][]ID{}}
 	link := func(from, to ID) {
 		if from != 0 && to != 0 {
 			f.next[from] = append(f.next[from], to)
@@ -16,12 +24,21 @@ func newPointerFlow(m *Module) *pointerFlow {
 	}
 	for i := range m.Instructions {
 		switch in := &m.Instructions[i]; in.Op {
-		case OpBitcast, OpCopyObject, OpPtrCastToGeneric:
+		case OpBitcast, OpCopyObject, OpPtrCastToGeneric, OpSampledImage:
 			if f.variableAt(in.id(0)) == 0 {
 				link(in.id(0), in.Result)
 			}
 		case OpStore:
 			link(in.id(1), f.variableAt(in.id(0)))
+			f.escapes[in.id(1)] = f.escapes[in.id(1)] || f.variableAt(in.id(0)) == 0
+		case OpPtrAccessChain, OpInBoundsPtrAccessChain, OpPhi, OpSelect:
+			for _, operand := range in.Operands {
+				f.moved[ID(operand)] = append(f.moved[ID(operand)], in.Result)
+			}
+		case OpImageRead, OpImageSampleExplicitLod:
+			f.texels[in.id(0)] = append(f.texels[in.id(0)], in.Type)
+		case OpImageWrite:
+			f.texels[in.id(0)] = append(f.texels[in.id(0)], m.def(in.id(2)).Type)
 		case OpLoad:
 			link(f.variableAt(in.id(0)), in.Result)
 		case OpFunctionCall:
@@ -33,6 +50,13 @@ func newPointerFlow(m *Module) *pointerFlow {
 				if parameter.Op == OpFunctionParameter {
 					link(ID(args[0]), parameter.Result)
 					args = args[1:]
+				}
+			}
+		case OpConstant, OpVariable, OpFunction, OpPtrEqual, OpPtrNotEqual:
+		default:
+			if in.Type != 0 || in.Op == OpReturnValue || in.Op == OpCopyMemory || in.Op == OpCopyMemorySized || in.Op == OpAtomicStore {
+				for _, operand := range in.Operands {
+					f.escapes[ID(operand)] = true
 				}
 			}
 		}
@@ -54,9 +78,6 @@ func (f *pointerFlow) variableAt(pointer ID) ID {
 
 // pointeeOf returns the one type that a pointer to bytes is seen to point to, or 0.
 func (f *pointerFlow) pointeeOf(parameter *Instruction) (found ID) {
-	if f.typedPointee(parameter) != 0 {
-		return 0
-	}
 	seen := map[ID]bool{}
 	for work := []ID{parameter.Result}; len(work) > 0; work = work[1:] {
 		if seen[work[0]] {
@@ -70,6 +91,46 @@ func (f *pointerFlow) pointeeOf(parameter *Instruction) (found ID) {
 			return 0
 		default:
 			found = pointee
+		}
+	}
+	return found
+}
+
+// reached lists a value and all that it goes to.
+func reached(from ID, edges ...map[ID][]ID) []ID {
+	list, seen := []ID{from}, map[ID]bool{from: true}
+	for i := 0; i < len(list); i++ {
+		for _, e := range edges {
+			for _, to := range e[list[i]] {
+				if !seen[to] {
+					seen[to], list = true, append(list, to)
+				}
+			}
+		}
+	}
+	return list
+}
+
+// staysBytes reports whether all the uses of a pointer to bytes are known, and none takes it for another type.
+func (f *pointerFlow) staysBytes(parameter *Instruction) bool {
+	return !slices.ContainsFunc(reached(parameter.Result, f.next, f.moved), func(id ID) bool {
+		value := f.m.def(id)
+		return value.Op != OpVariable && (f.escapes[id] || f.typedPointee(value) != 0)
+	})
+}
+
+// texelOf returns the one scalar type that is read from an image or written to it, or 0.
+func (f *pointerFlow) texelOf(parameter *Instruction) (found ID) {
+	for _, image := range reached(parameter.Result, f.next) {
+		for _, texel := range f.texels[image] {
+			t := f.m.def(texel)
+			if t.Op == OpTypeVector {
+				t = f.m.def(t.id(0))
+			}
+			if found != 0 && f.m.def(found).Op != t.Op {
+				return 0
+			}
+			found = t.Result
 		}
 	}
 	return found

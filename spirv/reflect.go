@@ -13,7 +13,8 @@ type ReflectOptions struct {
 	// Specs replaces the defaults of specialization constants.
 	Specs []SpecValue
 	// InferPointees describes a kernel's pointer to bytes by the one type that the code casts it to, if its
-	// alignment shows that it never was one to bytes. LLVM's SPIR-V back end declares most pointers so.
+	// alignment shows that it never was one to bytes. LLVM's SPIR-V back end declares most pointers so. One whose
+	// type stays unknown then points to an opaque type. A kernel's image gets the type that its texels are used as.
 	InferPointees bool
 }
 
@@ -354,10 +355,8 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 	case t.Op == OpTypePointer && has(FunctionParameterAttributeByVal):
 		a.Type = r.layout(t.id(1), placement{})
 	case t.Op.isPointerType():
-		if alignment, _ := r.notes.value(parameter.Result, DecorationAlignment); r.flow != nil && alignment > 1 {
-			if pointee := r.flow.pointeeOf(parameter); pointee != 0 {
-				a.Type.Element = r.layout(pointee, placement{behindPointer: true})
-			}
+		if r.flow != nil && r.flow.typedPointee(parameter) == 0 {
+			a.Type.Element = r.inferPointee(parameter, a.Type.Element)
 		}
 		untouched := has(FunctionParameterAttributeNoReadWrite)
 		constant := has(FunctionParameterAttributeNoWrite) || StorageClass(t.Operands[0]) == StorageClassUniformConstant
@@ -366,5 +365,22 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 		qualifier := AccessQualifier(t.Operands[len(t.Operands)-1])
 		a.Access = accessOf(qualifier != AccessQualifierWriteOnly, qualifier != AccessQualifierReadOnly)
 	}
+	if r.flow != nil && a.Type.Kind == DataImage {
+		if texel := r.flow.texelOf(parameter); texel != 0 {
+			a.Type.Element = r.layout(texel, placement{})
+		}
+	}
 	return a
+}
+
+// inferPointee returns what a parameter that is declared as a pointer to bytes points to.
+func (r *reflector) inferPointee(parameter *Instruction, declared *DataType) *DataType {
+	alignment, _ := r.notes.value(parameter.Result, DecorationAlignment)
+	switch pointee := r.flow.pointeeOf(parameter); {
+	case alignment > 1 && pointee != 0:
+		return r.layout(pointee, placement{behindPointer: true})
+	case alignment <= 1 && r.flow.staysBytes(parameter):
+		return declared
+	}
+	return &DataType{Kind: DataOpaque, Name: "Void"}
 }

@@ -64,11 +64,10 @@ func Of(t *spirv.DataType, inKernel bool) *Layout {
 	return l
 }
 
-// Behind returns the layout of the memory that a pointer leads to. It is nil for a
-// kernel's pointer to bytes, which may stand for anything.
+// Behind returns the layout of the memory that a pointer leads to. It is nil if that is unknown.
 func Behind(pointer *spirv.DataType, inKernel bool) *Layout {
 	switch t := pointer.Element; {
-	case t == nil || t.Kind == spirv.DataOpaque || inKernel && t.Kind == spirv.DataScalar && t.Size == 1:
+	case t == nil || t.Kind == spirv.DataOpaque:
 		return nil
 	case t.Size == 0 || !inKernel && t.Kind == spirv.DataStruct:
 		return Of(t, inKernel)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -52,12 +53,20 @@ func (s *Set) firstDeclared(p place) *layout.Layout {
 	return nil
 }
 
-// sampledType returns the name of the type that a shader reads from an image, such as f32, or "".
-func (s *Set) sampledType(p place) string {
+// sampledType returns the type that an image's texels are used as, or 0. A kernel's integers take the sign of the data.
+func (s *Set) sampledType(p place, pieces []piece) datafile.Type {
 	for _, t := range s.declaredTypes(p) {
-		if t.Kind == spirv.DataImage && t.Element.Kind == spirv.DataScalar {
-			return t.Element.Name
+		for t.Kind == spirv.DataArray {
+			t = t.Element
 		}
+		if t.Kind != spirv.DataImage || t.Element.Kind != spirv.DataScalar {
+			continue
+		}
+		sampled := datafile.ParseType(t.Element.Name)
+		if s.Params[p.param].Arg >= 0 && !sampled.IsFloat() && len(pieces) > 0 && pieces[0].Type != 0 {
+			return sampled.WithSign(pieces[0].Type.IsSigned() || pieces[0].Type.IsFloat())
+		}
+		return sampled
 	}
-	return ""
+	return 0
 }

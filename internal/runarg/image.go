@@ -42,8 +42,8 @@ func parseImage(text string) (*compute.Image, error) {
 }
 
 // fitTexels completes the image from the first piece of its texels, and converts them all
-// to its format. sampled is the type that the shader reads, or empty.
-func (s *source) fitTexels(pieces []piece, sampled string) (_ []piece, err error) {
+// to its format. sampled is the type that the shader reads, or 0.
+func (s *source) fitTexels(pieces []piece, sampled datafile.Type) (_ []piece, err error) {
 	image := s.image
 	var first datafile.Array
 	if len(pieces) > 0 {
@@ -57,7 +57,7 @@ func (s *source) fitTexels(pieces []piece, sampled string) (_ []piece, err error
 		return nil, fmt.Errorf("the image is %d texels wide, and the picture %d", image.Width, first.Shape[1])
 	}
 	if image.Format == "" && len(pieces) == 1 {
-		image.Format = formatOf(first, datafile.ParseType(sampled))
+		image.Format = formatOf(first, sampled)
 	}
 	if image.Format == "" {
 		return nil, syntax("it is an image; give a picture, or a format and size as in image:rgba8,640x480+SOURCE")
@@ -65,6 +65,9 @@ func (s *source) fitTexels(pieces []piece, sampled string) (_ []piece, err error
 	s.format, err = abi.FormatNamed(image.Format)
 	if err != nil {
 		return nil, SyntaxError(err.Error())
+	}
+	if sampled != 0 && sampled.IsFloat() == picture.IsInteger(s.format) {
+		return nil, fmt.Errorf("its texels are used as %v, which those of %s are not", sampled, s.format.Name)
 	}
 	for i := range pieces {
 		pieces[i].Array, err = picture.Texels(pieces[i].Array, s.format)

@@ -56,7 +56,7 @@ func (s *Set) load(at place, text string) (*source, error) {
 		out.image = new(compute.Image)
 	}
 	if out.image != nil {
-		pieces, err = out.fitTexels(pieces, s.sampledType(at))
+		pieces, err = out.fitTexels(pieces, s.sampledType(at, pieces))
 	} else {
 		pieces, err = s.fit(at, pieces)
 	}

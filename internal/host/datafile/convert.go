@@ -37,7 +37,7 @@ type Conversion struct {
 func (a Array) ConversionTo(target Target) (Conversion, error) {
 	from, to := a.Type, target.Type
 	if target.Signless && !to.IsFloat() {
-		to = to.withSign(from.IsSigned() || from.IsFloat())
+		to = to.WithSign(from.IsSigned() || from.IsFloat())
 	}
 	c := Conversion{From: from, To: to, signless: target.Signless, meaning: a.Meaning}
 	isNarrow := from.Size() <= 2 && from.Size() < to.Size()
@@ -55,7 +55,8 @@ func (a Array) ConversionTo(target Target) (Conversion, error) {
 	return c, nil
 }
 
-func (t Type) withSign(signed bool) Type {
+// WithSign returns the signed or the unsigned integer type of the same size.
+func (t Type) WithSign(signed bool) Type {
 	switch {
 	case signed && !t.IsSigned():
 		return t - U8 + I8
