@@ -11,6 +11,8 @@ import (
 
 // Open loads a library by path, or by name from the system's search path.
 func Open(path string) (Library, error) {
+	runtime.LockOSThread() // the cause of a failure is kept for each thread
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_LOCAL)
 	return Library{handle}, err
 }
