@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,9 +54,7 @@ func (l *fileLedger) claim(outputs ...string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	paths, err := l.realPaths(outputs)
-	for real, name := range paths {
-		l.written[real] = name
-	}
+	maps.Copy(l.written, paths)
 	return err
 }
 
@@ -84,7 +83,7 @@ func (l *fileLedger) realPaths(outputs []string) (map[string]string, error) {
 func (l *fileLedger) checkReplaceable(name string, outputs []string) error {
 	info, err := os.Stat(name)
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // nothing is there to replace, or writing will say what is wrong
 	}
 	for _, input := range l.inputs {
 		if os.SameFile(input.info, info) {

@@ -101,7 +101,7 @@ func (l *Layout) fitEach(a datafile.Array, offset int) (datafile.Array, error) {
 	}
 	fitted := datafile.Array{Type: f.last, Shape: a.Shape, Data: f.out}
 	if f.spreads {
-		fitted.Data = append(f.out, make([]byte, (run.stride-len(f.out)%run.stride)%run.stride)...)
+		fitted.Data = append(fitted.Data, make([]byte, (run.stride-len(f.out)%run.stride)%run.stride)...)
 		fitted.Shape = []int{len(fitted.Data) / run.stride, run.stride / f.last.Size()}
 	}
 	if size, _ := datafile.ShapeBytes(fitted.Type, fitted.Shape); f.isMixed || size != len(fitted.Data) {

@@ -19,7 +19,7 @@ const (
 	Bits             // never converted
 )
 
-// RawPrefix, before a source, passes its bits as they are.
+// RawPrefix stands before a source whose bits are passed as they are.
 const RawPrefix = "raw:"
 
 // MaxBytes is the size of the largest array.
