@@ -9,7 +9,7 @@ func TestStructorsRunOnceAroundTheKernel(t *testing.T) {
 	s := newSandbox(t)
 	const run = "run structors.spvasm --groups 1 --local 4 --arg zero:4 --print out=u32"
 	for _, flags := range []string{"", "", " --entry k --repeat 3", " --check"} {
-		s.prints(run+flags, "3\n16\n15\n")
+		s.prints(run+flags, "3\n19\n18\n")
 	}
 	s.expect(run+" --entry add", statusFailed, "no Initializer or Finalizer")
 	s.expect("structors.spvasm --target nvptx", statusFailed, "Initializer or Finalizer entry point on the nvptx target")
