@@ -9,7 +9,7 @@ import (
 // layers lists the folders from the bottom up, as docs/architecture.md does. A
 // package imports only from its own folder and from earlier layers.
 var layers = [][]string{
-	{"grammar", "llvmgen", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem", "internal/pool",
+	{"grammar", "llvmgen", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
 	{"spirv", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
 	{"internal/abi", "internal/family", "internal/openclc"},
@@ -22,10 +22,11 @@ var layers = [][]string{
 	{"internal/backend/cpu", "internal/backend/gpu"},
 	{"internal/backend/nvptx", "internal/backend/amdgpu"},
 	{"internal/pipeline"},
-	{"internal/codegen"},
+	{"internal/codegen", "internal/testkit/emulator"},
+	{"internal/engine"},
 	{"."},
 	{"native", "compute", "internal/graph"},
-	{"conform", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog", "internal/testkit/emulator"},
+	{"conform", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog"},
 	{"graph"},
 	{"cmd", "tools", "examples"},
 }

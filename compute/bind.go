@@ -11,26 +11,20 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 )
 
-// maxLocalBytes limits the workgroup memory that is sized at dispatch.
-const maxLocalBytes = 256 << 20
-
 // Call is a kernel with its resources. They stay pinned while it is reachable.
-type Call struct {
-	kernel     *Kernel
-	slots      uintptr // []abi.Slot
-	arenaBytes int
-}
+type Call struct{ engine engine.Call }
 
 // Bind checks that every parameter has a resource that suits it. The first
 // OpenCL buffer over 2,047 MiB has the kernel compiled again, with wider addresses.
 func (k *Kernel) Bind(bindings ...Binding) (*Call, error) {
 	isLarge := func(b Binding) bool { return uint64(len(b.resource.data)) > abi.MaxBufferBytes }
-	if entry := k.entry; !k.abi.Shader && !entry.largeBuffers && slices.ContainsFunc(bindings, isLarge) {
-		entry.largeBuffers = true
-		wider, err := k.program.Compile(context.Background(), entry)
+	if entry := k.engine.Made; !k.engine.Shader && !entry.LargeBuffers && slices.ContainsFunc(bindings, isLarge) {
+		entry.LargeBuffers = true
+		wider, err := k.program.compile(context.Background(), entry)
 		if err != nil {
 			return nil, err
 		}
@@ -41,28 +35,27 @@ func (k *Kernel) Bind(bindings ...Binding) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := binder{kernel: &k.abi, pins: new(runtime.Pinner), arenaBytes: k.abi.ArenaBytes(k.abi.Local)}
-	slots := make([]abi.Slot, len(params))
+	b, call := binder{kernel: &k.engine.Kernel, pins: new(runtime.Pinner)}, new(Call)
+	call.engine.Reset(k.engine)
 	for i := range params {
-		if slots[i], err = b.param(&k.abi.Params[i], &assigned[i].resource); err != nil {
+		slot, err := b.param(&k.engine.Params[i], &assigned[i].resource)
+		if err != nil {
 			b.pins.Unpin()
 			return nil, &BindingError{params[i].String(), err.Error()}
 		}
+		call.engine.Set(i, slot)
 	}
 	for i := range bindings {
 		b.keep(&bindings[i].resource)
 	}
-	call := &Call{kernel: k, slots: pin(b.pins, unsafe.SliceData(slots)), arenaBytes: int(b.arenaBytes)}
 	runtime.AddCleanup(call, (*runtime.Pinner).Unpin, b.pins)
 	return call, nil
 }
 
 // binder turns resources into slots.
 type binder struct {
-	kernel     *abi.Kernel
-	pins       *runtime.Pinner
-	arenaBytes uint64
-	shared     *abi.Slot // all extern __shared__ arrays are one
+	kernel *abi.Kernel
+	pins   *runtime.Pinner
 }
 
 func pin[T any](pins *runtime.Pinner, p *T) uintptr {
@@ -113,8 +106,10 @@ func (b *binder) element(p *abi.Param, r *Resource) (abi.Slot, error) {
 		return b.buffer(p, r.data)
 	case (want == KindValue || want == KindPushConstants) && isData:
 		return b.value(p, r)
+	case want == KindLocal && r.kind == KindLocal && (r.size < 0 || r.size > engine.MaxLocalBytes):
+		return abi.Slot{}, fmt.Errorf("local memory can have 0 to %d bytes, not %d", engine.MaxLocalBytes, r.size)
 	case want == KindLocal && r.kind == KindLocal:
-		return b.local(p, r.size)
+		return abi.Slot{Size: uint64(r.size)}, nil
 	// As in Vulkan, a combined image and sampler may serve as either.
 	case want == KindImage && r.image != nil:
 		return abi.Slot{Address: pin(b.pins, r.image)}, nil
@@ -179,19 +174,4 @@ func scalarName(kind reflect.Kind) string {
 		return "f64"
 	}
 	return ""
-}
-
-func (b *binder) local(p *abi.Param, size int) (abi.Slot, error) {
-	if size < 0 || size > maxLocalBytes {
-		return abi.Slot{}, fmt.Errorf("local memory can have 0 to %d bytes, not %d", maxLocalBytes, size)
-	}
-	if p.Arg < 0 && b.shared != nil && b.shared.Size == uint64(size) {
-		return *b.shared, nil
-	}
-	slot := abi.Slot{Address: uintptr(b.arenaBytes), Size: uint64(size)}
-	b.arenaBytes += (slot.Size + abi.ArenaAlign - 1) &^ (abi.ArenaAlign - 1)
-	if p.Arg < 0 {
-		b.shared = &slot
-	}
-	return slot, nil
 }

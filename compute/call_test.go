@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 )
@@ -30,7 +31,7 @@ func kernelOf(t testing.TB, p *Program, description abi.Kernel, body string) *Ke
   %a# = load ptr, ptr %pa#
   %n# = load i64, ptr %pn#`, "#", string(rune('0'+i))))
 	}
-	ir := `%Dispatch = type {i32, i32, [3 x i32], [3 x i32], [3 x i64], ptr, ptr, ptr}
+	ir := `%Dispatch = type {i32, i32, [3 x i32], [3 x i32], [3 x i64], ptr, ptr, ptr, ptr, ptr}
 @format = private constant [5 x i8] c"%ld \00"
 define void @init(ptr %instance) {
   store i32 100, ptr %instance
@@ -45,7 +46,11 @@ loop:
   %group = phi i64 [%first, %entry], [%next, %loop]
 ` + body + `
   %next = add i64 %group, 1
-  %more = icmp ult i64 %next, %end
+  %stop = extractvalue %Dispatch %d, 9
+  %reasons = load volatile i32, ptr %stop
+  %goes = icmp eq i32 %reasons, 0
+  %left = icmp ult i64 %next, %end
+  %more = and i1 %left, %goes
   br i1 %more, label %loop, label %done
 done:
   ret void
@@ -56,12 +61,12 @@ done:
 		t.Fatal(err)
 	}
 	description.Symbol, description.Local, description.Lanes = "k", [3]uint32{1, 1, 1}, 1
-	k, err := p.load(library, Entry{}, &compiled{Kernel: description, object: object})
+	k, err := p.engine.Load(engine.Entry{}, &engine.Compiled{Kernel: description, Object: object})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { p.Close() })
-	return k
+	return &Kernel{p, k}
 }
 
 // adder adds a value to the element of its workgroup, by way of local memory.

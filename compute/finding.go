@@ -1,80 +1,24 @@
 package compute
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
-	"unsafe"
-
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 )
 
 // FindingKind is a kind of fault in a kernel.
-type FindingKind uint8
+type FindingKind = abi.FindingKind
 
 // The kinds of finding. All but the first need [spirv2ll.BoundsChecked].
 const (
-	OutOfRange       = FindingKind(abi.OutOfRange)
-	DivergentBarrier = FindingKind(abi.DivergentBarrier)
-	UnwrittenRead    = FindingKind(abi.UnwrittenRead)
-	Race             = FindingKind(abi.Race)
+	OutOfRange       FindingKind = abi.OutOfRange
+	DivergentBarrier FindingKind = abi.DivergentBarrier
+	UnwrittenRead    FindingKind = abi.UnwrittenRead
+	Race             FindingKind = abi.Race
 )
 
-// Finding is the first time that a fault of some kind happened on a line.
-type Finding struct {
-	Kind    FindingKind
-	Message string
-	// File and Line are empty and 0 if the module has no lines.
-	File string
-	Line int
-	// Offset is the instruction's place in the module, in words.
-	Offset            uint32
-	Group, Invocation [3]uint32
-}
+// Finding is the first time that a fault of some kind happened on a line. It has a Kind and a Message,
+// the File, Line and Offset of the instruction, and the Group and Invocation that ran it.
+type Finding = engine.Finding
 
-// String returns the finding as a compiler would print it.
-func (f Finding) String() string {
-	place := fmt.Sprintf("word %d", f.Offset)
-	if quoted := strconv.Quote(f.File); f.Line != 0 {
-		place = fmt.Sprintf("%s:%d", quoted[1:len(quoted)-1], f.Line)
-	}
-	return fmt.Sprintf("%s: %s (workgroup %d,%d,%d, invocation %d,%d,%d)", place, f.Message,
-		f.Group[0], f.Group[1], f.Group[2], f.Invocation[0], f.Invocation[1], f.Invocation[2])
-}
-
-// CheckError is the first few findings of a dispatch, which ran to its end.
-type CheckError struct {
-	Findings []Finding
-}
-
-// Error returns the findings, a line each.
-func (e *CheckError) Error() string {
-	lines := make([]string, len(e.Findings))
-	for i, f := range e.Findings {
-		lines[i] = f.String()
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (k *Kernel) checkError(findings *abi.Findings) error {
-	if findings[0].Site == 0 {
-		return nil
-	}
-	e, local := new(CheckError), k.abi.Local
-	for _, f := range findings {
-		if f.Site == 0 {
-			break
-		}
-		site := (*abi.Site)(unsafe.Pointer(&cfunc.Bytes(f.Site, unsafe.Sizeof(abi.Site{}))[0]))
-		message := cfunc.String(site.Format)
-		for _, detail := range f.Details {
-			message = strings.Replace(message, "%lld", strconv.FormatInt(detail, 10), 1)
-		}
-		e.Findings = append(e.Findings, Finding{
-			Kind: FindingKind(site.Kind), Message: message, File: cfunc.String(site.File), Line: int(site.Line), Offset: site.Word, Group: f.Group,
-			Invocation: [3]uint32{f.Invocation % local[0], f.Invocation / local[0] % local[1], f.Invocation / local[0] / local[1]},
-		})
-	}
-	return e
-}
+// CheckError has the first few Findings of a dispatch, which ran to its end.
+type CheckError = engine.CheckError

@@ -2,27 +2,22 @@ package compute
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 )
 
 // Kernel is a compiled entry point. It lasts until its program is closed.
 type Kernel struct {
-	program  *Program
-	abi      abi.Kernel
-	function cfunc.Func
-	instance uintptr // program.instance, which the program keeps alive
-	entry    Entry
-	launches sync.Pool // of *launch
+	program *Program
+	engine  *engine.Kernel
 }
 
 // Local returns the workgroup size.
-func (k *Kernel) Local() [3]uint32 { return k.abi.Local }
+func (k *Kernel) Local() [3]uint32 { return k.engine.Local }
 
 // Lanes returns the subgroup size.
-func (k *Kernel) Lanes() int { return k.abi.Lanes }
+func (k *Kernel) Lanes() int { return k.engine.Lanes }
 
 // Kind is what a parameter takes.
 type Kind uint8
@@ -91,8 +86,8 @@ func (p Param) String() string {
 // Params lists all of an OpenCL kernel's arguments, or the resources that a
 // shader uses.
 func (k *Kernel) Params() []Param {
-	params := make([]Param, len(k.abi.Params))
-	for i, p := range k.abi.Params {
+	params := make([]Param, len(k.engine.Params))
+	for i, p := range k.engine.Params {
 		params[i] = Param{
 			Kind: Kind(p.Kind), Name: p.Name, Block: p.Block, Arg: p.Arg, Set: p.Set, Binding: p.Binding,
 			MinBytes: p.Bytes, Scalar: p.Scalar,

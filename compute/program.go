@@ -12,16 +12,17 @@ package compute
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -31,9 +32,11 @@ var (
 	// ErrNoLLVM is for a machine with no usable libLLVM.
 	ErrNoLLVM = llvm.ErrNotFound
 	// ErrClosed is for a use of a program, or of its kernels, after [Program.Close].
-	ErrClosed = errors.New("the program is closed")
+	ErrClosed = engine.ErrClosed
 	// ErrLaunch is for an entry point, workgroup size, count or offset that cannot be run.
-	ErrLaunch = errors.New("cannot dispatch")
+	ErrLaunch = engine.ErrLaunch
+	// ErrTrap is for a dispatch that an invocation ended, as a failed assertion does.
+	ErrTrap = engine.ErrTrap
 )
 
 // Options applies to all the kernels of a program. The zero value is a good
@@ -59,34 +62,22 @@ type Options struct {
 	Translator pipeline.Translator
 }
 
-// Program is a module, its compiled kernels, and the program-scope variables
-// that they share.
+// Program is a module, its compiled kernels, and the program-scope variables that they share.
 type Program struct {
-	opts   Options
-	input  []byte
-	module func() (*spirv.Module, error) // not needed when the cache has the kernel
-
-	compiling sync.Mutex // guards what follows
-	kernels   map[Entry]*Kernel
-	code      []*llvm.Code
-	instance  instance
-
-	running  sync.RWMutex // held for reading while code is loaded or runs
-	closed   bool
-	printing sync.Mutex
+	engine  *engine.Program
+	kernels sync.Map // *engine.Kernel to *Kernel
 }
 
 // NewProgram copies a SPIR-V binary or assembly text. Faults in it are
 // reported by Compile. For a decoded module, pass its Encode.
-func NewProgram(input []byte, opts Options) *Program {
-	input, opts.Specs = slices.Clone(input), slices.Clone(opts.Specs)
-	if opts.Translator == nil {
-		opts.Translator = defaultTranslator()
-	}
-	return &Program{
-		opts: opts, input: input, kernels: map[Entry]*Kernel{},
-		module: sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(input) }),
-	}
+func NewProgram(input []byte, o Options) *Program {
+	return &Program{engine: engine.NewProgram(slices.Clone(input), engine.Config{
+		Output: o.Output, NoCache: o.NoCache, Translator: o.Translator,
+		Options: spirv2ll.Options{
+			Specs: slices.Clone(o.Specs), CPU: o.CPU, Tune: o.Tune, Lanes: o.Lanes, Barrier: o.Barrier, Bounds: o.Bounds, Optimization: o.Optimization,
+			DisablePasses: slices.Clone(o.DisablePasses), Remarks: o.Remarks, PassRemarks: o.PassRemarks, PassTimes: o.PassTimes,
+		},
+	})}
 }
 
 // Entry picks an entry point, and says what its code may take for granted.
@@ -98,64 +89,32 @@ type Entry struct {
 	Local [3]uint32
 	// GlobalOffset allows dispatches to have a [Launch.Offset].
 	GlobalOffset bool
-
-	largeBuffers bool
 }
 
 // Compile returns the kernel for an entry point, compiling it the first time.
 // The program's first kernel has the module's Initializer entry points run.
 func (p *Program) Compile(ctx context.Context, entry Entry) (*Kernel, error) {
-	p.running.RLock()
-	defer p.running.RUnlock()
-	if p.closed {
-		return nil, ErrClosed
-	}
-	p.compiling.Lock()
-	defer p.compiling.Unlock()
-	if k := p.kernels[entry]; k != nil {
-		return k, nil
-	}
-	library, err := llvm.Load()
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := p.compile(ctx, library, entry)
-	if err != nil {
-		return nil, err
-	}
-	return p.load(library, entry, compiled)
+	return p.compile(ctx, engine.Entry{Name: entry.Name, Local: entry.Local, GlobalOffset: entry.GlobalOffset})
 }
 
-// load maps a kernel's code, and sets up the program's variables if it is the first.
-func (p *Program) load(library *llvm.Library, entry Entry, c *compiled) (*Kernel, error) {
-	code, err := library.LoadObject(c.object)
-	if err != nil {
+func (p *Program) compile(ctx context.Context, entry engine.Entry) (*Kernel, error) {
+	k, err := p.engine.Kernel(ctx, entry)
+	switch none := [3]uint32{}; {
+	case err != nil:
 		return nil, err
+	case k.Local == none:
+		return nil, fmt.Errorf("%w: %s declares no workgroup size, so it needs a local size", ErrLaunch, k.Entry)
+	case entry.Local != none && options.FullSize(entry.Local) != k.Local:
+		return nil, fmt.Errorf("%w: %s declares the workgroup size %v, not %v", ErrLaunch, k.Entry, k.Local, options.FullSize(entry.Local))
 	}
-	k := &Kernel{program: p, abi: c.Kernel, entry: entry}
-	if k.function, err = code.Lookup(c.Kernel.Symbol); err == nil {
-		err = p.instantiate(code, c)
-	}
-	if err != nil {
-		code.Close()
-		return nil, err
-	}
-	if c.Kernel.InstanceBytes > 0 {
-		k.instance = hostmem.Address(p.instance.memory)
-	}
-	p.code, p.kernels[entry] = append(p.code, code), k
-	return k, nil
+	kernel, _ := p.kernels.LoadOrStore(k, &Kernel{p, k})
+	return kernel.(*Kernel), nil
 }
+
+// Reset waits for dispatches to end, then gives the program-scope variables the
+// values that they had before the first. No initializer or finalizer runs.
+func (p *Program) Reset() { p.engine.Reset() }
 
 // Close waits for dispatches to end, runs the module's Finalizer entry points, and
 // frees the code of all the program's kernels. It may be called again. Only a finalizer can make it fail.
-func (p *Program) Close() error {
-	p.running.Lock()
-	defer p.running.Unlock()
-	err := p.instance.finalize()
-	for _, code := range p.code {
-		code.Close()
-	}
-	p.closed, p.code, p.kernels, p.instance = true, nil, nil, instance{}
-	return err
-}
+func (p *Program) Close() error { return p.engine.Close() }

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/run"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
-	"github.com/spirv2ll/spirv2ll/internal/pool"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -31,8 +31,8 @@ func prepare(ctx context.Context, g *Graph, o Options) (f *flat, options plan.Op
 	if f, err = flatten(ctx, g); err != nil {
 		return nil, options, err
 	}
-	if o.Threads < 0 || o.Threads > pool.MaxThreads {
-		return nil, options, fmt.Errorf("there can be 1 to %d threads, not %d", pool.MaxThreads, o.Threads)
+	if o.Threads < 0 || o.Threads > engine.MaxThreads {
+		return nil, options, fmt.Errorf("there can be 1 to %d threads, not %d", engine.MaxThreads, o.Threads)
 	}
 	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize}
 	if o.Tuning != nil {

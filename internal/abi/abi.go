@@ -102,6 +102,11 @@ type Param struct {
 	ReadOnly bool
 }
 
+// IsDescriptor reports whether Set and Binding place it.
+func (p *Param) IsDescriptor() bool {
+	return p.Arg < 0 && p.Kind != PushConstants && p.Kind != Local && p.Kind != SpecConstant
+}
+
 // Role says when a kernel runs.
 type Role uint8
 
@@ -140,6 +145,8 @@ type Kernel struct {
 	Params []Param
 	// Local is the workgroup size, or all zeros if Dispatch.Local gives it.
 	Local [3]uint32
+	// Required is the size that the entry point declares, or all zeros.
+	Required [3]uint32
 	// Lanes is the SIMD width and the subgroup size.
 	Lanes int
 	// The arena starts with WorkgroupBytes, then SubgroupBytes for each subgroup.

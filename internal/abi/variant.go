@@ -2,13 +2,24 @@ package abi
 
 // Variant says how a kernel that the engine launches differs from one of the C ABI. The zero value is that one.
 type Variant struct {
-	// Regions has the kernel take a RegionDispatch.
+	// Managed has the kernel take a ManagedDispatch, and an arena with UnwindBytes before it. It can be stopped, and a trap only stops it.
+	Managed bool
+	// Regions has a managed kernel run a Region. An OpenCL kernel then takes any workgroup size, whatever it requires.
 	Regions bool
 	// Views has it take each image as an ImageView.
 	Views bool
 	// Known is what the kernel takes for granted of the memory behind its slots.
 	Known []Known
 }
+
+// UnwindBytes has room for any C library's jmp_buf.
+const UnwindBytes = 512
+
+// The reasons to stop, as bits.
+const (
+	Cancelled = 1 << iota
+	Trapped
+)
 
 // Known is bytes that are the same in every launch of a kernel.
 type Known struct {
@@ -18,9 +29,11 @@ type Known struct {
 	Bytes  []byte
 }
 
-// RegionDispatch is a Dispatch of part of a grid. Its Groups are those of the whole, and its Local is that of the part.
-type RegionDispatch struct {
+// ManagedDispatch is what the engine gives a kernel. With a Region, its Groups are those of the whole grid, and its Local that of the part.
+type ManagedDispatch struct {
 	Dispatch
+	// Stop is the address of a word. Once that is not zero, no workgroup starts and no wait goes on.
+	Stop   uintptr
 	Region Region
 }
 

@@ -82,6 +82,8 @@ type Image struct {
 	Dim                          spirv.Dim
 	Depth, Arrayed, Multisampled bool
 	Format                       spirv.ImageFormat
+	// IsView says that its descriptor is an abi.ImageView.
+	IsView bool
 }
 
 // New returns the Call for an operation, with the effects that its row gives.

@@ -62,7 +62,7 @@ func imageRow(s signature, build func(u *use, m *texel.Image) (value, error)) ro
 		}
 		m := &texel.Image{
 			Descriptor: u.args[0].At(0), Likely: abi.DeclaredFormat(u.Image.Format),
-			Cube: u.Image.Dim == spirv.DimCube, Arrayed: u.Image.Arrayed, Multisampled: u.Image.Multisampled,
+			Cube: u.Image.Dim == spirv.DimCube, Arrayed: u.Image.Arrayed, Multisampled: u.Image.Multisampled, IsView: u.Image.IsView,
 		}
 		switch u.Image.Dim {
 		case spirv.Dim1D, spirv.DimBuffer:

@@ -29,13 +29,17 @@ func (u *Unit) ScalarPasses() []Pass {
 	}
 }
 
-// SettlePasses follow ScalarPasses, and decide how floats are rounded. No later pass changes a result.
-func (u *Unit) SettlePasses() []Pass {
+// UnrollPasses follow ScalarPasses, and keep more in registers.
+func (u *Unit) UnrollPasses() []Pass {
 	return []Pass{
 		Optional("unroll", "unroll short loops, and those that index a private array", u.unroll),
 		Optional("select", "index a small private array by selects, in registers", u.selectElements),
-		Required("fuse", "form multiply-adds, and drop fast-math flags", func() { FuseMultiplyAdds(u.F) }),
 	}
+}
+
+// SettlePasses follow ScalarPasses, and decide how floats are rounded. No later pass changes a result.
+func (u *Unit) SettlePasses() []Pass {
+	return append(u.UnrollPasses(), Required("fuse", "form multiply-adds, and drop fast-math flags", func() { FuseMultiplyAdds(u.F) }))
 }
 
 // Settle runs both lists on a function, as compiling it would.

@@ -30,9 +30,7 @@ func (f *Function) ResolveWaits(yield func(*ir.Builder)) {
 			r.waits, r.polls = append(r.waits, loop), append(r.polls, reads...)
 		}
 	}
-	if analysis.Contains(f.F.Blocks, r.isRelease) { // or only another launch can end a wait
-		r.resolve(f, yield)
-	}
+	r.resolve(f, yield)
 	f.simplify()
 }
 
@@ -109,6 +107,9 @@ func (r *resolver) isRelease(v *ir.Value) bool {
 }
 
 func (r *resolver) resolve(f *Function, yield func(*ir.Builder)) {
+	if len(r.waits) == 0 {
+		return
+	}
 	var retries []retry
 	for _, wait := range r.waits {
 		if !r.taken[wait.Header] && scopeOf(wait) != wait {

@@ -36,7 +36,7 @@ const maxRegionGrowth, regionAllowance = 3, 2048
 // load from memory that may change is not trusted, so that a race cannot make them disagree.
 func (k *kernel) findOrder() {
 	for _, b := range k.F.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return k.Turns == 1 && pass.IsBarrier(v) })
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return k.Turns == 1 && opBarrier.matches(v) })
 	}
 	k.isOrdered = analysis.Contains(k.F.Blocks, pass.IsBarrier)
 	k.isResumable = k.isOrdered && (k.Options.Barrier == options.Yield || analysis.Contains(k.F.Blocks, opYield.matches))

@@ -126,9 +126,9 @@ func (k *kernel) passes() []pass.Pass {
 		k.bindingPasses(),
 		[]pass.Pass{pass.Required("outline", "compile recursive and address-taken functions, to be called for each lane", k.compileOutlined)},
 		k.ScalarPasses(),
-		[]pass.Pass{pass.Optional("specialise", "fold what a launch has shown to be constant", k.specialise)},
 		k.SettlePasses(),
 		[]pass.Pass{
+			pass.Optional("specialise", "fold what launches have shown to be constant", k.specialise),
 			k.legalisePass(),
 			pass.Required("waits", "let a loop that waits give way to the invocation that it waits for", func() {
 				k.ResolveWaits(func(b *ir.Builder) { emit(b, opYield, ir.Void) })

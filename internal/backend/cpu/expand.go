@@ -19,8 +19,8 @@ func (k *kernel) expand() {
 		switch {
 		case v.Op == ir.OpFence && v.Scope >= ir.ScopeWorkgroup: // one thread runs the workgroup
 			return nil
-		case v.IsIntrinsic(ir.Trap): // a call is made only for lanes that are on
-			b.Call(b.Declare("abort", ir.Reads|ir.Writes, ir.Void))
+		case v.IsIntrinsic(ir.Trap):
+			k.trap(b)
 			return nil
 		case v.IsIntrinsic(ir.MemCopy):
 			pass.CopyBytes(b, v.Args[0], v.Args[1], v.Args[2])
@@ -47,6 +47,9 @@ func (k *kernel) expandBuiltin(b *ir.Builder, call *builtin.Call, v *ir.Value) *
 		if body := family(b, v); body != v {
 			return body
 		}
+	}
+	if k.variant.Views && call.Image != nil {
+		call.Image.IsView = true
 	}
 	body, err := builtin.Expand(b, v)
 	switch {

@@ -23,10 +23,11 @@ type grid struct {
 
 func (k *kernel) readLocalSize() {
 	local, given := k.entry.LocalSize, k.Options.Local
+	k.abi.Required = local
 	switch {
 	case local == [3]uint32{} && k.abi.Shader:
 		k.Refuse(spirv.Malformed, k.F.Pos, "the compute shader has no workgroup size")
-	case local == [3]uint32{}:
+	case local == [3]uint32{}, k.variant.Regions && !k.abi.Shader:
 		local = given
 	case given != [3]uint32{} && given != local:
 		k.Refuse(spirv.Unsupported, k.F.Pos, "the workgroup size %v, since the entry point requires %v", given, local)

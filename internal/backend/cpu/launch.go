@@ -33,10 +33,12 @@ func (k *kernel) launch() {
 	b := pass.At(k.F.NewBlock("entry"))
 	b.Pos = body.Pos
 	k.withFloatControl(b, func() {
-		k.forWorkgroups(b, func(group []*ir.Value) { k.runWorkgroup(b, body, group) })
+		k.catchTraps(b, func() {
+			k.forWorkgroups(b, func(group []*ir.Value) { k.runWorkgroup(b, body, group) })
+		})
 	})
 	b.Ret()
-	if !k.abi.Reports && (!k.isResumable || k.Options.Barrier != options.Yield) {
+	if !k.abi.Reports && !k.traps && (!k.isResumable || k.Options.Barrier != options.Yield) {
 		_ = pass.Inline(k.F) // a body too large for that is called
 	}
 }
@@ -89,7 +91,8 @@ func (k *kernel) finishArena() {
 	if copies == 0 {
 		k.abi.SubgroupBytes = uint64(a.subgroupBytes)
 	}
-	if k.abi.WorkgroupBytes = uint64(a.workgroupBytes + copies*a.subgroupBytes); k.abi.WorkgroupBytes > maxArenaBytes {
+	k.abi.WorkgroupBytes = uint64(a.workgroupBytes + copies*a.subgroupBytes)
+	if k.abi.WorkgroupBytes > maxArenaBytes {
 		k.Refuse(spirv.OverLimit, k.F.Pos, "a workgroup needs more than %d bytes of memory", maxArenaBytes)
 	}
 }
@@ -104,12 +107,15 @@ func (k *kernel) subgroupMemory(b *ir.Builder, subgroup *ir.Value) *ir.Value {
 
 // forWorkgroups counts x, y and z along, so that it divides only once.
 func (k *kernel) forWorkgroups(b *ir.Builder, run func(group []*ir.Value)) {
-	count := k.F.Params[countParam]
+	count, counts := k.F.Params[countParam], groupsField
+	if k.variant.Regions {
+		counts = countField
+	}
 	b.When(b.Compare(ir.NE, count, b.Zero(ir.I64)), func() {
 		var sizes, start []*ir.Value
 		rest := k.F.Params[firstParam]
 		for d := range 3 {
-			sizes = append(sizes, dispatchField(b, ir.I32, map[bool]uintptr{false: groupsField, true: countField}[k.variant.Regions], d))
+			sizes = append(sizes, dispatchField(b, ir.I32, counts, d))
 			size := b.Resize(sizes[d], ir.I64, false)
 			start = append(start, b.Resize(b.Binary(ir.OpURem, rest, size), ir.I32, false))
 			rest = b.Binary(ir.OpUDiv, rest, size)
@@ -127,7 +133,7 @@ func (k *kernel) forWorkgroups(b *ir.Builder, run func(group []*ir.Value)) {
 				state[d] = b.Select(carry, i32(b, 0), next)
 			}
 			state[3] = b.Sub(state[3], b.Int(ir.I64, 1))
-			return state, b.Compare(ir.NE, state[3], b.Zero(ir.I64))
+			return state, b.And(b.Compare(ir.NE, state[3], b.Zero(ir.I64)), k.goesOn(b))
 		})
 	})
 }
@@ -158,6 +164,6 @@ func (k *kernel) runWorkgroup(b *ir.Builder, body *ir.Func, group []*ir.Value) {
 			unfinished, next := b.Or(at[1], b.Xor(b.Load(ir.I32, stateOf(at[0]), 0), i32(b, stateFinished))), b.Add(at[0], i32(b, 1))
 			return []*ir.Value{next, unfinished}, b.Compare(ir.ULT, next, count)
 		})
-		return []*ir.Value{b.And(round[1], i32(b, stateYielded))}, b.Compare(ir.NE, round[1], i32(b, 0))
+		return []*ir.Value{b.And(round[1], i32(b, stateYielded))}, b.And(b.Compare(ir.NE, round[1], i32(b, 0)), k.goesOn(b))
 	})
 }

@@ -17,7 +17,7 @@ func TestPassOrder(t *testing.T) {
 		{"expand", "width", "a subgroup operation fixes the width"},
 		{"unroll", "fuse", "unrolling brings products and sums together"},
 		{"fuse", "width", "rounding must not depend on the width"},
-		{"specialise", "unroll", "a known argument may be a loop's count"},
+		{"fuse", "specialise", "every version of a kernel rounds alike"},
 		{"waits", "width", "a loop that gives way keeps state for each subgroup"},
 		{"bounds", "width", "a guard that varies has a price"},
 		{"order", "rotate", "a barrier moves only where every subgroup comes to it"},

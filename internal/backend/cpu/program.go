@@ -30,6 +30,7 @@ type program struct {
 	unbuilt          []*ir.Func
 	scalarFormsPrint bool
 	pinned           pinned
+	traps            bool            // some function so far may
 	symbols          map[string]bool // of the kernels so far
 	// What has been compiled so far.
 	kernels  []abi.Kernel
@@ -154,7 +155,8 @@ const (
 	printField        = unsafe.Offsetof(abi.Dispatch{}.Print)
 	printContextField = unsafe.Offsetof(abi.Dispatch{}.PrintContext)
 	findingsField     = unsafe.Offsetof(abi.Dispatch{}.Findings)
-	regionField       = unsafe.Offsetof(abi.RegionDispatch{}.Region)
+	stopField         = unsafe.Offsetof(abi.ManagedDispatch{}.Stop)
+	regionField       = unsafe.Offsetof(abi.ManagedDispatch{}.Region)
 	baseField         = regionField + unsafe.Offsetof(abi.Region{}.Base)
 	countField        = regionField + unsafe.Offsetof(abi.Region{}.Count)
 	enqueuedField     = regionField + unsafe.Offsetof(abi.Region{}.Enqueued)

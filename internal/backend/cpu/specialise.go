@@ -10,7 +10,8 @@ import (
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
-// specialise replaces the loads of what the variant knows by constants.
+// specialise replaces the loads of what the variant knows by constants. It follows the
+// passes that decide how floats are rounded, so that every version computes the same.
 func (k *kernel) specialise() {
 	if len(k.variant.Known) == 0 || k.abi.Role != abi.Dispatched {
 		return
@@ -36,6 +37,7 @@ func (k *kernel) specialise() {
 		return v
 	})
 	pass.Simplify(k.F)
+	_ = k.Run(k.UnrollPasses()...) // the error is k.Err
 }
 
 // unmarked decomposes a pointer past the mark of its object.

@@ -19,6 +19,8 @@ type Image struct {
 	// Axes is 1, 2 or 3; a cube has 2.
 	Axes                        int
 	Cube, Arrayed, Multisampled bool
+	// IsView says that the descriptor is an abi.ImageView.
+	IsView bool
 	// Likely is the format that gets code of its own, or nil.
 	Likely *abi.Format
 	// Scalar is the type of a channel as the program sees it: f32, i32 or i64.
@@ -98,21 +100,31 @@ func (m *Image) locate(p Place) location {
 	if !p.Level.V.Is(0) {
 		inside = p.Level.ULt(m.Levels())
 	}
-	descend := func(i, size value) { inside, index = inside.And(i.ULt(size)), index.Mul(size).Add(i) }
+	ofLevel := func(table uintptr) value {
+		return member(m.Descriptor, table).Index(llvmgen.I32, p.Level.Mask(abi.MaxLevels-1)).LoadInvariant(llvmgen.I32)
+	}
+	start := ofLevel(unsafe.Offsetof(abi.Image{}.LevelOffset))
+	const withinRow, row, slice = 0, unsafe.Offsetof(abi.ImageView{}.RowPitch), unsafe.Offsetof(abi.ImageView{}.SlicePitch)
+	descend := func(i, size value, pitch uintptr) {
+		inside = inside.And(i.ULt(size))
+		if m.IsView && pitch != withinRow {
+			start = start.Add(i.Mul(ofLevel(pitch)))
+		} else {
+			index = index.Mul(size).Add(i)
+		}
+	}
 	if m.Arrayed || m.Cube {
-		descend(p.Layer, m.layers())
+		descend(p.Layer, m.layers(), slice)
 	}
 	for axis := m.Axes - 1; axis >= 0; axis-- {
-		descend(p.At[axis], m.Size(axis, p.Level))
+		descend(p.At[axis], m.Size(axis, p.Level), [...]uintptr{withinRow, row, slice}[axis])
 	}
 	if m.Multisampled {
-		descend(p.Sample, m.Samples())
+		descend(p.Sample, m.Samples(), withinRow)
 	}
-	starts := member(m.Descriptor, unsafe.Offsetof(abi.Image{}.LevelOffset))
 	return location{
 		base:  member(m.Descriptor, unsafe.Offsetof(abi.Image{}.Data)).LoadInvariant(llvmgen.Ptr),
-		start: starts.Index(llvmgen.I32, p.Level.Mask(abi.MaxLevels-1)).LoadInvariant(llvmgen.I32),
-		index: index, inside: inside,
+		start: start, index: index, inside: inside,
 	}
 }
 

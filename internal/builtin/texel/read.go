@@ -2,6 +2,7 @@ package texel
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
@@ -10,7 +11,22 @@ import (
 )
 
 // Read gives a texel. Outside the image its bits are all zero.
-func (m *Image) Read(p Place) Color { return m.read(p, nil) }
+func (m *Image) Read(p Place) Color { return m.swizzle(m.read(p, nil)) }
+
+// swizzle picks a view's channels.
+func (m *Image) swizzle(color Color) Color {
+	if !m.IsView {
+		return color
+	}
+	return Color(eachChannel(func(i int) value {
+		from := m.word(unsafe.Offsetof(abi.ImageView{}.Swizzle) + 4*uintptr(i))
+		x := color[i].Num(1).Unless(from.Is(float64(abi.Zero)), 0)
+		for channel, candidate := range color {
+			x = from.Is(float64(channel)).Pick(candidate, x)
+		}
+		return x
+	}))
+}
 
 // read gives the border, if there is one, outside the image.
 func (m *Image) read(p Place, border *Color) Color {

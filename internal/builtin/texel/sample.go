@@ -129,7 +129,7 @@ func (k *Lookup) tap(level value, at []value) Color {
 	if k.Reference != nil {
 		color[0] = k.Sampler.passes(*k.Reference, color[0])
 	}
-	return color
+	return k.swizzle(color)
 }
 
 // nearest takes the one texel of a level that holds the point.

@@ -48,7 +48,7 @@ func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split,
 			}
 			amdPrints = true
 		}
-		s.Codes[i], err = step.Kernel.Finish(name+"_", kernelName(i, step), *s.options(step.Kernel.Target))
+		s.Codes[i], err = step.Kernel.Finish(name+"_", kernelName(i, step), *s.options(step.Kernel.Target), abi.Variant{})
 		if err != nil {
 			return nil, step.Errorf("%w", err)
 		}

@@ -28,7 +28,7 @@ type Code struct {
 
 // Finish compiles a copy of the kernel for its target. Its symbol is the
 // prefix and the name, which are identifiers.
-func (k *Kernel) Finish(prefix, name string, o pipeline.Options) (*Code, error) {
+func (k *Kernel) Finish(prefix, name string, o pipeline.Options, variant abi.Variant) (*Code, error) {
 	k = k.Clone()
 	k.Propagate()
 	k.DropUnused()
@@ -42,7 +42,7 @@ func (k *Kernel) Finish(prefix, name string, o pipeline.Options) (*Code, error) 
 		}
 	}
 	o.Target, o.SymbolPrefix, o.Bounds, o.NoGlobalOffset, o.SmallBuffers = k.Target, prefix, options.Robust, true, true
-	result, err := pipeline.Finish(p, &o, abi.Variant{}, []spirv.EntryPoint{{GPU: launch}})
+	result, err := pipeline.Finish(p, &o, variant, []spirv.EntryPoint{{GPU: launch}})
 	if err != nil {
 		return nil, err
 	}

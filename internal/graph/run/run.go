@@ -1,114 +1,97 @@
-// Package run runs a plan in this process, with independent steps side by side.
+// Package run runs a plan on the engine, with independent steps side by side.
 package run
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/internal/graph/emit"
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/pool"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
-
-var errClosed = errors.New("the program is closed")
 
 // Program is a plan whose kernels are loaded. It is safe for concurrent use.
 type Program struct {
 	*plan.Plan
 	threads int
+	engine  *engine.Program
 	steps   []step
 
-	running sync.RWMutex // held for reading while code runs
-	code    *llvm.Code
-	mu      sync.Mutex // guards idle
-	idle    []*workspace
+	running  sync.RWMutex // held for reading while code runs
+	isClosed bool
+	mu       sync.Mutex // guards idle
+	idle     []*workspace
 }
 
 type step struct {
-	function   cfunc.Func // 0 clears the one slot
-	slots      []*kernel.Buffer
-	dispatch   abi.Dispatch
-	groups     uint64
-	arenaBytes int
-	next       []int // the steps that wait for it
+	kernel *engine.Kernel // nil clears the one slot
+	slots  []*kernel.Buffer
+	launch engine.Launch
 }
 
 // Load compiles a plan whose targets are all the CPU. Zero threads is one for each core.
 func Load(ctx context.Context, p *plan.Plan, threads int) (*Program, error) {
-	split, err := emit.ByTarget(ctx, p, "graph", "")
-	if err != nil {
-		return nil, err
-	}
-	object, err := split.Object(ctx)
-	if err != nil {
-		return nil, err
-	}
 	library, err := llvm.Load()
 	if err != nil {
 		return nil, err
 	}
-	program := &Program{Plan: p, threads: threads, steps: make([]step, len(p.Steps))}
-	if threads == 0 {
-		program.threads = runtime.GOMAXPROCS(0)
+	o := options.Options{CPU: p.Options.Processors[options.CPU], LLVMVersion: library.Version}
+	program := &Program{
+		Plan: p, threads: cmp.Or(threads, runtime.GOMAXPROCS(0)), steps: make([]step, len(p.Steps)),
+		engine: engine.NewProgram(nil, engine.Config{Options: o, Output: os.Stdout}),
 	}
-	if program.code, err = library.LoadObject(object); err != nil {
+	// The steps may share IR, so only LLVM works on several at once.
+	compiles := engine.NewQueue(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(p.Steps) && err == nil; i++ {
+		err = cmp.Or(ctx.Err(), program.prepare(ctx, i, o, compiles))
+	}
+	if err := cmp.Or(err, compiles.Finish()); err != nil {
+		program.Close()
 		return nil, err
-	}
-	for i, code := range split.Codes {
-		if err := program.prepare(i, code); err != nil {
-			program.Close()
-			return nil, err
-		}
 	}
 	return program, nil
 }
 
-func (p *Program) prepare(i int, code *kernel.Code) (err error) {
+func (p *Program) prepare(ctx context.Context, i int, o options.Options, compiles *engine.Queue) (err error) {
+	defer pipeline.Recover(&err)
 	s, planned := &p.steps[i], p.Steps[i]
-	for _, earlier := range planned.After {
-		p.steps[earlier].next = append(p.steps[earlier].next, i)
-	}
-	if code == nil {
+	if planned.Kernel == nil {
 		s.slots = []*kernel.Buffer{planned.Uses[0].Buffer}
 		return nil
 	}
-	grid := planned.Kernel.Grid
-	s.slots, s.groups, s.arenaBytes = code.Slots, grid.Count(), int(code.ArenaBytes)
-	s.dispatch = abi.Dispatch{Version: abi.Version, Dimensions: uint32(grid.Dimensions), Groups: grid.Groups, Local: grid.Local}
-	if planned.Kernel.Prints() {
-		libc, err := cfunc.Open(cfunc.RuntimeName())
-		if err != nil || libc.Lookup("dprintf") == 0 {
-			return planned.Errorf("cannot print: the C library has no dprintf")
-		}
-		const standardOutput = 1
-		s.dispatch.Print, s.dispatch.PrintContext = uintptr(libc.Lookup("dprintf")), standardOutput
+	code, err := planned.Kernel.Finish("graph_", "node", o, engine.Managed)
+	if err != nil {
+		return planned.Errorf("%w", err)
 	}
-	s.function, err = p.code.Lookup(code.Symbol)
-	return err
+	grid := planned.Kernel.Grid
+	s.slots, s.launch = code.Slots, engine.Launch{Dimensions: grid.Dimensions, Groups: grid.Groups, Threads: p.threads}
+	compiles.Submit(func() (err error) {
+		s.kernel, err = p.engine.Adopt(ctx, code.Result)
+		return err
+	})
+	compiles.Flush()
+	return nil
 }
 
 // Close waits for runs to end, then frees the code and the scratch memory.
 func (p *Program) Close() {
 	p.running.Lock()
 	defer p.running.Unlock()
-	if p.code != nil {
-		p.code.Close()
-	}
+	_ = p.engine.Close() // there are no finalizers to fail
 	for _, w := range p.idle {
 		w.free()
 	}
-	p.code, p.idle = nil, nil
+	p.isClosed, p.idle = true, nil
 }
 
 // Run takes the memory of each of Ports, of the right size and alignment.
@@ -118,18 +101,18 @@ func (p *Program) Run(ctx context.Context, ports [][]byte) error {
 	}
 	p.running.RLock()
 	defer p.running.RUnlock()
-	if p.code == nil {
-		return errClosed
+	if p.isClosed {
+		return engine.ErrClosed
 	}
 	w, err := p.workspace()
 	if err != nil {
 		return err
 	}
-	w.run(ctx, ports)
+	err = w.run(ctx, ports)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, w)
-	return ctx.Err()
+	return err
 }
 
 // PortAlign is what a kernel may take for granted of a buffer that is large enough.
@@ -147,30 +130,13 @@ func (p *Program) checkOverlap(ports [][]byte) error {
 	return nil
 }
 
-// workspace is the state of one run at a time. It is on the heap, which does not move.
+// workspace is the state of one run at a time.
 type workspace struct {
 	*Program
-	scratch  []byte
-	free     func()
-	ports    [][]byte
-	launches []launch
-	// turns limits how many steps run at once.
-	turns chan struct{}
-	done  sync.WaitGroup
-}
-
-type launch struct {
-	*step
-	slots   []abi.Slot
-	seats   []seat
-	waiting atomic.Int32
-	job     pool.Job
-}
-
-// seat is what one thread has to itself. It fills a cache line.
-type seat struct {
-	arena []byte
-	args  [5]uintptr
+	scratch []byte
+	free    func()
+	calls   []engine.Call
+	queue   *engine.Queue
 }
 
 func (p *Program) workspace() (w *workspace, err error) {
@@ -180,73 +146,43 @@ func (p *Program) workspace() (w *workspace, err error) {
 		w, p.idle = p.idle[last], p.idle[:last]
 		return w, nil
 	}
-	w = &workspace{Program: p, launches: make([]launch, len(p.steps)), turns: make(chan struct{}, p.threads)}
-	for i := range w.launches {
-		l := &w.launches[i]
-		l.step, l.slots, l.seats = &p.steps[i], make([]abi.Slot, len(p.steps[i].slots)), make([]seat, p.threads)
-	}
+	w = &workspace{Program: p, calls: make([]engine.Call, len(p.steps)), queue: engine.NewQueue(p.threads)}
 	w.scratch, w.free, err = hostmem.Map(int(p.ScratchBytes))
 	return w, err
 }
 
-func (w *workspace) memory(b *kernel.Buffer) []byte {
-	if i := slices.Index(w.Ports, b); i >= 0 {
-		return w.ports[i]
-	}
-	return w.scratch[w.Offsets[b]:][:b.Bytes]
-}
-
-func (w *workspace) run(ctx context.Context, ports [][]byte) {
-	w.ports = ports
-	var ready []int
-	for i, s := range w.Steps {
-		if w.launches[i].waiting.Store(int32(len(s.After))); len(s.After) == 0 {
-			ready = append(ready, i)
+func (w *workspace) run(ctx context.Context, ports [][]byte) error {
+	events := make([]*engine.Event, len(w.Steps))
+	var after []*engine.Event
+	for i, planned := range w.Steps {
+		after = after[:0]
+		for _, earlier := range planned.After {
+			after = append(after, events[earlier])
 		}
+		events[i] = w.queue.Submit(func() error { return w.runStep(ctx, i, ports) }, after...)
 	}
-	w.advance(ctx, ready)
-	w.done.Wait()
-	w.ports = nil
+	return cmp.Or(w.queue.Finish(), ctx.Err())
 }
 
-// advance runs one of the steps that are ready, and then what that frees, and leaves the others to new goroutines.
-func (w *workspace) advance(ctx context.Context, ready []int) {
-	for len(ready) > 0 && ctx.Err() == nil {
-		for _, other := range ready[1:] {
-			w.done.Go(func() { w.advance(ctx, []int{other}) })
+func (w *workspace) runStep(ctx context.Context, i int, ports [][]byte) error {
+	memory := func(b *kernel.Buffer) []byte {
+		if port := slices.Index(w.Ports, b); port >= 0 {
+			return ports[port]
 		}
-		l := &w.launches[ready[0]]
-		w.turns <- struct{}{}
-		w.launch(ctx, l)
-		<-w.turns
-		ready = ready[:0]
-		for _, next := range l.next {
-			if w.launches[next].waiting.Add(-1) == 0 {
-				ready = append(ready, next)
-			}
-		}
+		return w.scratch[w.Offsets[b]:][:b.Bytes]
 	}
-}
-
-func (w *workspace) launch(ctx context.Context, l *launch) {
-	if l.function == 0 {
-		clear(w.memory(l.step.slots[0]))
-		return
+	s, call := &w.steps[i], &w.calls[i]
+	if s.kernel == nil {
+		clear(memory(s.slots[0]))
+		return nil
 	}
-	for i, b := range l.step.slots {
-		l.slots[i] = abi.Slot{Address: hostmem.Address(w.memory(b)), Size: uint64(b.Bytes)}
+	call.Reset(s.kernel)
+	for n, b := range s.slots {
+		call.Set(n, abi.Slot{Address: hostmem.Address(memory(b)), Size: uint64(b.Bytes)})
 	}
-	l.job.Do(l, l.groups, w.threads, ctx.Done())
-}
-
-// Run implements pool.Runner.
-func (l *launch) Run(index int, first, count uint64) {
-	s := &l.seats[index]
-	if s.arena == nil {
-		s.arena = hostmem.Aligned(l.arenaBytes, abi.ArenaAlign)
+	err := call.Dispatch(ctx, &s.launch)
+	if err != nil && ctx.Err() == nil {
+		return w.Steps[i].Errorf("%w", err)
 	}
-	s.args = [...]uintptr{
-		uintptr(unsafe.Pointer(unsafe.SliceData(l.slots))), uintptr(unsafe.Pointer(&l.dispatch)), hostmem.Address(s.arena), uintptr(first), uintptr(count),
-	}
-	l.function.Call(s.args[:]...)
+	return err
 }

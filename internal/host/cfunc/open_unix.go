@@ -31,12 +31,13 @@ func RuntimeName() string {
 	return "libm.so.6"
 }
 
-// File returns the path of the library that holds f, or "" if it is unknown.
-func (f Func) File() string {
+// Image returns the path of the library that holds f, and its first page as it
+// is loaded, where linkers put the build id. They are empty if that is unknown.
+func (f Func) Image() (path string, head []byte) {
 	dladdr := Library{purego.RTLD_DEFAULT}.Lookup("dladdr")
-	var info struct{ file, _, _, _ uintptr }
+	var info struct{ file, base, _, _ uintptr }
 	if dladdr == 0 || uint32(dladdr.Call(uintptr(f), uintptr(unsafe.Pointer(&info)))) == 0 {
-		return ""
+		return "", nil
 	}
-	return String(info.file)
+	return String(info.file), Bytes(info.base, 4096)
 }

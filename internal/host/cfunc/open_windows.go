@@ -17,5 +17,5 @@ func (l Library) Lookup(name string) Func {
 // RuntimeName names the library through which both libc and libm are found.
 func RuntimeName() string { return "ucrtbase.dll" }
 
-// File returns the path of the library that holds f, or "" if it is unknown.
-func (Func) File() string { return "" }
+// Image is empty here.
+func (Func) Image() (path string, head []byte) { return "", nil }

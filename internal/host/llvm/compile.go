@@ -1,6 +1,14 @@
 package llvm
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/ebitengine/purego"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+)
 
 // Output is a form in which a module leaves LLVM.
 type Output uint8
@@ -22,6 +30,14 @@ type Job struct {
 	Optimised func(text string)
 }
 
+// fatalError is what LLVM would end the process for.
+type fatalError string
+
+// fatalErrorHandler must not return, so it panics over LLVM's frames, as LLVM's own recovery jumps over them.
+var fatalErrorHandler = sync.OnceValue(func() uintptr {
+	return purego.NewCallback(func(reason uintptr) uintptr { panic(fatalError(cfunc.String(reason))) })
+})
+
 // Compile parses, optimises and compiles IR.
 func (l *Library) Compile(ctx context.Context, job Job) (_ []byte, err error) {
 	var machine *Machine
@@ -36,7 +52,17 @@ func (l *Library) Compile(ctx context.Context, job Job) (_ []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer m.Close()
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+			m.Close()
+		case fatalError: // the module may be half changed, so it is not freed
+			line, _, _ := strings.Cut(string(cause), "\n")
+			err = fmt.Errorf("LLVM gave up: %s", line)
+		default:
+			panic(cause)
+		}
+	}()
 	if err := m.RunPasses(job.Passes, machine); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type Library struct {
 
 	mu          sync.Mutex
 	initialised map[string]bool // by back end
+
+	jit jit
 }
 
 // api has a field for each C function in use, named without its LLVM prefix.
@@ -50,8 +52,8 @@ type api struct {
 	GetDefaultTargetTriple, NormalizeTargetTriple, GetHostCPUName, GetHostCPUFeatures, GetTargetFromTriple,
 	CreateTargetMachine, DisposeTargetMachine, TargetMachineEmitToMemoryBuffer,
 	CreatePassBuilderOptions, DisposePassBuilderOptions, RunPasses,
-	OrcCreateLLJIT, OrcDisposeLLJIT, OrcLLJITGetMainJITDylib, OrcLLJITGetGlobalPrefix,
-	OrcLLJITAddObjectFile, OrcLLJITLookup, OrcJITDylibAddGenerator,
+	InstallFatalErrorHandler, OrcCreateLLJIT, OrcLLJITGetExecutionSession, OrcLLJITGetGlobalPrefix, OrcLLJITMangleAndIntern,
+	OrcLLJITAddObjectFile, OrcExecutionSessionCreateBareJITDylib, OrcExecutionSessionLookup, OrcJITDylibAddGenerator, OrcJITDylibClear,
 	OrcCreateDynamicLibrarySearchGeneratorForPath cfunc.Func
 }
 
@@ -131,7 +133,8 @@ func open(path string) (*Library, error) {
 		}
 		value.SetUint(uint64(f))
 	}
-	if file := l.c.ContextCreate.File(); file != "" {
+	l.c.InstallFatalErrorHandler.Call(fatalErrorHandler())
+	if file, _ := l.c.ContextCreate.Image(); file != "" {
 		l.Path = file
 	}
 	return l, nil

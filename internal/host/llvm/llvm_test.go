@@ -93,3 +93,16 @@ func TestFailuresAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestAFatalErrorIsReturned(t *testing.T) {
+	const foreign = `declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+		define i32 @f() { %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+		ret i32 %x }`
+	l := llvmtest.Library(t)
+	for range 3 {
+		if _, err := l.Compile(t.Context(), llvm.Job{IR: []byte(foreign), Target: &llvm.Target{OptLevel: 2}}); err == nil || !strings.Contains(err.Error(), "Cannot select") {
+			t.Errorf("got %v", err)
+		}
+		llvmtest.Compile(t, []byte(hypotIR), "").Func("f")
+	}
+}

@@ -71,7 +71,7 @@ func TestNamesStayNames(t *testing.T) {
 				setString(original, in, name)
 			}
 		}
-		if judge(t, irtest.Parse(t, m.Encode()), rand.New(rand.NewPCG(uint64(i), 0)), BackEnd) < 2 {
+		if judge(t, irtest.Parse(t, m.Encode()), rand.New(rand.NewPCG(uint64(i), 0)), BackEnd) < 2 && name != "llvm.global_ctors" { // which, as an export, lists code that nothing would run
 			t.Errorf("the name %q is refused", name)
 		}
 	}

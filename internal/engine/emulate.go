@@ -1,6 +1,6 @@
 //go:build gpuemulator
 
-package compute
+package engine
 
 import (
 	"os"

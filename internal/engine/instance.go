@@ -1,4 +1,4 @@
-package compute
+package engine
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 // instance is a program's program-scope variables.
 type instance struct {
 	memory []byte
+	code   *llvm.Code // has fill and the finalizers
 	fill   cfunc.Func // gives memory the values that are constants
 	// initialised is a copy of memory as the initializers left it, or nil if there are none.
 	initialised []byte
@@ -22,7 +23,7 @@ type instance struct {
 }
 
 // instantiate sets up the variables and runs the initializers, unless an earlier kernel has.
-func (p *Program) instantiate(code *llvm.Code, c *compiled) error {
+func (p *Program) instantiate(code *llvm.Code, c *Compiled) error {
 	switch bytes := c.Kernel.InstanceBytes; {
 	case bytes == 0, bytes == uint64(len(p.instance.memory)):
 		return nil
@@ -34,10 +35,10 @@ func (p *Program) instantiate(code *llvm.Code, c *compiled) error {
 	if err != nil {
 		return err
 	}
-	made := instance{memory: hostmem.Aligned(int(c.Kernel.InstanceBytes), abi.ArenaAlign), fill: fill}
+	made := instance{memory: hostmem.Aligned(int(c.Kernel.InstanceBytes), abi.ArenaAlign), code: code, fill: fill}
 	made.reset()
 	for _, described := range c.Structors {
-		k := &Kernel{program: p, abi: described, instance: hostmem.Address(made.memory)}
+		k := &Kernel{program: p, Kernel: described, instance: hostmem.Address(made.memory)}
 		k.function, err = code.Lookup(described.Symbol)
 		if err != nil {
 			return err
@@ -59,12 +60,10 @@ func (p *Program) instantiate(code *llvm.Code, c *compiled) error {
 
 // runOnce runs an initializer or a finalizer as one workgroup. The caller holds the program's running lock.
 func (k *Kernel) runOnce() error {
-	call, err := k.Bind()
-	if err == nil {
-		err = call.dispatch(context.Background(), Launch{Groups: []uint32{1}})
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", k.abi.Entry, err)
+	var call Call
+	call.Reset(k)
+	if err := call.dispatch(context.Background(), &Launch{Dimensions: 1, Groups: [3]uint32{1, 1, 1}}); err != nil {
+		return fmt.Errorf("%s: %w", k.Entry, err)
 	}
 	return nil
 }

@@ -18,8 +18,6 @@ const (
 	spinTime = 200 * time.Microsecond
 	// A chunk is at most the remainder divided by this and by the participants.
 	chunkDivisor = 4
-	// Chunks of a job that can be cancelled stop growing once they take this long.
-	chunkTime = 2 * time.Millisecond
 )
 
 // MaxThreads is the most that a user may ask for.
@@ -28,8 +26,8 @@ const MaxThreads = 1024
 // Runner does the work of a job.
 type Runner interface {
 	// Run handles count indices from first. A seat, which is below the job's
-	// thread count, belongs to one goroutine for the whole job.
-	Run(seat int, first, count uint64)
+	// thread count, belongs to one goroutine for the whole job. A result of false ends the job early.
+	Run(seat int, first, count uint64) (goesOn bool)
 }
 
 // Job holds the state of one Do at a time. The zero value is ready, and reusing
@@ -38,7 +36,6 @@ type Job struct {
 	runner  Runner
 	total   uint64
 	threads int
-	cancel  <-chan struct{}
 	seated  int // under workers.mu
 	helpers sync.WaitGroup
 
@@ -55,10 +52,10 @@ var workers struct {
 	open    atomic.Int32 // len(jobs), for polling
 }
 
-// Do runs indices 0 to total-1 on up to threads goroutines. It reports whether
-// all of them ran, which they do unless cancel, which may be nil, is closed.
-func (j *Job) Do(runner Runner, total uint64, threads int, cancel <-chan struct{}) bool {
-	j.runner, j.total, j.cancel = runner, total, cancel
+// Do runs indices 0 to total-1 on up to threads goroutines. They are claimed in
+// order, so the least that is not done is always running.
+func (j *Job) Do(runner Runner, total uint64, threads int) {
+	j.runner, j.total = runner, total
 	j.threads = int(min(uint64(max(threads, 1)), total))
 	j.next.Store(0)
 	if j.threads > 1 {
@@ -69,10 +66,9 @@ func (j *Job) Do(runner Runner, total uint64, threads int, cancel <-chan struct{
 		workers.mu.Lock()
 		j.withdraw()
 		workers.mu.Unlock()
-		spinUntil(func() bool { return j.active.Load() == 0 })
+		SpinUntil(func() bool { return j.active.Load() == 0 })
 		j.helpers.Wait()
 	}
-	return j.next.Load() == total
 }
 
 func (j *Job) post() {
@@ -107,7 +103,7 @@ func (j *Job) withdraw() {
 
 func serve() {
 	for {
-		posted := spinUntil(func() bool { return workers.open.Load() > 0 })
+		posted := SpinUntil(func() bool { return workers.open.Load() > 0 })
 		workers.mu.Lock()
 		if !posted && len(workers.jobs) == 0 {
 			workers.wake.Wait()
@@ -118,7 +114,8 @@ func serve() {
 		}
 		j := workers.jobs[0]
 		seat := j.seated
-		if j.seated++; j.seated == j.threads {
+		j.seated++
+		if j.seated == j.threads {
 			j.withdraw()
 		}
 		j.active.Add(1)
@@ -132,44 +129,20 @@ func serve() {
 }
 
 func (j *Job) work(seat int) {
-	limit := j.total
-	if j.cancel != nil {
-		limit = 1
-	}
-	for {
-		first := j.next.Load()
-		if first == j.total {
-			return
-		}
-		select {
-		case <-j.cancel:
-			return
-		default:
-		}
+	for first := j.next.Load(); first < j.total; first = j.next.Load() {
 		count := j.total - first
 		if j.threads > 1 {
 			count = max(count/uint64(chunkDivisor*j.threads), 1)
 		}
-		count = min(count, limit)
-		if !j.next.CompareAndSwap(first, first+count) {
-			continue
-		}
-		if j.cancel == nil {
-			j.runner.Run(seat, first, count)
-			continue
-		}
-		start := time.Now()
-		j.runner.Run(seat, first, count)
-		if elapsed := time.Since(start); elapsed < chunkTime {
-			limit = count * 4
-		} else if elapsed > 8*chunkTime {
-			limit = max(count/4, 1)
+		isClaimed := j.next.CompareAndSwap(first, first+count)
+		if isClaimed && !j.runner.Run(seat, first, count) {
+			j.next.Store(j.total)
 		}
 	}
 }
 
-// spinUntil polls done for a short while, and reports whether it came true.
-func spinUntil(done func() bool) bool {
+// SpinUntil polls done for a short while, and reports whether it came true.
+func SpinUntil(done func() bool) bool {
 	if done() {
 		return true
 	}

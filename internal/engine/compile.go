@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/codegen"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+)
+
+// Compiled is one kernel's machine code, as the cache holds it.
+type Compiled struct {
+	Kernel    abi.Kernel
+	Structors []abi.Kernel
+	Object    []byte `json:"-"`
+}
+
+func (p *Program) optionsFor(entry Entry, known []abi.Known) (options.Options, abi.Variant) {
+	o := p.config.Options
+	o.Entry, o.Local = entry.Name, options.FullSize(entry.Local)
+	o.NoGlobalOffset, o.SmallBuffers = !entry.GlobalOffset, !entry.LargeBuffers
+	return o, abi.Variant{Managed: true, Regions: entry.Regions, Views: entry.Views, Known: known}
+}
+
+func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (*Compiled, error) {
+	library, err := llvm.Load()
+	if err != nil {
+		return nil, err
+	}
+	o, variant := p.optionsFor(entry, known)
+	o.LLVMVersion = library.Version
+	if options.IsWatched(&o) {
+		select {
+		case p.watched <- struct{}{}:
+			defer func() { <-p.watched }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return p.cached(p.input, fmt.Sprintf("%#v %#v", o, variant), func() (*Compiled, error) {
+		result, c, err := p.translate(ctx, o, variant)
+		if err == nil {
+			c.Object, err = codegen.Generate(ctx, result, &o, llvm.Object, nil)
+		}
+		return &c, cmp.Or(err, ctx.Err())
+	})
+}
+
+// translate returns the IR, and all of what is compiled but the object.
+func (p *Program) translate(ctx context.Context, o options.Options, variant abi.Variant) (result *pipeline.Result, c Compiled, err error) {
+	m, err := p.module()
+	if err != nil {
+		return nil, c, err
+	}
+	translate := p.config.Translator
+	if translate == nil {
+		translate = pipeline.CompileVariant
+	}
+	result, err = translate(ctx, m, o, variant)
+	if err != nil {
+		return nil, c, err
+	}
+	kernels, structors := abi.SplitStructors(result.Kernels)
+	names := make([]string, len(kernels))
+	for i := range kernels {
+		names[i] = kernels[i].Entry
+	}
+	if len(kernels) != 1 {
+		return nil, c, fmt.Errorf("%w: name one of the entry points: %s", ErrLaunch, strings.Join(names, ", "))
+	}
+	return result, Compiled{Kernel: kernels[0], Structors: structors}, nil
+}
+
+// Adopt makes a kernel of IR that a caller has taken through the CPU's passes itself, as the variant [Managed].
+func (p *Program) Adopt(ctx context.Context, result *pipeline.Result) (*Kernel, error) {
+	o := p.config.Options
+	c, err := p.cached(result.Module.AppendLL(nil, 0), fmt.Sprintf("%#v %#v %v", o, result.Kernels, result.Optimiser), func() (*Compiled, error) {
+		object, err := codegen.Generate(ctx, result, &o, llvm.Object, nil)
+		return &Compiled{Kernel: result.Kernels[0], Object: object}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.Load(Entry{}, c)
+}
+
+// Managed is the least that the engine needs of a kernel.
+var Managed = abi.Variant{Managed: true}
+
+// cached returns what generate makes of a source and some facts, from the disk if it is there.
+func (p *Program) cached(source []byte, facts string, generate func() (*Compiled, error)) (*Compiled, error) {
+	if p.config.NoCache || p.config.Translator != nil || options.IsWatched(&p.config.Options) || environment() == "" {
+		return generate()
+	}
+	store, key := cache.Default(), cache.NewKey(source, "kernel", environment(), facts)
+	if data, ok := store.Get(key); ok {
+		header, object, _ := bytes.Cut(data, []byte{0})
+		if c := (Compiled{Object: object}); json.Unmarshal(header, &c) == nil {
+			return &c, nil
+		}
+	}
+	c, err := generate()
+	if err != nil {
+		return nil, err
+	}
+	header, err := json.Marshal(c)
+	if err == nil {
+		store.Put(key, append(append(header, 0), c.Object...))
+	}
+	return c, nil
+}
+
+// environment is all that shapes code beside the module and the options: our own
+// build, libLLVM and the processor. It is empty if one cannot be identified.
+var environment = sync.OnceValue(func() string {
+	library, err := llvm.Load()
+	if err != nil {
+		return ""
+	}
+	ours, knowOurs := buildStamp()
+	theirs, knowTheirs := cache.Stamp(library.Path)
+	if !knowOurs || !knowTheirs {
+		return ""
+	}
+	cpu, features := library.HostCPU()
+	return ours + theirs + cpu + " " + features
+})
+
+// buildStamp identifies the file that holds this code, which in a shared library is not the running program.
+func buildStamp() (stamp string, ok bool) {
+	path, head := cfunc.Func(reflect.ValueOf(NewQueue).Pointer()).Image()
+	if info, _ := debug.ReadBuildInfo(); info == nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-buildmode", Value: "c-shared"}) {
+		path, _ = supervise.Executable() // an empty path has no stamp
+	}
+	stamp, ok = cache.Stamp(path)
+	return stamp + string(head), ok // the file may have been replaced since it was loaded
+}

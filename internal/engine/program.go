@@ -1,0 +1,171 @@
+// Package engine compiles kernels for this machine and launches them. Nothing else does: the
+// packages that users call, and the drivers, only check and convert what they are given.
+//
+// A [Program] is a module, a [Kernel] an entry point's code, and a [Call] a kernel with what is bound
+// to it. A [Queue] orders commands. All but a Call that is being bound are safe for concurrent use.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Errors that are wrapped.
+var (
+	ErrClosed = errors.New("the program is closed")
+	ErrLaunch = errors.New("cannot dispatch")
+	ErrTrap   = errors.New("the kernel trapped")
+)
+
+// Config applies to all the kernels of a program.
+type Config struct {
+	// Options need no target. An Entry sets those that differ between kernels.
+	options.Options
+	// Output receives what kernels print: an *os.File at once, and any other writer when a dispatch ends.
+	Output  io.Writer
+	NoCache bool
+	// Translator stands in for the CPU target.
+	Translator pipeline.Translator
+}
+
+// Entry picks an entry point, and says what its code must allow for.
+type Entry struct {
+	Name string
+	// Local fixes the workgroup size. If neither it nor the module does, each launch gives one.
+	Local                      [3]uint32
+	GlobalOffset, LargeBuffers bool
+	// Regions allows a base workgroup and uneven ones, and Views has images bound as abi.ImageView.
+	Regions, Views bool
+}
+
+// Program is a module, its kernels, and the program-scope variables that they share.
+type Program struct {
+	config Config
+	input  []byte
+	module func() (*spirv.Module, error) // not needed when the cache has the kernel
+	// watched lets one compile at a time call the options' functions.
+	watched chan struct{}
+
+	mu       sync.Mutex // guards what follows
+	builds   map[Entry]*build
+	kernels  map[*Kernel]bool
+	instance instance
+
+	running  sync.RWMutex // held for reading while code is loaded or runs
+	closed   bool
+	printing sync.Mutex
+}
+
+// build is a kernel that is being compiled, or has been.
+type build struct {
+	done   chan struct{}
+	kernel *Kernel // nil if it failed
+}
+
+// NewProgram keeps a SPIR-V binary or assembly text, which the caller leaves alone.
+func NewProgram(input []byte, config Config) *Program {
+	config.Target = options.CPU
+	if config.Translator == nil {
+		config.Translator = defaultTranslator()
+	}
+	return &Program{
+		config: config, input: input, module: sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(input) }),
+		watched: make(chan struct{}, 1), builds: map[Entry]*build{}, kernels: map[*Kernel]bool{},
+	}
+}
+
+// Describe takes an entry point through our own passes and not LLVM's, which is
+// enough to refuse it or to list its parameters, at a fraction of the cost.
+func (p *Program) Describe(ctx context.Context, entry Entry) (abi.Kernel, error) {
+	o, variant := p.optionsFor(entry, nil)
+	_, described, err := p.translate(ctx, o, variant)
+	return described.Kernel, err
+}
+
+// Prepare compiles an entry point in the background. Kernel reports what went wrong.
+func (p *Program) Prepare(ctx context.Context, entry Entry) {
+	go func() { _, _ = p.Kernel(ctx, entry) }()
+}
+
+// Kernel returns an entry point's kernel, and compiles it the first time. Different ones compile
+// side by side. The program's first kernel has the module's initializers run.
+func (p *Program) Kernel(ctx context.Context, entry Entry) (*Kernel, error) {
+	for {
+		b, isNew := p.buildOf(entry)
+		if isNew {
+			return p.finish(ctx, entry, b)
+		}
+		select {
+		case <-b.done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if b.kernel != nil { // a failure may have been the other caller's own, such as its deadline
+			return b.kernel, nil
+		}
+	}
+}
+
+func (p *Program) buildOf(entry Entry) (b *build, isNew bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if b := p.builds[entry]; b != nil {
+		return b, false
+	}
+	b = &build{done: make(chan struct{})}
+	p.builds[entry] = b
+	return b, true
+}
+
+func (p *Program) finish(ctx context.Context, entry Entry, b *build) (*Kernel, error) {
+	defer close(b.done)
+	k, err := p.newKernel(ctx, entry, nil)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	b.kernel = k
+	if err != nil {
+		delete(p.builds, entry)
+	}
+	return k, err
+}
+
+// newKernel compiles and loads a version of an entry point.
+func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known) (*Kernel, error) {
+	if p.isClosed() {
+		return nil, ErrClosed
+	}
+	compiled, err := p.compile(ctx, entry, known)
+	if err != nil {
+		return nil, err
+	}
+	return p.Load(entry, compiled)
+}
+
+func (p *Program) isClosed() bool {
+	p.running.RLock()
+	defer p.running.RUnlock()
+	return p.closed
+}
+
+// Close waits for dispatches to end, runs the module's finalizers, and frees all the code. It may be called again.
+func (p *Program) Close() error {
+	p.running.Lock()
+	defer p.running.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := p.instance.finalize()
+	for k := range p.kernels {
+		k.code.Close()
+	}
+	clear(p.kernels)
+	clear(p.builds)
+	p.closed, p.instance = true, instance{}
+	return err
+}

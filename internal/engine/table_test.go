@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"testing"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+)
+
+const readsTables = `layout(local_size_x = 1) in;
+	layout(binding = 0) buffer Out { vec4 out_[]; };
+	layout(set = 1, binding = 3) buffer In { vec4 x; } ins[2];
+	layout(set = 1, binding = 5) uniform sampler2DArray picture;
+	layout(set = 1, binding = 6, rgba8) uniform image2D canvas;
+	void main() {
+		out_[0] = ins[0].x;
+		out_[1] = ins[1].x;
+		out_[2] = texelFetch(picture, ivec3(1, 1, 0), 0) * 255;
+		out_[3] = textureLod(picture, vec3(0.25, 0.75, 0), 0) * 255;
+		out_[4] = vec4(textureSize(picture, 0), 0);
+		imageStore(canvas, ivec2(0, 1), vec4(1));
+	}`
+
+func TestTablesViewsAndNullDescriptors(t *testing.T) {
+	out := make([][4]float32, 5)
+	call := callOf(t, program(t, readsTables, Config{}), Entry{Views: true})
+	sets := []*Table{NewTable(Binding{0, 1, abi.Buffer}), nil}
+	sets[0].Set(0, 0, slotOf(t, out))
+	launch := groups(1)
+	dispatch := func() {
+		call.Reset(call.Kernel)
+		call.SetTables(sets)
+		run(t, call, launch)
+	}
+	for _, table := range []*Table{nil, NewTable(Binding{6, 1, abi.ImageHandle}, Binding{3, 2, abi.Buffer}, Binding{5, 1, abi.SampledImageHandle})} {
+		sets[1], out[0][0], out[3][0] = table, 9, 9
+		dispatch()
+		equal(t, "with nothing bound", out, make([][4]float32, 5))
+	}
+
+	// Three layers of 2×2 texels, in rows of 12 bytes and layers of 32. Each byte holds its offset.
+	texels, format := make([]byte, 96), must(abi.FormatNamed("R8G8B8A8_UNORM"))(t)
+	for i := range texels {
+		texels[i] = byte(i)
+	}
+	slotOf(t, texels)
+	whole := must(abi.NewImageView(format, abi.Shape{Width: 2, Height: 2, Layers: 3}, abi.Pitch{Row: 12, Slice: 32}, texels))(t)
+	views := []abi.ImageView{must(whole.Part(format, abi.Range{Count: 1}, abi.Range{First: 1, Count: 2}))(t), whole}
+	views[0].Swizzle = [4]abi.Component{abi.Alpha, abi.Zero, abi.One, abi.Red}
+	sets[1].Set(3, 1, slotOf(t, []float32{1, 2, 3, 4}))
+	sets[1].Set(5, 0, abi.Slot{Address: slotOf(t, views).Address})
+	sets[1].Set(6, 0, slotOf(t, views[1:]))
+	dispatch()
+	equal(t, "through views", out, [][4]float32{{}, {1, 2, 3, 4}, {51, 0, 255, 48}, {47, 0, 255, 44}, {2, 2, 2, 0}})
+	equal(t, "round the store", texels[11:17], []byte{11, 255, 255, 255, 255, 16})
+	if sets[1].Set(3, 2, abi.Slot{}) || sets[1].Set(4, 0, abi.Slot{}) {
+		t.Error("a descriptor was written outside its table")
+	}
+	if n := testing.AllocsPerRun(100, func() { call.Reset(call.Kernel); call.SetTables(sets) }); n != 0 {
+		t.Errorf("binding allocates %v times", n)
+	}
+}
+
+func TestAViewOfALevel(t *testing.T) {
+	p := program(t, `layout(local_size_x = 1) in; layout(binding = 0) buffer Out { uvec4 out_; }; layout(binding = 1) uniform usampler3D volume;
+		void main() { out_ = uvec4(texelFetch(volume, ivec3(1), 0).x, texelFetch(volume, ivec3(0), 1).x, textureSize(volume, 0).x, textureQueryLevels(volume)); }`, Config{})
+	texels, format, out := make([]byte, 64+8+1), must(abi.FormatNamed("R8_UINT"))(t), make([]uint32, 4)
+	for i := range texels {
+		texels[i] = byte(i)
+	}
+	slotOf(t, texels)
+	whole := must(abi.NewImageView(format, abi.Shape{Width: 4, Height: 4, Depth: 4, Levels: 3}, abi.Pitch{}, texels))(t)
+	view := slotOf(t, []abi.ImageView{must(whole.Part(format, abi.Range{First: 1, Count: 2}, abi.Range{Count: 1}))(t)})
+	view.Size = uint64(slotOf(t, make([]abi.Sampler, 1)).Address)
+	run(t, callOf(t, p, Entry{Views: true}, slotOf(t, out), view), groups(1))
+	equal(t, "the result", out, []uint32{71, 72, 2, 2})
+	if _, err := abi.NewImageView(format, abi.Shape{Width: 4, Height: 4}, abi.Pitch{Row: 24}, texels); err == nil {
+		t.Error("a view reaches past its memory")
+	}
+}

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+)
+
+// maxVersions bounds how often an entry point is compiled for a workgroup size, and again for what stays the same.
+const maxVersions = 8
+
+// Versions runs an entry point through code that is specialised on what its launches show.
+//
+// A workgroup size gets its version at once, since it can change how floats are rounded, and the same launch must always give the
+// same result. Arguments, formats and samplers cannot. They are folded in the background, once the launches
+// that kept them the same have taken as long as compiling does. The general version serves all else.
+type Versions struct {
+	program *Program
+	entry   Entry
+
+	mu    sync.Mutex // guards what follows, and all that it leads to
+	sizes map[[3]uint32]*family
+	// folded counts the versions that know more than a size.
+	folded int
+}
+
+// family is the versions of one workgroup size, or of any.
+type family struct {
+	base     *Kernel
+	versions []version
+	// stable has the facts that no launch has changed yet, in the launches that took spent.
+	stable             []abi.Known
+	isStarted          bool
+	spent, compileTime time.Duration
+}
+
+type version struct {
+	known  []abi.Known
+	kernel *Kernel // nil until it is compiled, or if it could not be
+}
+
+// NewVersions compiles nothing yet.
+func (p *Program) NewVersions(entry Entry) *Versions {
+	return &Versions{program: p, entry: entry, sizes: map[[3]uint32]*family{}}
+}
+
+// Dispatch runs a launch by the best version. bind fills in a call, which has been reset for a kernel of the entry point.
+func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l *Launch) error {
+	f, err := v.familyOf(ctx, l)
+	if err != nil {
+		return err
+	}
+	call.Reset(f.base)
+	bind(call)
+	if folded := v.choose(f, call); folded != nil {
+		call.Kernel = folded
+		return call.Dispatch(ctx, l)
+	}
+	start := time.Now()
+	err = call.Dispatch(ctx, l)
+	v.learn(f, call, time.Since(start))
+	return err
+}
+
+func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
+	entry := v.entry
+	entry.Local = cmp.Or(options.FullSize(l.Local), entry.Local)
+	for i, size := range entry.Local {
+		if size != 0 && l.Invocations[i]%uint64(size) != 0 {
+			entry.Local = v.entry.Local
+		}
+	}
+	v.mu.Lock()
+	if v.sizes[entry.Local] == nil && len(v.sizes) >= maxVersions {
+		entry.Local = v.entry.Local
+	}
+	if v.sizes[entry.Local] == nil {
+		v.sizes[entry.Local] = new(family)
+	}
+	f := v.sizes[entry.Local]
+	isCompiled := f.base != nil
+	v.mu.Unlock()
+	if isCompiled {
+		return f, nil
+	}
+	start := time.Now()
+	base, err := v.program.Kernel(ctx, entry)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if f.base == nil && err == nil {
+		const least = 20 * time.Millisecond // the base may have come from the cache
+		f.base, f.compileTime = base, max(time.Since(start), least)
+	}
+	return f, err
+}
+
+func (v *Versions) choose(f *family, call *Call) *Kernel {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, candidate := range f.versions {
+		if candidate.kernel != nil && !slices.ContainsFunc(candidate.known, call.contradicts) {
+			return candidate.kernel
+		}
+	}
+	return nil
+}
+
+// learn notes a launch of the base version, and starts to compile another when that would have paid.
+func (v *Versions) learn(f *family, call *Call, took time.Duration) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !f.isStarted {
+		f.stable, f.isStarted = call.facts(), true
+		return
+	}
+	before := len(f.stable)
+	f.stable = slices.DeleteFunc(f.stable, call.contradicts)
+	if len(f.stable) < before {
+		f.spent = 0
+	}
+	f.spent += took
+	isTried := len(f.versions) > 0 && len(f.versions[len(f.versions)-1].known) == len(f.stable)
+	if len(f.stable) == 0 || isTried || f.spent < f.compileTime || v.folded == maxVersions {
+		return
+	}
+	n, known := len(f.versions), slices.Clone(f.stable)
+	f.versions = append(f.versions, version{known: known})
+	v.folded++
+	go func() {
+		k, _ := v.program.newKernel(context.Background(), f.base.Made, known) // the base goes on serving
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		f.versions[n].kernel = k
+	}()
+}
+
+// facts lists what is worth folding of a call's arguments, push constants, formats and samplers.
+func (c *Call) facts() (facts []abi.Known) {
+	add := func(word int, offset, bytes uintptr) {
+		fact := abi.Known{Word: word, Offset: int64(offset), Bytes: make([]byte, bytes)}
+		if copy(fact.Bytes, c.behind(fact)) > 0 {
+			facts = append(facts, fact)
+		}
+	}
+	for i, p := range c.Kernel.Params {
+		switch {
+		case p.IsArray:
+		case p.Kind == abi.Value && p.Scalar != "":
+			add(2*i, 0, uintptr(p.Bytes))
+		case p.Kind == abi.PushConstants:
+			for offset := uintptr(0); offset < uintptr(p.Bytes); offset += 4 {
+				add(2*i, offset, 4)
+			}
+		case p.Kind == abi.SamplerHandle:
+			add(2*i, 0, unsafe.Sizeof(abi.Sampler{}))
+		case p.Kind == abi.SampledImageHandle:
+			add(2*i+1, 0, unsafe.Sizeof(abi.Sampler{}))
+			fallthrough
+		case p.Kind == abi.ImageHandle:
+			add(2*i, unsafe.Offsetof(abi.Image{}.Layout), unsafe.Sizeof(abi.TexelLayout{}))
+			if c.Kernel.Made.Views {
+				add(2*i, unsafe.Offsetof(abi.ImageView{}.Swizzle), unsafe.Sizeof(abi.Identity))
+			}
+		}
+	}
+	return facts
+}
+
+// behind returns the call's bytes at the place of a fact, or none if it has none there.
+func (c *Call) behind(fact abi.Known) []byte {
+	slot, kind := c.slots[fact.Word/2], c.Kernel.Params[fact.Word/2].Kind
+	address := [...]uintptr{slot.Address, uintptr(slot.Size)}[fact.Word%2]
+	if address == 0 || (kind == abi.Value || kind == abi.PushConstants) && uint64(fact.Offset)+uint64(len(fact.Bytes)) > slot.Size {
+		return nil
+	}
+	return cfunc.Bytes(address+uintptr(fact.Offset), uintptr(len(fact.Bytes)))
+}
+
+func (c *Call) contradicts(fact abi.Known) bool { return !bytes.Equal(c.behind(fact), fact.Bytes) }
