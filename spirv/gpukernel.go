@@ -22,6 +22,9 @@ const (
 	GPUBufferBytes     GPUParameterKind = "buffer_bytes"
 	GPUDescriptors     GPUParameterKind = "descriptors"
 	GPUDescriptorCount GPUParameterKind = "descriptor_count"
+	GPUImage           GPUParameterKind = "image"
+	GPUSampler         GPUParameterKind = "sampler"
+	GPUHandles         GPUParameterKind = "handles"
 	GPUPushConstants   GPUParameterKind = "push_constants"
 	GPUValue           GPUParameterKind = "value"
 	GPUWorkgroupOffset GPUParameterKind = "workgroup_offset"
@@ -36,12 +39,12 @@ type GPUParameter struct {
 	Size   uint64 `json:"size"`
 	// Alignment is what Offset is a multiple of.
 	Alignment uint64 `json:"alignment"`
-	// Set and Binding are those of a shader's buffer.
+	// Set and Binding are those of a shader's resource.
 	Set     *uint32 `json:"set,omitempty"`
 	Binding *uint32 `json:"binding,omitempty"`
 }
 
-// gpuKernel lays out e's parameters. It returns nil if e is not a compute entry point, or needs a handle.
+// gpuKernel lays out e's parameters. It returns nil if e is not a compute entry point, or needs a handle other than an image or a sampler.
 func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
 	if !e.IsDispatchable() {
 		return nil
@@ -49,7 +52,11 @@ func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
 	k := &GPUKernel{Symbol: gpuSymbol(e.Name), DynamicShared: sharesDynamic}
 	for _, a := range e.Arguments {
 		switch t := a.Type; {
-		case t.Kind == DataImage || t.Kind == DataOpaque:
+		case t.Kind == DataImage:
+			k.add(GPUParameter{Kind: GPUImage, Name: a.Name, Size: 8, Alignment: 8})
+		case t.Kind == DataOpaque && t.Name == "Sampler":
+			k.add(GPUParameter{Kind: GPUSampler, Name: a.Name, Size: 8, Alignment: 8})
+		case t.Kind == DataOpaque:
 			return nil
 		case t.Kind != DataPointer:
 			k.add(GPUParameter{Kind: GPUValue, Name: a.Name, Size: t.Size, Alignment: max(t.alignment, 1)})
@@ -60,20 +67,15 @@ func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
 			k.add(GPUParameter{Kind: GPUAddress, Name: a.Name, Size: 8, Alignment: 8})
 		}
 	}
-	for i, b := range e.Bindings {
-		if b.Kind != BindingStorageBuffer && b.Kind != BindingUniformBuffer {
+	for rest := e.Bindings; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Set == rest[0].Set && rest[n].Binding == rest[0].Binding {
+			n++
+		}
+		if !k.addBinding(rest[:n]) {
 			return nil
 		}
-		if i > 0 && b.Set == e.Bindings[i-1].Set && b.Binding == e.Bindings[i-1].Binding {
-			continue
-		}
-		kinds := [...]GPUParameterKind{GPUAddress, GPUBufferBytes}
-		if slices.ContainsFunc(e.Bindings, func(alias Binding) bool { return alias.Set == b.Set && alias.Binding == b.Binding && alias.Count != 1 }) {
-			kinds = [...]GPUParameterKind{GPUDescriptors, GPUDescriptorCount}
-		}
-		for _, kind := range kinds {
-			k.add(GPUParameter{Kind: kind, Name: b.Name, Size: 8, Alignment: 8, Set: &b.Set, Binding: &b.Binding})
-		}
+		rest = rest[n:]
 	}
 	if len(e.PushConstants) > 0 {
 		block := GPUParameter{Kind: GPUPushConstants, Name: e.PushConstants[0].Name, Size: 1, Alignment: 16}
@@ -83,6 +85,47 @@ func gpuKernel(e *EntryPoint, sharesDynamic bool) *GPUKernel {
 		k.add(block)
 	}
 	return k
+}
+
+// addBinding adds the parameters that the variables of one binding share. It reports false if one has none.
+func (k *GPUKernel) addBinding(aliases []Binding) bool {
+	var buffers, handles []Binding
+	var hasImage, hasSampler bool
+	for _, b := range aliases {
+		switch b.Kind {
+		case BindingStorageBuffer, BindingUniformBuffer:
+			buffers = append(buffers, b)
+		case BindingInputAttachment, BindingAccelerationStructure, BindingOther:
+			return false
+		default:
+			handles = append(handles, b)
+			hasImage = hasImage || b.Kind != BindingSampler
+			hasSampler = hasSampler || b.Kind == BindingSampler || b.Kind == BindingCombinedImageSampler
+		}
+	}
+	add := func(b Binding, kinds ...GPUParameterKind) {
+		for _, kind := range kinds {
+			k.add(GPUParameter{Kind: kind, Name: b.Name, Size: 8, Alignment: 8, Set: &b.Set, Binding: &b.Binding})
+		}
+	}
+	isArray := func(b Binding) bool { return b.Count != 1 }
+	switch {
+	case slices.ContainsFunc(buffers, isArray):
+		add(buffers[0], GPUDescriptors, GPUDescriptorCount)
+	case len(buffers) > 0:
+		add(buffers[0], GPUAddress, GPUBufferBytes)
+	}
+	switch {
+	case slices.ContainsFunc(handles, isArray):
+		add(handles[0], GPUHandles, GPUDescriptorCount)
+	case hasImage && hasSampler:
+		add(handles[0], GPUImage, GPUSampler)
+	case hasImage:
+		add(handles[0], GPUImage)
+	case hasSampler:
+		add(handles[0], GPUSampler)
+	}
+	return true
 }
 
 // isSizedAtLaunch reports whether a variable is an extern __shared__ array, whatever length its type has.

@@ -117,7 +117,7 @@ func parseImageOperands(args []value, axes int, allowed spirv.ImageOperands) (o 
 		case spirv.ImageOperandsMinLod:
 			o.minLod = r.scalar(scalarFloat)
 		case spirv.ImageOperandsMakeTexelAvailable, spirv.ImageOperandsMakeTexelVisible:
-			r.next() // the scope: a CPU's caches are coherent
+			r.next() // the scope: the access is volatile whatever it is
 		}
 	}
 	return o, r.err

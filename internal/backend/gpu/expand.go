@@ -16,6 +16,7 @@ func (k *function) expand() {
 	if v := simt.ReadBeyondGrid(k.F); v != nil && !k.machine.HasLaunchRecords {
 		k.unsupported(v.Pos, simt.BeyondGrid)
 	}
+	texelPointers := k.expandTexelPointers()
 	// A shared body may leave a builtin of our own, which the second round takes.
 	for range 2 {
 		k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -24,6 +25,9 @@ func (k *function) expand() {
 			}
 			if k.lanes = k.active[v.Block]; k.lanes != nil {
 				k.lanes = k.lanes.Resolved()
+			}
+			if len(v.Args) > 0 && texelPointers[v.Args[0]] {
+				return k.expandTexelAtomic(b, v)
 			}
 			return k.expandBuiltin(b, v)
 		})
@@ -37,9 +41,6 @@ func (k *function) expandBuiltin(b *ir.Builder, v *ir.Value) *ir.Value {
 		return nil
 	case call.Op() == spirv.OpUntypedPrefetchKHR:
 		return nil
-	case call.Image != nil:
-		k.unsupported(v.Pos, "images")
-		return v
 	}
 	body, err := k.Vendor.Expand(b, v)
 	if k.check(v.Pos, err); body != v || err != nil {
@@ -103,6 +104,8 @@ func (k *function) legalise() {
 			return rint(b, v.Args[0])
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
 			return nil
+		case v.Op == ir.OpLoad && v.Type == ir.Ptr && v.Flags&ir.Invariant != 0 && len(v.Args) == 1:
+			return loadAsGlobal(b, v)
 		}
 		return pass.ExpandGuard(b, v)
 	})

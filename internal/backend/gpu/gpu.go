@@ -143,7 +143,7 @@ func (p *program) findFunctions(reflected []spirv.EntryPoint) (functions []*func
 		case e.Model != spirv.ExecutionModelGLCompute && e.Model != spirv.ExecutionModelKernel:
 			continue
 		case launch == nil:
-			return nil, p.Errorf(spirv.Unsupported, e.Func.Pos, "images, samplers and other handles on the %s target", p.machine.Target)
+			return nil, p.Errorf(spirv.Unsupported, e.Func.Pos, "pipes, queues, input attachments and acceleration structures on the %s target", p.machine.Target)
 		case slices.ContainsFunc(functions, func(k *function) bool { return k.launch != nil && k.launch.Symbol == launch.Symbol }):
 			return nil, p.Errorf(spirv.Unsupported, e.Func.Pos, "two kernels would be called %s; pick one with --entry", launch.Symbol)
 		}

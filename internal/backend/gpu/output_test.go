@@ -203,7 +203,7 @@ func TestRefusals(t *testing.T) {
 		{plain, spirv2ll.Options{CPU: "gfx900", Triple: "amdgcn-amd-amdpal"}, "use amdgcn-amd-amdhsa"},
 		{plain, spirv2ll.Options{CPU: "gfx900", LLVMVersion: 15}, "subgroup operations, before LLVM 19"},
 		{plain, spirv2ll.Options{CPU: "gfx900", Local: [3]uint32{8}}, "requires [64 1 1]"},
-		{glsl(t, shader("layout(binding = 1) uniform sampler2D s;", "data[0] = textureLod(s, vec2(0), 0).x;")), spirv2ll.Options{CPU: "sm_90"}, "images"},
+		{openCL(t, "kernel void k(read_only pipe int p) {}"), spirv2ll.Options{CPU: "sm_90"}, "pipes"},
 		{glsl(t, shader("shared float s[13000];", "data[0] = s[int(data[1])];")), spirv2ll.Options{CPU: "sm_90"}, "take 52000 bytes"},
 	} {
 		_, err := translate(t, c.module, c.options)

@@ -30,6 +30,9 @@ func (k *function) callEntry() {
 		if param.Name = cmp.Or(p.Name, string(p.Kind)); p.Name != "" && p.Set != nil && !param.Type.IsPointer() {
 			param.Name += ".size"
 		}
+		if p.Name != "" && p.Set != nil && p.Kind == spirv.GPUSampler {
+			param.Name += ".sampler"
+		}
 		if value != nil {
 			args = append(args, k.argument(b, p, param, i))
 		}
@@ -41,7 +44,7 @@ func (k *function) callEntry() {
 // addParam takes the type of the entry point's own parameter, if it has one.
 func (k *function) addParam(p spirv.GPUParameter, value *ir.Type) *ir.Value {
 	switch {
-	case p.Kind == spirv.GPUAddress || p.Kind == spirv.GPUDescriptors:
+	case p.Kind == spirv.GPUAddress, p.Kind == spirv.GPUDescriptors, p.Kind == spirv.GPUImage, p.Kind == spirv.GPUSampler, p.Kind == spirv.GPUHandles:
 		return k.F.AddParam(ir.Pointer(GlobalSpace))
 	case p.Kind == spirv.GPUPushConstants, p.Kind == spirv.GPUValue && !isNumber(value):
 		if p.Size > maxBlockParamBytes {
@@ -68,6 +71,9 @@ func (k *function) argument(b *ir.Builder, p spirv.GPUParameter, param *ir.Value
 		return flat(b, param)
 	case p.Kind == spirv.GPUWorkgroupOffset:
 		return b.GEP(ir.I8, k.dynamicMemory().Address, b.Resize(param, ir.I64, false))
+	case p.Kind == spirv.GPUImage, p.Kind == spirv.GPUSampler:
+		k.F.ParamAttrs[i] = unchanging()
+		return flat(b, param)
 	case p.Kind == spirv.GPUAddress:
 		if arg.Class == spirv.StorageClassUniformConstant || slices.Contains(attrs, noAlias) && slices.Contains(attrs, readOnly) {
 			k.F.ParamAttrs[i] = unchanging()
@@ -89,17 +95,32 @@ func unchanging() []ir.Attr { return []ir.Attr{noAlias, readOnly} }
 
 // paramOf returns the number of the first parameter that passes a shader's variable, or -1.
 func (k *function) paramOf(v *lower.Variable) int {
-	if k.launch == nil || !k.Shader {
+	switch {
+	case k.launch == nil || !k.Shader:
 		return -1
+	case v.Class == spirv.StorageClassPushConstant:
+		return slices.IndexFunc(k.launch.Parameters, func(p spirv.GPUParameter) bool { return p.Kind == spirv.GPUPushConstants })
+	case v.Resource != lower.NoHandle:
+		return k.findParam(v, append([]spirv.GPUParameterKind{spirv.GPUHandles}, handleParams[v.Resource]...)...)
 	}
+	return k.findParam(v, spirv.GPUAddress, spirv.GPUDescriptors)
+}
+
+// findParam returns the number of the first parameter at a variable's binding that is of one of some kinds, or -1.
+func (k *function) findParam(v *lower.Variable, kinds ...spirv.GPUParameterKind) int {
 	set, _ := v.Literal(spirv.DecorationDescriptorSet)
 	binding, isBound := v.Literal(spirv.DecorationBinding)
 	return slices.IndexFunc(k.launch.Parameters, func(p spirv.GPUParameter) bool {
-		if v.Class == spirv.StorageClassPushConstant {
-			return p.Kind == spirv.GPUPushConstants
-		}
-		return isBound && p.Set != nil && *p.Set == set && *p.Binding == binding
+		return isBound && p.Set != nil && *p.Set == set && *p.Binding == binding && slices.Contains(kinds, p.Kind)
 	})
+}
+
+// resource returns the address of element n of a shader's variable.
+func (k *function) resource(b *ir.Builder, v *lower.Variable, n *ir.Value) *ir.Value {
+	if v.Resource != lower.NoHandle {
+		return k.handle(b, v, n)
+	}
+	return k.buffer(b, v, n)
 }
 
 // buffer gives element n of a shader's variable, with its size. Past the end of
@@ -131,8 +152,8 @@ func isUniformBuffer(v *lower.Variable) bool {
 	return v.Class == spirv.StorageClassUniform && !v.IsBufferBlock
 }
 
-// bindBuffers replaces the uses of a shader's resources by its parameters.
-func (k *function) bindBuffers() {
+// bindResources replaces the uses of a shader's resources by its parameters.
+func (k *function) bindResources() {
 	addressOf := func(b *ir.Builder, g *ir.Global) *ir.Value {
 		v := k.variables[g]
 		if v == nil || k.paramOf(v) < 0 {
@@ -141,7 +162,7 @@ func (k *function) bindBuffers() {
 		if v.IsArray {
 			k.Refuse(spirv.Unsupported, b.Pos, "a use of the whole descriptor array %q", g.Name)
 		}
-		return k.buffer(b, v, b.Zero(ir.I64))
+		return k.resource(b, v, b.Zero(ir.I64))
 	}
 	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpGEP {
@@ -156,7 +177,7 @@ func (k *function) bindBuffers() {
 	pass.SubstituteGlobals(k.F, addressOf)
 }
 
-// descriptorElement replaces a GEP into a descriptor array. It returns nil if that picks no one buffer.
+// descriptorElement replaces a GEP into a descriptor array. It returns nil if that picks no one element.
 func (k *function) descriptorElement(b *ir.Builder, gep *ir.Value, v *lower.Variable) *ir.Value {
 	t, indices, n := v.Global.Type, gep.Args[2:], b.Zero(ir.I64)
 	for ; t.Kind == ir.KindArray; t, indices = t.Elem, indices[1:] {
@@ -165,5 +186,5 @@ func (k *function) descriptorElement(b *ir.Builder, gep *ir.Value, v *lower.Vari
 		}
 		n = b.Add(b.Mul(n, b.Int(ir.I64, int64(t.Len))), b.Resize(indices[0], ir.I64, true))
 	}
-	return b.GEP(t, k.buffer(b, v, n), append([]*ir.Value{i32(b, 0)}, indices...)...)
+	return b.GEP(t, k.resource(b, v, n), append([]*ir.Value{i32(b, 0)}, indices...)...)
 }

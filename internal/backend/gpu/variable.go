@@ -76,7 +76,7 @@ func (k *function) bind() {
 		pass.DeadCode(k.F)
 	}
 	k.bindWorkgroupMemory()
-	k.bindBuffers()
+	k.bindResources()
 	pass.Simplify(k.F)
 }
 

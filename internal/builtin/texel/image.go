@@ -1,4 +1,4 @@
-// Package texel builds the reading, writing and sampling of images on the CPU,
+// Package texel builds the reading, writing and sampling of images on every target,
 // from the descriptors of package abi. Everything here is scalar, with i32
 // coordinates, and needs a builder without fast-math flags.
 package texel

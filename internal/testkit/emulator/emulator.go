@@ -38,6 +38,7 @@ func Translator(cpu string) pipeline.Translator {
 // kernel is what a launch needs to know. It comes from reflection, as a user's would.
 type kernel struct {
 	spirv.GPUKernel
+	slots []abi.Param
 	lanes int
 	// inStep says that the lanes of a subgroup share a program counter, as AMD's do.
 	inStep bool
@@ -83,9 +84,12 @@ func (k *kernel) describe(e *spirv.EntryPoint) abi.Kernel {
 	takesOffsets := false
 	for i, p := range k.Parameters {
 		param := abi.Param{Name: p.Name, Arg: i}
-		switch p.Kind {
-		case spirv.GPUBufferBytes, spirv.GPUDescriptorCount:
+		if k.sharesSlot(i) {
 			continue
+		}
+		switch p.Kind {
+		case spirv.GPUImage, spirv.GPUSampler, spirv.GPUHandles:
+			param.Kind, param.IsArray = handleKind(p, e.Bindings), p.Kind == spirv.GPUHandles
 		case spirv.GPUAddress, spirv.GPUDescriptors:
 			param.Kind, param.IsArray = abi.Buffer, p.Kind == spirv.GPUDescriptors
 		case spirv.GPUPushConstants:
@@ -106,5 +110,34 @@ func (k *kernel) describe(e *spirv.EntryPoint) abi.Kernel {
 	if k.DynamicShared && !takesOffsets {
 		described.Params = append(described.Params, abi.Param{Kind: abi.Local, Arg: -1})
 	}
+	k.slots = described.Params
 	return described
+}
+
+// sharesSlot reports whether a parameter is the second word of the slot before it.
+func (k *kernel) sharesSlot(i int) bool {
+	p := k.Parameters[i]
+	if p.Kind != spirv.GPUSampler || p.Set == nil || i == 0 {
+		return p.Kind == spirv.GPUBufferBytes || p.Kind == spirv.GPUDescriptorCount
+	}
+	before := k.Parameters[i-1]
+	return before.Kind == spirv.GPUImage && *before.Set == *p.Set && *before.Binding == *p.Binding
+}
+
+// handleKind returns what must be bound for a parameter that holds images or samplers.
+func handleKind(p spirv.GPUParameter, bindings []spirv.Binding) abi.ParamKind {
+	hasImage, hasSampler := p.Kind == spirv.GPUImage, p.Kind == spirv.GPUSampler
+	for _, b := range bindings {
+		if b.Set == *p.Set && b.Binding == *p.Binding && b.Kind != spirv.BindingStorageBuffer && b.Kind != spirv.BindingUniformBuffer {
+			hasImage = hasImage || b.Kind != spirv.BindingSampler
+			hasSampler = hasSampler || b.Kind == spirv.BindingSampler || b.Kind == spirv.BindingCombinedImageSampler
+		}
+	}
+	switch {
+	case !hasSampler:
+		return abi.ImageHandle
+	case !hasImage:
+		return abi.SamplerHandle
+	}
+	return abi.SampledImageHandle
 }

@@ -71,15 +71,23 @@ func (l *launch) packParams(slots uintptr) {
 	const most = 32 << 10
 	l.params = hostmem.Aligned(most, abi.ArenaAlign)
 	var slot abi.Slot
-	for _, p := range l.Parameters {
-		if p.Kind != spirv.GPUBufferBytes && p.Kind != spirv.GPUDescriptorCount {
-			slot, slots = read[abi.Slot](slots), slots+unsafe.Sizeof(slot)
-		}
-		switch field := l.params[p.Offset:][:p.Size]; p.Kind {
-		case spirv.GPUAddress, spirv.GPUDescriptors:
-			le.PutUint64(field, uint64(slot.Address))
-		case spirv.GPUBufferBytes, spirv.GPUDescriptorCount:
+	n := -1
+	for i, p := range l.Parameters {
+		field := l.params[p.Offset:][:p.Size]
+		if l.sharesSlot(i) {
 			le.PutUint64(field, slot.Size)
+			continue
+		}
+		n++
+		slot = read[abi.Slot](slots + uintptr(n)*unsafe.Sizeof(slot))
+		switch p.Kind {
+		case spirv.GPUAddress, spirv.GPUDescriptors, spirv.GPUImage, spirv.GPUSampler:
+			le.PutUint64(field, uint64(slot.Address))
+		case spirv.GPUHandles:
+			if l.slots[n].Kind == abi.SamplerHandle { // the CPU's slots have it first, and a GPU's pairs second
+				slot.Address -= unsafe.Sizeof(slot.Address)
+			}
+			le.PutUint64(field, uint64(slot.Address))
 		case spirv.GPUWorkgroupOffset:
 			le.PutUint32(field, uint32(slot.Address))
 		default:
