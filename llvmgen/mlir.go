@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// AppendMLIR appends m in the LLVM dialect of MLIR 22. The same module always
-// gives the same bytes.
+// AppendMLIR appends m in the LLVM dialect of MLIR 22, with the NVVM and ROCDL dialects'
+// operations for a GPU's intrinsics. The same module always gives the same bytes.
 //
 // String attributes become passthrough on a function and target_specific_attrs
 // on a global, which mlir-translate keeps. Metadata that the dialect has no place
@@ -65,7 +65,9 @@ func (p *mlirPrinter) module() {
 		p.global(g)
 	}
 	for _, f := range m.Funcs {
-		p.function(f)
+		if _, isOperation := m.gpuOperationOf(f); !isOperation {
+			p.function(f)
+		}
 	}
 	p.put("}\n")
 }

@@ -18,9 +18,14 @@ func (p *mlirPrinter) funcAttrs(f *Func) {
 	for _, attr := range append(f.effectAttrs(), f.Attrs...) {
 		if own, ok := funcKeywords[attr.Key]; ok && !attr.IsString {
 			d.key(own)
+		} else if own := gpuAttr(attr); own != "" && kernelMarks[f.CallConv] != "" {
+			d.key(own)
 		} else {
 			others = append(others, attr)
 		}
+	}
+	if mark := kernelMarks[f.CallConv]; mark != "" {
+		d.key(mark)
 	}
 	p.passthrough(&d, "passthrough", others)
 	for _, named := range f.Metadata {

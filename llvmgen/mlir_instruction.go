@@ -256,6 +256,10 @@ func (p *mlirPrinter) terminator(v *Value) {
 }
 
 func (p *mlirPrinter) call(v *Value) {
+	if op, ok := p.m.gpuOperationOf(v.Callee()); ok {
+		p.gpuOperation(v, op)
+		return
+	}
 	site := p.m.callSite(v)
 	p.put("llvm.call ")
 	if p.callConv(site.callConv); v.Op == OpCallIndirect {

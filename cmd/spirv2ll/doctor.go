@@ -55,6 +55,8 @@ func doctor(ctx context.Context) error {
 	row("OpenCL C, backend", strings.Join(paths, ", "), err)
 	paths, err = toolchain.FindTools(ctx, toolchain.ViaTranslator)
 	row("OpenCL C, translator", strings.Join(paths, ", "), err)
+	path, err = toolchain.MLIRTranslate.Find()
+	row("MLIR", path, err)
 	path, err = toolchain.Optimizer.Find()
 	row("SPIR-V optimiser", path, err)
 	path, err = toolchain.Linker.Find()

@@ -77,6 +77,9 @@ func (j *translateJob) checkOptions() error {
 	if version := j.opts.LLVMVersion; j.emit == emitMLIR && version != 0 && version < mlirVersion {
 		return usagef("MLIR is written for LLVM %d, so --llvm-version %d cannot hold", mlirVersion, version)
 	}
+	if j.emit == emitMLIR {
+		j.opts.LLVMVersion = mlirVersion
+	}
 	if f := formats[j.emit]; f.needsLLVM {
 		return (&native.Options{Options: j.opts, Format: f.native}).Check()
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 const inputHelp = `INPUT is a SPIR-V binary or assembly text, or - for standard input.
-GLSL (.comp, .glsl, ...) is compiled with glslang first, and OpenCL C (.cl) with clang.`
+GLSL (.comp, .glsl, ...) is compiled with glslang first, OpenCL C (.cl) with clang,
+and MLIR's SPIR-V dialect (.mlir) with mlir-translate.`
 
 // inputOptions says how an INPUT becomes one SPIR-V module.
 type inputOptions struct {
@@ -90,6 +91,8 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
 	} else if toolchain.IsOpenCL(path) {
 		out, err = toolchain.OpenCL(ctx, source, o.producer, toolchain.SplitBuildOptions(o.buildOptions))
+	} else if toolchain.IsMLIR(path, source.Text) {
+		out, err = toolchain.MLIR(ctx, source)
 	}
 	return out, inFile(path, err)
 }

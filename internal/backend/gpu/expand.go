@@ -104,8 +104,8 @@ func (k *function) legalise() {
 			return rint(b, v.Args[0])
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
 			return nil
-		case v.Op == ir.OpLoad && v.Type == ir.Ptr && v.Flags&ir.Invariant != 0 && len(v.Args) == 1:
-			return loadAsGlobal(b, v)
+		case v.Op == ir.OpLoad && v.Flags&ir.Invariant != 0 && len(v.Args) == 1:
+			return loadFromDescriptor(b, v)
 		}
 		return pass.ExpandGuard(b, v)
 	})

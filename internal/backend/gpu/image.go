@@ -3,6 +3,7 @@ package gpu
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
@@ -71,7 +72,15 @@ func (k *function) expandTexelAtomic(b *ir.Builder, v *ir.Value) *ir.Value {
 	return pass.OrZero(b, isInside, v.Type, func() *ir.Value { return k.expandBuiltin(b, v) })
 }
 
-// loadAsGlobal tells LLVM that the address of the texels, which v loads from a descriptor, is one of global memory.
-func loadAsGlobal(b *ir.Builder, v *ir.Value) *ir.Value {
-	return flat(b, b.Like(v, ir.Pointer(GlobalSpace), v.Args...))
+// loadFromDescriptor tells LLVM that a descriptor, and the texels that it points to, are in global memory.
+// LLVM 22 crashes on invariant loads through an AMD flat pointer that is the same in all lanes.
+func loadFromDescriptor(b *ir.Builder, v *ir.Value) *ir.Value {
+	global := ir.Pointer(GlobalSpace)
+	if v.Args[0].Type == ir.Ptr && analysis.RootOf(v.Args[0]).Global() == nil {
+		v.Args[0] = b.Cast(ir.OpAddrSpaceCast, v.Args[0], global)
+	}
+	if v.Type != ir.Ptr {
+		return v
+	}
+	return flat(b, b.Like(v, global, v.Args...))
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -178,6 +179,34 @@ func TestPreciseProductsAreNotFused(t *testing.T) {
 	module := glsl(t, shader("", "precise float x = data[0] * data[1] + data[2]; data[3] = x;"))
 	contains(t, assemble(t, module, spirv2ll.Options{CPU: "sm_80"}), `mul\.rn\.f32`, `add\.rn\.f32`)
 	contains(t, assemble(t, module, spirv2ll.Options{CPU: "gfx942"}), "v_mul_f32", "v_add_f32")
+}
+
+func TestMLIRHasTheVendorsOperations(t *testing.T) {
+	module := must(spirv.Parse(glsl(t, `#version 450
+		#extension GL_KHR_shader_subgroup_arithmetic : require
+		layout(local_size_x = 96) in;
+		layout(binding = 0) buffer Data { uint data[]; };
+		void main() { barrier(); data[gl_GlobalInvocationID.x] = subgroupInclusiveAdd(data[gl_SubgroupInvocationID]); subgroupBarrier(); }`)))(t)
+	calls := func(text []byte) []string {
+		names := regexp.MustCompile(`@llvm\.(nvvm|amdgcn)\.[\w.]+\(`).FindAllString(string(text), -1)
+		slices.Sort(names)
+		return slices.Compact(names)
+	}
+	for cpu, want := range map[string][]string{
+		"sm_90": {"nvvm.kernel", "nvvm.barrier0", "nvvm.read.ptx.sreg.tid.x", "nvvm.vote.sync", "nvvm.shfl.sync", "nvvm.bar.warp.sync",
+			`ptx_kernel void @main`, `"nvvm.reqntid"="96,1,1"`},
+		"gfx942": {"rocdl.kernel", "rocdl.s.barrier", "rocdl.workitem.id.x", "rocdl.workgroup.id.x", "rocdl.ballot", "rocdl.ds_bpermute",
+			`amdgpu_kernel void @main`, `"amdgpu-flat-work-group-size"="96,96"`},
+	} {
+		ir := must(spirv2ll.TranslateModule(t.Context(), module, forGPU(spirv2ll.Options{CPU: cpu, LLVMVersion: 22})))(t)
+		mlir := tool(t, ir.AppendMLIR(nil), "mlir-opt-22", "--canonicalize --cse -o out")
+		contains(t, string(mlir), want[:6]...)
+		lacks(t, string(mlir), `llvm\.nvvm`)
+		text := tool(t, mlir, "mlir-translate-22", "--mlir-to-llvmir -o out")
+		contains(t, string(text), want[6:]...)
+		equal(t, "intrinsics", calls(text), calls([]byte(ir.String())))
+		contains(t, string(tool(t, text, "llc-22", "-mcpu="+cpu+" -o out")), "main")
+	}
 }
 
 func TestMLIRIsAccepted(t *testing.T) {

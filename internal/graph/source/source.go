@@ -47,7 +47,7 @@ func Resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Module reads SPIR-V, or compiles GLSL or OpenCL C. It also returns the file's bytes.
+// Module reads SPIR-V, or compiles GLSL, OpenCL C or MLIR. It also returns the file's bytes.
 func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err error) {
 	if text, err = ReadFile(path, spirv.MaxModuleBytes); err != nil {
 		return nil, nil, err
@@ -57,6 +57,8 @@ func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err
 		out, err = toolchain.GLSL(ctx, source, stage, toolchain.DefaultEnvironment)
 	} else if toolchain.IsOpenCL(path) {
 		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaEither, []string{"-cl-kernel-arg-info"})
+	} else if toolchain.IsMLIR(path, text) {
+		out, err = toolchain.MLIR(ctx, source)
 	}
 	if err == nil {
 		m, err = Parse(out.SPIRV)

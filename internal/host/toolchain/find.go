@@ -1,5 +1,5 @@
 // Package toolchain runs the outside programs that we can use: glslang, clang,
-// llvm-spirv, spirv-opt, ptxas and a linker. No argument passes through a shell.
+// llvm-spirv, spirv-opt, MLIR's tools, ptxas and a linker. No argument passes through a shell.
 package toolchain
 
 import (
@@ -44,6 +44,14 @@ var (
 	Optimizer = Tool{
 		Name: "spirv-opt", Purpose: "Amber's SHADER_OPTIMIZATION", Env: "SPIRV2LL_SPIRV_OPT", Install: "apt install spirv-tools",
 		commands: func() []string { return []string{"spirv-opt"} },
+	}
+	MLIRTranslate = Tool{
+		Name: "mlir-translate", Purpose: "MLIR as input", Env: "SPIRV2LL_MLIR_TRANSLATE", Install: "apt install mlir-22-tools",
+		commands: func() []string { return append(versioned("mlir-translate", 16), "mlir-translate") },
+	}
+	MLIROpt = Tool{
+		Name: "mlir-opt", Purpose: "a spirv.module that is nested or incomplete", Env: "SPIRV2LL_MLIR_OPT", Install: "apt install mlir-22-tools",
+		commands: func() []string { return append(versioned("mlir-opt", 16), "mlir-opt") },
 	}
 	Linker = Tool{
 		Name: "a C compiler", Purpose: "--emit so", Env: "CC", Install: "apt install gcc",
