@@ -42,7 +42,7 @@ func (b *Builder) Binary(op Op, x, y *Value) *Value {
 		x, y = y, x
 	}
 	isFloat := opTable[op].class == classFloatBinary
-	if v := b.foldBinary(op, x, y); v != nil && !(isFloat && b.KeepsRounding) {
+	if v := b.foldBinary(op, x, y); v != nil && (!isFloat || !b.KeepsRounding) {
 		return v
 	}
 	v := b.Emit(op, x.Type, x, y)
@@ -128,7 +128,7 @@ func (b *Builder) Cast(op Op, x *Value, t *Type) *Value {
 		return x
 	}
 	rounds := op == OpSIToFP || op == OpUIToFP
-	if v := b.foldCast(op, x, t); v != nil && !(rounds && b.KeepsRounding) {
+	if v := b.foldCast(op, x, t); v != nil && (!rounds || !b.KeepsRounding) {
 		return v
 	}
 	return b.Emit(op, t, x)

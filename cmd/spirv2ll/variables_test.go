@@ -7,7 +7,7 @@ import (
 
 func TestStructorsRunOnceAroundTheKernel(t *testing.T) {
 	s := newSandbox(t)
-	const run = "run structors.spvasm --groups 1 --local 1 --arg zero:4 --print out=u32"
+	const run = "run structors.spvasm --groups 1 --local 4 --arg zero:4 --print out=u32"
 	for _, flags := range []string{"", "", " --entry k --repeat 3", " --check"} {
 		s.prints(run+flags, "3\n19\n18\n")
 	}
