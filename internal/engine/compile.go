@@ -41,6 +41,7 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (
 	if err != nil {
 		return nil, err
 	}
+	go library.PrepareToLoad()
 	o, variant := p.optionsFor(entry, known)
 	o.LLVMVersion = library.Version
 	if options.IsWatched(&o) {

@@ -30,6 +30,8 @@ type work struct {
 	scattered, streaming, speculated, transposed float64
 	// contended counts the exchanges of one word that are tried until they succeed, which lanes do one at a time.
 	contended float64
+	// chained counts the loads whose address the last iteration chose, so that only other lanes can hide their latency.
+	chained float64
 }
 
 // Measure profiles the function after ShapePasses.
@@ -47,7 +49,6 @@ func (f *Function) Measure() *Profile {
 		switch {
 		case parent == nil:
 			chance[b.ID] = 1
-			continue // the launcher runs the prologue once for all turns
 		case s.IsParted(b) && s.forks(parent):
 			chance[b.ID] = chance[parent.ID] / 2
 		default:
@@ -57,10 +58,15 @@ func (f *Function) Measure() *Profile {
 		if s.isUneven(loop) {
 			w = &p.uneven
 		}
-		vectors := w.vector
-		w.add(s, s.Order[i:i+1])
-		p.size += int((w.vector - vectors) / weight)
-		p.alone += chance[b.ID] * weight * float64(analysis.Size(s.Order[i:i+1])-countFree(b))
+		before, block := *w, s.Order[i:i+1]
+		w.add(s, block)
+		if parent == nil { // the launcher computes what is uniform here once for all turns
+			w.scalar = before.scalar
+		}
+		p.size += int((w.vector - before.vector) / weight)
+		p.alone += chance[b.ID] * weight * float64(len(analysis.Find(block, func(v *ir.Value) bool {
+			return !isFree(v) && (parent != nil || !s.IsUniform(v) || v.Op == ir.OpStore)
+		})))
 		if s.forks(b) {
 			p.mispredicts += chance[b.ID] * weight * mispredictCost
 		}
@@ -82,14 +88,14 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 	lanes, registers := float64(width), m.registersFor(width)
 	switch {
 	case width == 1:
-		return p.alone*m.scalar + p.mispredicts + (p.even.contended+p.uneven.contended)*lockedCost
+		return p.alone*m.scalar + p.mispredicts + (p.even.contended+p.uneven.contended)*lockedCost + (p.even.chained+p.uneven.chained)*chainCost
 	case registers > 1 && registers*float64(p.size) > maxWidenedSize:
 		return math.Inf(1)
 	}
 	spilt := max(0, 1-float64(m.registers)/(registers*float64(max(p.pressure, 1))))
 	cost := func(w work) float64 {
 		instructions := w.scalar*m.scalar + registers*(w.vector*(1+m.latency/registers+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle)
-		return instructions/lanes + (w.scattered+w.speculated*lanes/usualRow)*m.gather +
+		return instructions/lanes + w.chained*chainCost/min(lanes, 2*float64(m.Lanes())) + (w.scattered+w.speculated*max(0, lanes-rowAlignment)/usualRow)*m.gather +
 			w.streaming*missCost*max(0, 1-cacheWays/lanes) + w.contended*lockedCost*lanes/2
 	}
 	return cost(p.even) + cost(p.uneven)*(1+unevenness*math.Log2(lanes))
@@ -124,8 +130,6 @@ func (a *shapes) isUneven(loop *analysis.Loop) bool {
 func isFree(v *ir.Value) bool {
 	return v.Op == ir.OpGEP || v.Op == ir.OpPhi || v.Op == ir.OpBr || v.Flags&ir.Exact != 0
 }
-
-func countFree(b *ir.Block) int { return len(analysis.Find([]*ir.Block{b}, isFree)) }
 
 func (a *shapes) measure(blocks []*ir.Block) (w work) {
 	w.add(a, blocks)
@@ -169,8 +173,17 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 	if loop != nil && v.Order == ir.NotAtomic && v.Flags&ir.Private == 0 {
 		if step, known := loop.Stride(pointer); known && step != 0 {
 			w.streaming += weight
+		} else if v.Op == ir.OpLoad && isChained(loop, pointer) {
+			w.chained += weight
 		}
 	}
+}
+
+func isChained(loop *analysis.Loop, pointer *ir.Value) bool {
+	return analysis.DependsOn(pointer, func(v *ir.Value) bool { return v.Op != ir.OpPhi && !loop.IsInvariant(v) }, func(v *ir.Value) bool {
+		i, isVariable := loop.Induction(v)
+		return isVariable && i.Step == nil && !i.IsGeometric()
+	})
 }
 
 // pressure counts the vectors that are live at once in a loop, taking its blocks in a row.

@@ -37,12 +37,14 @@ var Machines = []*Machine{&AVX512, &AVX2, &SSE, &NEON}
 const (
 	// missCost is for a load that has lost its cache line to another lane's, of which a set holds cacheWays.
 	missCost, cacheWays = 10, 8
+	// chainCost is the latency of a load that the next one waits for. The lanes of up to two registers share it.
+	chainCost = 16
 	// mispredictCost is the share of a misprediction that a branch on data has.
 	mispredictCost = 3
 	// lockedCost is for an atomic exchange, and shufflesPerRecord for a field of long records that lie side by side.
 	lockedCost, shufflesPerRecord = 10, 10
-	// usualRow is how many lanes are taken to lie in a row, where speculation has them all in one.
-	usualRow = 64
+	// usualRow is how many lanes are taken to lie in a row, where speculation has them all in one. Most rows are a multiple of rowAlignment.
+	usualRow, rowAlignment = 64, 16
 	// unevenness is how much longer the longest lane stays in a divergent loop than the mean, for each doubling of the lanes.
 	unevenness = 0.2
 	// maxWidenedSize bounds the instructions on registers that several registers' worth of lanes may take, for the time to compile them.

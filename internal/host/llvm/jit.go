@@ -44,6 +44,15 @@ func (l *Library) LoadObject(object []byte) (*Code, error) {
 	return &Code{l, dylib}, nil
 }
 
+// PrepareToLoad does what LoadObject would have to first, which can then overlap with compiling.
+func (l *Library) PrepareToLoad() {
+	l.jit.mu.Lock()
+	defer l.jit.mu.Unlock()
+	if dylib, err := l.emptyDylib(); err == nil { // or LoadObject reports it
+		l.jit.empty = append(l.jit.empty, dylib)
+	}
+}
+
 func (l *Library) emptyDylib() (dylib uintptr, err error) {
 	j := &l.jit
 	if last := len(j.empty) - 1; last >= 0 {
