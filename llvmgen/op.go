@@ -237,7 +237,13 @@ const (
 	FastMath = Reassoc | NoNaN | NoInf | NoSignedZero | AllowReciprocal | Contract | ApproxFunc
 )
 
-var flagNames = [...]string{"nuw", "nsw", "inbounds", "volatile", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"}
+// flagNames has those that LLVM knows, of which there are llvmFlags, and then our own.
+var flagNames = [...]string{
+	"nuw", "nsw", "inbounds", "volatile", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn",
+	"invariant", "safe", "exact", "private", "saved", "versioned",
+}
+
+const llvmFlags = 11
 
 // Predicate is the relation that a comparison tests.
 type Predicate uint8

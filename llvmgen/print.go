@@ -15,11 +15,18 @@ const (
 // AppendLL appends m as LLVM assembly. Every LLVM from the given version on
 // reads it; 0 is DefaultLLVM. The same module always gives the same bytes.
 func (m *Module) AppendLL(dst []byte, llvmVersion int) []byte {
+	return m.appendText(dst, llvmVersion, false)
+}
+
+// Dump returns the text that Read takes: LLVM's, with the flags that only our passes know.
+func (m *Module) Dump() string { return string(m.appendText(nil, 0, true)) }
+
+func (m *Module) appendText(dst []byte, llvmVersion int, isDump bool) []byte {
 	if llvmVersion == 0 {
 		llvmVersion = DefaultLLVM
 	}
 	p := &printer{
-		m: m, text: m.textAfter(dst, llBytesPerValue), version: llvmVersion, locals: nameSet{},
+		m: m, text: m.textAfter(dst, llBytesPerValue), version: llvmVersion, isDump: isDump, locals: nameSet{},
 		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
 	}
 	p.debug = newDebugWriter(m, false, p.nodes)
@@ -34,13 +41,14 @@ func (m *Module) String() string { return string(m.AppendLL(nil, 0)) }
 func (f *Func) String() string {
 	one := *f.Module
 	one.structs, one.Globals, one.Metadata, one.Funcs = nil, nil, nil, []*Func{f}
-	return one.String()
+	return one.Dump()
 }
 
 type printer struct {
 	text
 	m       *Module
 	version int
+	isDump  bool
 
 	intrinsics, attrGroups, nodes *numbering
 

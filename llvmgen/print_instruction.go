@@ -43,7 +43,7 @@ func (p *printer) describe(v *Value) {
 }
 
 func (p *printer) flags(flags Flags) {
-	for i := 0; flags>>i != 0 && i < len(flagNames); i++ {
+	for i := 0; flags>>i != 0 && (i < llvmFlags || p.isDump); i++ {
 		if flags>>i&1 != 0 {
 			p.put(" ", flagNames[i])
 		}
@@ -120,7 +120,7 @@ func (p *printer) access(v *Value) {
 	}
 	p.ordering(p.m, v)
 	p.align(v)
-	if v.Flags&Invariant != 0 {
+	if v.Flags&Invariant != 0 && !p.isDump {
 		p.attachments(",", []NamedNode{{Name: "invariant.load"}})
 	}
 	p.guard(v, p.operand)

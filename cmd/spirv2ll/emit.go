@@ -130,7 +130,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 		opts.AfterPass = func(pass string, ir *llvmgen.Module) {
 			passes = append(passes, pass)
 			if slices.Contains(j.printAfter, pass) || slices.Contains(j.printAfter, "all") {
-				_, _ = stderr.Write(ir.AppendLL(fmt.Appendf(nil, "; after %s\n", pass), opts.LLVMVersion))
+				fmt.Fprintf(stderr, "; after %s\n%s", pass, ir.Dump())
 			}
 		}
 	}

@@ -36,6 +36,9 @@ type program struct {
 	whole func(src []uint32, p parameters, dst []uint32)
 	// isContiguous says that no access may be left a gather or a scatter.
 	isContiguous bool
+	// fires has part of a remark, or several with | between, that passes must make in some configuration.
+	fires   string
+	remarks string
 	// lanes, if set, are the widths that the expected values hold for.
 	lanes []int
 }
@@ -137,6 +140,14 @@ func (p *program) check(t *testing.T, module []byte) {
 	if runs == nil {
 		runs = []parameters{{}}
 	}
+	p.remarks = ""
+	defer func() {
+		for want := range strings.SplitSeq(p.fires, "|") {
+			if !strings.Contains(p.remarks, want) {
+				t.Errorf("no pass said %q, only:\n%s", want, p.remarks)
+			}
+		}
+	}()
 	for _, c := range p.configurations() {
 		kernel := p.compile(t, module, c)
 		for _, run := range runs {
@@ -164,7 +175,7 @@ func (p *program) compile(t testing.TB, module []byte, c configuration) *compute
 		if p.isContiguous && c.lanes == 0 {
 			t.Errorf("%+v: %s", c, r.Message)
 		}
-	}})
+	}, PassRemarks: func(r spirv2ll.Remark) { p.remarks += r.Pass + ": " + r.Message + "\n" }})
 	t.Cleanup(func() { compiled.Close() })
 	kernel, err := compiled.Compile(t.Context(), compute.Entry{Local: [3]uint32{p.local, 1 + p.extraRows}})
 	if err != nil {
