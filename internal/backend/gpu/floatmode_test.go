@@ -128,14 +128,15 @@ void compute(uint at, uint64_t a, uint64_t b, uint64_t c) {
 	uint64_t n = a << 17 ^ b ^ c << 33;
 	double wide = uint64BitsToDouble(n >> 12 | 0x3ffUL << 52);
 	precise T r;`
+	var body strings.Builder
 	for i, operation := range floatOperations {
-		text += fmt.Sprintf("r = %s; results[at * %d + %d] = TO(r);\n", operation, len(floatOperations), i)
+		fmt.Fprintf(&body, "r = %s; results[at * %d + %d] = TO(r);\n", operation, len(floatOperations), i)
 	}
 	var literals []string
 	for _, bits := range constants {
 		literals = append(literals, fmt.Sprintf("%#xUL", bits))
 	}
-	return text + fmt.Sprintf(`}
+	return text + body.String() + fmt.Sprintf(`}
 void main() {
 	uint i = gl_GlobalInvocationID.x;
 	const uint64_t known[] = {%s};
