@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,6 +29,8 @@ type graphRunJob struct {
 	repeat int
 	stats  string
 	ports  map[string]graph.Port
+	// encodePicture gives floats 16 bits if an input has them.
+	encodePicture func(datafile.Array) ([]byte, error)
 }
 
 const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .png or raw file, a pattern of files, TYPE:V1,V2,... or zero; repeatable"
@@ -66,6 +69,10 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	if err := j.checkOutputs(items); err != nil {
 		return err
 	}
+	j.encodePicture = datafile.EncodePNG
+	if slices.ContainsFunc(items, j.hasDeepPicture) {
+		j.encodePicture = datafile.EncodeDeepPNG
+	}
 	if _, err := llvm.Load(); err != nil { // now, to keep it out of the time of compiling
 		return err
 	}
@@ -100,6 +107,15 @@ func (j *graphRunJob) run(ctx context.Context) error {
 		return err
 	}
 	return j.save(outputs, 0, atomicfile.File{Path: j.stats, Data: text})
+}
+
+func (j *graphRunJob) hasDeepPicture(item map[string]string) bool {
+	for name, b := range j.graph.Buffers {
+		if b.Input != "" && datafile.IsDeepPNG(cmp.Or(item[name], source.Resolve(j.graph.Dir, b.Input))) {
+			return true
+		}
+	}
+	return false
 }
 
 // reuse gives a run the memory of the last one's outputs, and a fresh copy of what it updates in place.
@@ -165,7 +181,7 @@ func (j *graphRunJob) save(outputs graph.Buffers, item int, others ...atomicfile
 		case ".npy":
 			file.Data = datafile.EncodeNPY(a)
 		case ".png":
-			if file.Data, err = datafile.EncodePNG(a); err != nil {
+			if file.Data, err = j.encodePicture(a); err != nil {
 				return inFile(path, err)
 			}
 		case "":

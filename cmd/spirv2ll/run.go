@@ -209,7 +209,7 @@ func (j *runJob) program(module []byte, o origins) *compute.Program {
 }
 
 // describe returns the entry point of a module that has compiled, or nil if it
-// is too large to describe. Sources and outputs then do without its types.
+// is too large to describe. Typed sources are then refused, and outputs do without its types.
 func (j *runJob) describe(module []byte) *spirv.EntryPoint {
 	m, err := spirv.Parse(module)
 	if err != nil {

@@ -94,3 +94,15 @@ func TestGraphInputsKeepTheirMeaning(t *testing.T) {
 	s.prints("graph run stated.json", "y: 9 16\n")
 	s.expect("graph run unstated.json", statusFailed, "it takes f32, not f64")
 }
+
+func TestAGraphKeepsAPicturesDepth(t *testing.T) {
+	s := newSandbox(t)
+	s.shell("true")
+	s.writeArray("deep.png", datafile.U16, "65535,257,0", 1, 1, 3)
+	s.write("g.json", []byte(strings.NewReplacer("OUTPUT", "y.png", "[2]", "[1, 1, 4]", `"f32:1,2"`, `"deep.png", "type": "f32"`).Replace(squares)))
+	s.prints("graph run g.json", "")
+	want, _ := datafile.U16.ParseList("65535,1,0,65535")
+	if got, err := datafile.DecodePNG(s.read("y.png")); err != nil || !cmp.Equal(got.Data, want.Data) {
+		t.Errorf("the squares are %v, %v", got, err)
+	}
+}

@@ -93,7 +93,7 @@ func (l *Layout) fitEach(a datafile.Array, offset int) (datafile.Array, error) {
 	}
 	for value := range slices.Chunk(a.Data, a.Type.Size()) {
 		if err := f.place(a.Type.Load(value)); err != nil {
-			if l.uniform() == nil {
+			if _, isMismatch := errors.AsType[*datafile.MismatchError](err); isMismatch && l.uniform() == nil {
 				err = fmt.Errorf("at byte %d, %w", offset+len(f.out), err)
 			}
 			return a, err
@@ -146,9 +146,9 @@ func (f *fitter) place(bits uint64) error {
 		f.append(from, bits)
 		return nil
 	case within != 0:
-		return errors.New("the value would start inside a " + scalar.scalar.String())
+		return fmt.Errorf("the value at byte %d would start inside a %v", f.offset+len(f.out), scalar.scalar)
 	case scalar.isPointer && (from.IsFloat() || from.Size() != scalar.size):
-		return fmt.Errorf("it takes an address, not %v", from)
+		return fmt.Errorf("at byte %d, it takes an address, not %v", f.offset+len(f.out), from)
 	}
 	c, err := f.source.ConversionTo(f.target(scalar))
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/layout"
 )
 
@@ -13,6 +14,9 @@ import (
 func (s *Set) fit(at place, pieces []piece) (best []piece, err error) {
 	if !slices.ContainsFunc(pieces, func(p piece) bool { return p.Type != 0 }) {
 		return pieces, nil // and the module need not be described
+	}
+	if s.Reflect != nil && s.Reflect() == nil && slices.ContainsFunc(pieces, isConvertible) {
+		return nil, fmt.Errorf("the module's types are too large to check it against; write %s before it to pass its bits", datafile.RawPrefix)
 	}
 	layouts := s.declared(at)
 	if len(layouts) == 0 {
@@ -33,6 +37,8 @@ func (s *Set) fit(at place, pieces []piece) (best []piece, err error) {
 	}
 	return best, err
 }
+
+func isConvertible(p piece) bool { return p.Type != 0 && p.Data != nil && p.Meaning != datafile.Bits }
 
 func sameBits(a, b piece) bool { return a.size() == b.size() && bytes.Equal(a.Data, b.Data) }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 func TestSources(t *testing.T) {
@@ -66,5 +67,15 @@ func TestAddressIsThatOfTheNamedBuffer(t *testing.T) {
 	}
 	if got, want := datafile.U64.Load(s.items[1].source.Data[8:]), compute.Buffer(s.items[0].source.Data).Address(); got != want {
 		t.Errorf("got %#x, want %#x", got, want)
+	}
+}
+
+func TestTypedDataIsRefusedWithoutTheModulesTypes(t *testing.T) {
+	s := &Set{Reflect: func() *spirv.EntryPoint { return nil }}
+	if err := s.Bind("a=f64:1"); err == nil || !strings.Contains(err.Error(), "raw:") {
+		t.Errorf("got %v", err)
+	}
+	if err := errors.Join(s.Bind("a=raw:f64:1"), s.Bind("b=zero:2:f32")); err != nil {
+		t.Error(err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"os"
 	"slices"
 )
 
@@ -30,8 +31,7 @@ func DecodePNG(data []byte) (Array, error) {
 		return Array{}, err
 	}
 	a := Array{Type: U8, Shape: []int{config.Height, config.Width, 4}, Meaning: Colours}
-	switch picture.(type) {
-	case *image.Gray16, *image.RGBA64, *image.NRGBA64:
+	if isDeep(config.ColorModel) {
 		a.Type = U16
 	}
 	a.Data = make([]byte, 0, 4*a.Type.Size()*config.Width*config.Height)
@@ -50,6 +50,24 @@ func DecodePNG(data []byte) (Array, error) {
 		}
 	}
 	return a, nil
+}
+
+// IsDeepPNG reports whether a file is a picture of 16 bits a channel. It reads only the start of a regular file.
+func IsDeepPNG(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	config, err := png.DecodeConfig(file)
+	return err == nil && isDeep(config.ColorModel)
+}
+
+func isDeep(model color.Model) bool {
+	return model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model
 }
 
 // CheckPNG reports why EncodePNG would refuse an array of this type and shape.
