@@ -20,6 +20,16 @@ const (
 	TargetAMDGPU Target = options.AMDGPU // AMD GPUs
 )
 
+// Builtins is how TargetSPIRV names a kernel's builtins. A shader's keep SPIR-V's names.
+type Builtins = options.Builtins
+
+// The ways to name builtins.
+const (
+	BuiltinsSPIRV    Builtins = options.SPIRVNames    // __spirv_ControlBarrier, __spirv_AtomicIAdd
+	BuiltinsOpenCL12 Builtins = options.OpenCL12Names // barrier, atomic_add
+	BuiltinsOpenCL20 Builtins = options.OpenCL20Names // work_group_barrier, atomic_fetch_add_explicit
+)
+
 // Barrier is what OpControlBarrier becomes.
 type Barrier = options.Barrier
 

@@ -48,6 +48,10 @@ const (
 	MemCopy     // (to, from, bytes)
 	MemSet      // (to, byte, bytes)
 	Trap
+	Assume        // (condition)
+	Expect        // (integer, its likely value)
+	LifetimeStart // (bytes, alloca)
+	LifetimeEnd   // (bytes, alloca)
 
 	intrinsicCount
 )
@@ -88,6 +92,11 @@ var intrinsicTable = [intrinsicCount]intrinsicRow{
 	MemCopy:     {name: "memcpy", arity: 3, overloads: []int{0, 1, 2}, effects: Reads | Writes | Traps, falseFlag: "isVolatile"},
 	MemSet:      {name: "memset", arity: 3, overloads: []int{0, 2}, effects: Writes | Traps, falseFlag: "isVolatile"},
 	Trap:        {name: "trap", overloads: []int{}, effects: Writes | Traps},
+
+	Assume:        {name: "assume", arity: 1, overloads: []int{}, effects: Writes},
+	Expect:        {name: "expect", arity: 2},
+	LifetimeStart: {name: "lifetime.start", arity: 2, overloads: []int{1}, effects: Writes},
+	LifetimeEnd:   {name: "lifetime.end", arity: 2, overloads: []int{1}, effects: Writes},
 }
 
 // String returns the intrinsic's name without its types.

@@ -52,6 +52,8 @@ func (p *mlirPrinter) loop(loop *Loop) {
 			unroll["disable"] = "false"
 		case "llvm.loop.unroll.disable":
 			unroll["disable"] = "true"
+		case "llvm.loop.unroll.full":
+			unroll["full"] = "true"
 		case "llvm.loop.unroll.count":
 			unroll["count"] = strconv.FormatInt(property.Value.Signed(), 10) + " : i32"
 		default:

@@ -107,7 +107,11 @@ func (p *mlirPrinter) flags(flags Flags, opening, closing string) {
 func (p *mlirPrinter) alignment(v *Value, t string) {
 	p.put(" {alignment = ")
 	p.int(int(max(1, v.Align)))
-	p.put(" : ", t, "}")
+	p.put(" : ", t)
+	if v.Flags&Nontemporal != 0 {
+		p.put(", nontemporal")
+	}
+	p.put("}")
 }
 
 func (p *mlirPrinter) access(v *Value) {
@@ -305,8 +309,12 @@ func (p *mlirPrinter) intrinsic(v *Value) {
 	} else {
 		p.put(`"llvm.intr.`, row.name)
 	}
+	args := v.Args
+	if i == LifetimeStart || i == LifetimeEnd { // the size went in LLVM 22
+		args = args[1:]
+	}
 	p.put(`"(`)
-	p.operands(v.Args...)
+	p.operands(args...)
 	p.put(")")
 	switch {
 	case row.falseFlag != "":
@@ -315,7 +323,9 @@ func (p *mlirPrinter) intrinsic(v *Value) {
 		p.alignment(v, "i32")
 	case i <= MaxNum:
 		p.fastMath(v)
+	case i == Assume:
+		p.put(" {op_bundle_sizes = array<i32>}")
 	}
 	p.put(" : ")
-	p.signature(v.Type, v.Args, nil)
+	p.signature(v.Type, args, nil)
 }

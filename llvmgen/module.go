@@ -37,6 +37,7 @@ type Module struct {
 	typeNames  nameSet
 	symbols    nameSet
 	declared   map[string]*Func
+	attached   map[*Value][]NamedNode
 	located    []locatedPos
 	valuePage  []Value
 	argPage    []*Value
@@ -109,6 +110,16 @@ func Tuple(items ...Node) Node { return Node{Items: items} }
 type NamedNode struct {
 	Name string
 	Node Node
+}
+
+// Attach gives an instruction metadata, unless it has some of that name. Only LLVM assembly shows it, and a copy has none.
+func (m *Module) Attach(v *Value, node NamedNode) {
+	if m.attached == nil {
+		m.attached = map[*Value][]NamedNode{}
+	}
+	if !slices.ContainsFunc(m.attached[v], func(n NamedNode) bool { return n.Name == node.Name }) {
+		m.attached[v] = append(m.attached[v], node)
+	}
 }
 
 // Global is a global variable.

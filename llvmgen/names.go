@@ -19,14 +19,22 @@ func appendName(dst []byte, sigil byte, name string) []byte {
 	if sigil != 0 {
 		dst = append(dst, sigil)
 	}
+	if name != "" && !IsPlainName(name) {
+		return appendQuoted(dst, name)
+	}
+	return append(dst, name...)
+}
+
+// IsPlainName reports whether a name needs no quotes, as that of metadata must not.
+func IsPlainName(name string) bool {
 	for i := range len(name) {
 		c := name[i]
 		letter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' || c == '.' || c == '$'
 		if !letter && (i == 0 || c < '0' || c > '9') {
-			return appendQuoted(dst, name)
+			return false
 		}
 	}
-	return append(dst, name...)
+	return name != ""
 }
 
 func appendHex(dst []byte, bits uint64, digits int) []byte {

@@ -218,6 +218,8 @@ const (
 	ApproxFunc
 	// Invariant marks a load of memory that does not change during a dispatch.
 	Invariant
+	// Nontemporal marks a load or a store of memory that is not wanted again soon.
+	Nontemporal
 
 	// LLVM has none of the rest. They are facts that one pass leaves for another, and only a dump shows them.
 

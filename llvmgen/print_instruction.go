@@ -18,6 +18,9 @@ func (p *printer) instruction(v *Value) {
 		}
 		p.flags(v.Flags)
 		p.operands(v)
+		if p.m.attached != nil {
+			p.attachments(",", p.m.attached[v])
+		}
 		p.endLine(v)
 	}
 }
@@ -122,6 +125,9 @@ func (p *printer) access(v *Value) {
 	p.align(v)
 	if v.Flags&Invariant != 0 && !p.isDump {
 		p.attachments(",", []NamedNode{{Name: "invariant.load"}})
+	}
+	if v.Flags&Nontemporal != 0 {
+		p.attachments(",", []NamedNode{{"nontemporal", Tuple(Node{Value: p.m.Int(I32, 1)})}})
 	}
 	p.guard(v, p.operand)
 }

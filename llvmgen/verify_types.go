@@ -194,6 +194,10 @@ func validIntrinsic(v *Value) bool {
 		return t.IsVector() && takes(v, v.Args[0].Type, t.WithScalar(I1), t) && v.Args[0].Type.IsVector() == (i == Gather)
 	case i <= Scatter:
 		return v.Args[2].Type == v.Args[0].Type.WithScalar(I1) && v.Args[1].Type.IsVector() == (i == Scatter)
+	case i == Assume:
+		return t == Void && takes(v, I1)
+	case i == Expect:
+		return t.Kind == KindInt && allOfType(v.Args, t)
 	}
 	return t == Void
 }

@@ -11,7 +11,6 @@ import (
 // structuredLoop is what an OpLoopMerge declares.
 type structuredLoop struct {
 	header, merge *llvmgen.Block // merge is nil if it is unreachable
-	controls      []uint32       // the mask and its operands
 }
 
 // anchorLoops makes each loop of the control-flow graph as large as its

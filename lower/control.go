@@ -103,7 +103,10 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 				b.first.Insert(len(phis)-earlierPhis, v) // before any description of a variable
 				v.Pos, phis = l.b.Pos, append(phis, openPhi{in, v})
 			case spirv.OpLoopMerge:
-				l.loops = append(l.loops, structuredLoop{b.first, l.blockOf(in.Operands[0]).first, in.Operands[2:]})
+				l.loops = append(l.loops, structuredLoop{b.first, l.blockOf(in.Operands[0]).first})
+				l.controlled = append(l.controlled, controlledLoop{b.first, in.Operands[2:]})
+			case spirv.OpLoopControlINTEL:
+				l.controlled = append(l.controlled, controlledLoop{b.first, in.Operands})
 			default:
 				v = l.instruction()
 			}
@@ -133,6 +136,9 @@ func (l *lowerer) define(id spirv.ID, v *llvmgen.Value) {
 	}
 	if want := l.resultType().value; v.Type != want {
 		l.fail(spirv.Malformed, "the operands give a %v, but the result is a %v", v.Type, want)
+	}
+	if len(l.ids[id].decorations) > 0 {
+		l.noteDecorations(id, v)
 	}
 	if l.ids[id].value = l.markNonUniform(v); v.Name == "" && !v.IsConstant() {
 		v.Name = l.ids[id].name

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -42,6 +43,9 @@ func (l *lowerer) conversion() *llvmgen.Value {
 func (l *lowerer) needsConversionBuiltin() bool {
 	if l.in.Op > spirv.OpFConvert {
 		return false
+	}
+	if t := l.resultType().value; l.hasOpenCLForm() && t.IsVector() && mangle.IsOpenCLNumber(t) && mangle.IsOpenCLNumber(l.argType(0).value) {
+		return true
 	}
 	isByteFloat := func(t *typ) bool { return t.scalar().op == spirv.OpTypeFloat && t.value.IsInt() }
 	ds := l.ids[l.in.Result].decorations

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -137,11 +138,11 @@ func (l *lowerer) debugLayout(t *typ) *llvmgen.DebugType {
 	case t.op == spirv.OpTypeBool:
 		d.Kind, d.Name = llvmgen.DebugBool, "bool"
 	case t.op == spirv.OpTypeInt && t.signed:
-		d.Kind, d.Name = llvmgen.DebugSigned, scalarName(t.value, false)
+		d.Kind, d.Name = llvmgen.DebugSigned, mangle.ScalarName(t.value, false)
 	case t.op == spirv.OpTypeInt, t.isPointer():
-		d.Kind, d.Name = llvmgen.DebugUnsigned, scalarName(llvmgen.Int(int(d.Bits)), true)
+		d.Kind, d.Name = llvmgen.DebugUnsigned, mangle.ScalarName(llvmgen.Int(int(d.Bits)), true)
 	case t.op == spirv.OpTypeFloat && t.value.IsFloat() && t.value != llvmgen.BF16:
-		d.Kind, d.Name = llvmgen.DebugFloat, scalarName(t.value, false)
+		d.Kind, d.Name = llvmgen.DebugFloat, mangle.ScalarName(t.value, false)
 	case t.matrix != nil, t.row != nil:
 		d = nil
 	case t.op == spirv.OpTypeStruct, t.op == spirv.OpTypeVector && t.count <= len(componentNames):

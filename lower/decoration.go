@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -69,6 +71,18 @@ func (l *lowerer) annotate(in *spirv.Instruction) {
 			}
 		}
 	}
+}
+
+// amount returns the number that a decoration gives an id, as a literal or by a constant, or 0.
+func (l *lowerer) amount(id spirv.ID, asLiteral, byID spirv.Decoration) uint32 {
+	ds := l.ids[id].decorations
+	if constant, found := ds.literal(byID, whole); found {
+		if v := l.ids[constant].value; v != nil && v.Op == llvmgen.OpConst && v.Imm <= math.MaxUint32 {
+			return uint32(v.Imm)
+		}
+	}
+	n, _ := ds.literal(asLiteral, whole)
+	return n
 }
 
 // linkage returns the name that an id is linked by, and how.

@@ -52,11 +52,10 @@ var contraries = map[string]string{"byval": "sret", "sret": "byval", "zeroext": 
 func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 	var attrs []llvmgen.Attr
 	isParameter := l.ids[id].def.Op == spirv.OpFunctionParameter
+	if isParameter && t.isPointer() && !l.options.Concrete {
+		attrs = l.pointerPromises(id)
+	}
 	for _, d := range l.ids[id].decorations {
-		if d.Kind == spirv.DecorationAlignment && isParameter && t.isPointer() && !l.options.Concrete && d.Operands[0] != 0 &&
-			!slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == "align" }) {
-			attrs = append(attrs, llvmgen.Attr{Key: "align", Value: strconv.Itoa(int(d.Operands[0] & -d.Operands[0]))})
-		}
 		if d.Kind != spirv.DecorationFuncParamAttr {
 			continue
 		}
@@ -90,6 +89,17 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 	return attrs
 }
 
+// pointerPromises returns what is known of the memory behind a parameter.
+func (l *lowerer) pointerPromises(id spirv.ID) (attrs []llvmgen.Attr) {
+	if align := l.amount(id, spirv.DecorationAlignment, spirv.DecorationAlignmentId); align != 0 {
+		attrs = append(attrs, llvmgen.Attr{Key: "align", Value: strconv.FormatUint(uint64(align&-align), 10)})
+	}
+	if bytes := l.amount(id, spirv.DecorationMaxByteOffset, spirv.DecorationMaxByteOffsetId); bytes != 0 {
+		attrs = append(attrs, llvmgen.Attr{Key: "dereferenceable", Value: strconv.FormatUint(uint64(bytes), 10)})
+	}
+	return attrs
+}
+
 // dropResultPointer takes sret off a parameter, where LLVM allows none. It only says how a pointer is passed.
 func dropResultPointer(f *llvmgen.Func, param int) {
 	f.ParamAttrs[param] = slices.DeleteFunc(slices.Clone(f.ParamAttrs[param]), func(a llvmgen.Attr) bool { return a.Key == "sret" })
@@ -112,6 +122,9 @@ func (l *lowerer) function(body []spirv.Instruction) {
 			f.ParamAttrs[params] = l.parameterAttrs(in.Result, l.resultType())
 			if params > 0 || f.Result != llvmgen.Void {
 				dropResultPointer(f, params)
+			}
+			if ds := l.ids[in.Result].decorations; len(ds) > 0 && !l.Shader && !l.options.Concrete {
+				l.Decorated = append(l.Decorated, DecoratedValue{f.Params[params], ds})
 			}
 			params++
 		case spirv.OpLabel:
@@ -162,6 +175,7 @@ func (l *lowerer) endBody(first *llvmgen.Block) {
 	first.MoveSuccs(l.prologue)
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *llvmgen.Block) bool { return b == first })
 	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
+	l.settleLifetimes(f)
 	l.roundTowardZero(f)
 }
 
@@ -186,6 +200,11 @@ func (l *lowerer) operation() *llvmgen.Value {
 	}
 	if l.options.Concrete && l.in.Op >= spirv.OpSubgroupBlockReadINTEL && l.in.Op <= spirv.OpSubgroupImageBlockWriteINTEL {
 		return l.blockAccess()
+	}
+	if !l.options.Concrete {
+		if v, isHint := l.hint(); isHint {
+			return v
+		}
 	}
 	switch family.Of(l.in.Op) {
 	case family.Hint:

@@ -18,9 +18,11 @@ import (
 // constant that [spirv.Module.Specialize] has not folded is read from a global.
 // The error is a [*spirv.Error].
 func Lower(m *spirv.Module, options Options) (program *Program, err error) {
-	m, err = openclc.Resolve(m) // LLVM's SPIR-V back end leaves some of OpenCL C's builtins as imports
-	if err != nil {
-		return nil, err
+	if options.Concrete {
+		m, err = openclc.Resolve(m) // LLVM's SPIR-V back end leaves some of OpenCL C's builtins as imports
+		if err != nil {
+			return nil, err
+		}
 	}
 	if options.AddressSpace == nil {
 		options.AddressSpace = friendlyAddressSpace
@@ -66,6 +68,9 @@ func (l *lowerer) module() {
 	if !l.options.Concrete {
 		l.describeLoops()
 	}
+	if l.options.AuxData {
+		l.restoreAuxData()
+	}
 }
 
 type refusal struct{ err *spirv.Error }
@@ -85,12 +90,15 @@ type lowerer struct {
 	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
 	floats      floatState
 	loops       []structuredLoop
+	controlled  []controlledLoop
 	volatile    volatility
 	language    spirv.SourceLanguage
 	results     map[string]*llvmgen.Type // of each builtin's symbol
 	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
 	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
 	needsAnchors bool
+	// lostLifetime says that the function being lowered has a marker that LLVM cannot have.
+	lostLifetime bool
 
 	// The variables whose initialisers must be computed: by each invocation, and once for the program.
 	invocationInits, programInits []*spirv.Instruction
@@ -124,6 +132,8 @@ type idInfo struct {
 func (l *lowerer) fail(kind spirv.ErrorKind, format string, args ...any) {
 	panic(refusal{l.Source.Errorf(kind, l.in, format, args...)})
 }
+
+func (l *lowerer) hasOpenCLForm() bool { return l.options.OpenCLForm && !l.Shader }
 
 func (l *lowerer) at(in *spirv.Instruction) {
 	l.in, l.b.Pos = in, in.Offset

@@ -113,6 +113,9 @@ func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uin
 		if mask&(spirv.MemoryAccessVolatile|spirv.MemoryAccessMakePointerAvailable|spirv.MemoryAccessMakePointerVisible) != 0 {
 			how.flags = llvmgen.Volatile
 		}
+		if mask&spirv.MemoryAccessNontemporal != 0 && !l.options.Concrete {
+			how.flags |= llvmgen.Nontemporal
+		}
 		if mask&spirv.MemoryAccessAligned != 0 {
 			how.align = int64(words[1] & -words[1])
 		}

@@ -19,6 +19,13 @@ type Options struct {
 	SubgroupSize int
 	// HasFlushControl says that the target can have the machine flush floats and doubles together.
 	HasFlushControl bool
+	// OpenCLForm prepares a kernel module for OpenCL C's names: its handles are
+	// pointers, and its conversions of vectors are builtins.
+	OpenCLForm bool
+	// BuiltinGlobals keeps a kernel's built-in variables as globals, as a shader's are.
+	BuiltinGlobals bool
+	// AuxData restores the attributes and metadata in NonSemantic.AuxData.
+	AuxData bool
 	// Debug gives instructions their [llvmgen.Location].
 	Debug DebugLevel
 }
@@ -47,6 +54,14 @@ type Program struct {
 	Variables                []*Variable
 	Specs                    []*Spec // those left open
 	Lines                    []Line  // in order of offset
+	// Decorated has a kernel module's decorated parameters and instructions, unless it is lowered to run.
+	Decorated []DecoratedValue
+}
+
+// DecoratedValue is a value with the decorations of its id.
+type DecoratedValue struct {
+	Value       *llvmgen.Value
+	Decorations []Decoration
 }
 
 // Entry is an entry point. Nothing calls its function.

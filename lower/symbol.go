@@ -1,10 +1,13 @@
 package lower
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -16,6 +19,15 @@ import (
 // instruction's name and its suffixes, mangled as C++ is on Itanium.
 func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, args []argument) string {
 	name = "__spirv_" + name + l.nameSuffix(call, args)
+	var room [8]mangle.Param
+	params := l.appendParams(room[:0], call, args)
+	if l.hasOpenCLForm() {
+		call.Params = slices.Clone(params)
+	}
+	isVariadic := call.IsVariadic() && l.Shader // a kernel's printf has a symbol for each list of types
+	if isVariadic {
+		params = params[:call.FixedArgs(len(args))]
+	}
 	withResult := l.in.Type != 0 && namesResult(call)
 	for {
 		full := name
@@ -28,7 +40,7 @@ func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, 
 		if call.IsRounded {
 			full += "_" + strings.ToLower(call.Rounding.String())
 		}
-		symbol := l.mangle(call, full, args)
+		symbol := mangle.Symbol(full, params, isVariadic)
 		first, used := l.results[symbol]
 		if !used {
 			l.results[symbol] = result
@@ -41,6 +53,26 @@ func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, 
 		}
 		withResult = true
 	}
+}
+
+func (l *lowerer) appendParams(params []mangle.Param, call *builtin.Call, args []argument) []mangle.Param {
+	for i, arg := range args {
+		p := mangle.Param{
+			Type: arg.value.Type, Unsigned: unsignedArgument(call, args, i),
+			ArraysDecay: call.IsVariadic() || call.Op() == spirv.OpBuildNDRange,
+		}
+		switch {
+		case arg.t != nil && arg.t.pointee != 0:
+			pointee := l.typeOf(arg.t.pointee)
+			p.Pointee, p.Const = cmp.Or(pointee.opaque, pointee.stored), call.Op() == spirv.OpSubgroupBlockReadINTEL
+		case arg.t != nil && arg.t.opaque != nil:
+			p.Type = arg.t.opaque
+		case call.HasByteBools() && p.Type.IsVector() && p.Type.Elem == llvmgen.I1:
+			p.Type = p.Type.WithScalar(llvmgen.I8)
+		}
+		params = append(params, p)
+	}
+	return params
 }
 
 func (l *lowerer) nameSuffix(call *builtin.Call, args []argument) string {
@@ -62,8 +94,8 @@ func (l *lowerer) nameSuffix(call *builtin.Call, args []argument) string {
 
 func (l *lowerer) resultName(unsigned bool) string {
 	t := l.resultType()
-	if t.value.Kind == llvmgen.KindOpaque || t.value.IsAggregate() || t.isPointer() {
-		return new(mangler).llvmType(t.value, false).text
+	if t.opaque != nil || t.value.IsAggregate() || t.isPointer() {
+		return mangle.Type(cmp.Or(t.opaque, t.value))
 	}
 	return l.openCLName(t, unsigned)
 }

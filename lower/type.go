@@ -36,7 +36,9 @@ type typ struct {
 	class   spirv.StorageClass // of a pointer
 	pointee spirv.ID           // 0 if the pointer is untyped
 	image   *builtin.Image
-	matrix  *cooperativeMatrix
+	// opaque is a handle's type in SPIR-V friendly IR, which names it even where its value is a pointer.
+	opaque *llvmgen.Type
+	matrix *cooperativeMatrix
 }
 
 func (t *typ) member(i int) *typ {
@@ -235,7 +237,16 @@ func (l *lowerer) describeHandle(t *typ, words []uint32) {
 			name = "Signed" + name
 		}
 	}
-	t.value = l.Module.Opaque("spirv."+name, handleSpace(t.op), types, params...)
+	t.opaque = l.Module.Opaque("spirv."+name, handleSpace(t.op), types, params...)
+	t.value = t.opaque
+	if l.hasOpenCLForm() && isOpenCLHandle(t.op) {
+		t.value = llvmgen.Pointer(t.opaque.Space)
+	}
+}
+
+func isOpenCLHandle(op spirv.Op) bool {
+	return op >= spirv.OpTypeImage && op <= spirv.OpTypeSampledImage || op >= spirv.OpTypeEvent && op <= spirv.OpTypePipe ||
+		op == spirv.OpTypePipeStorage
 }
 
 // handleSpace is the address space of the pointer that older SPIR used for a handle.

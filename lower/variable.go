@@ -38,7 +38,7 @@ func (l *lowerer) alloca(t *typ) *llvmgen.Value {
 }
 
 func (l *lowerer) variableAlignment(id spirv.ID, t *typ) int64 {
-	declared, _ := l.ids[id].decorations.literal(spirv.DecorationAlignment, whole)
+	declared := l.amount(id, spirv.DecorationAlignment, spirv.DecorationAlignmentId)
 	return max(int64(declared&-declared), l.Module.AlignOf(t.stored), t.align)
 }
 
@@ -59,11 +59,11 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	info.variable = v
 	name, linkage, imported := l.linkage(in.Result)
 	if which, ok := v.Literal(spirv.DecorationBuiltIn); ok {
-		if l.options.Concrete || !l.Shader {
+		if l.options.Concrete || !l.Shader && !l.options.BuiltinGlobals {
 			info.isRecomputed = true
 			return
 		}
-		name = "__spirv_BuiltIn" + spirv.BuiltIn(which).String()
+		name, imported = "__spirv_BuiltIn"+spirv.BuiltIn(which).String(), true
 	}
 	l.checkReferencesIn(t, v.Class)
 	l.describeVariable(v, t)

@@ -16,11 +16,14 @@ type SpecValue struct {
 	// Key is a SpecId in decimal, or a name.
 	Key string
 	// Type is like "u32", "f32" or "bool", or empty for the constant's own type. An integer type suits an integer
-	// constant of the same width, whatever its sign, and a boolean constant.
+	// constant of the same width, whatever its sign, and a boolean constant. [SpecBits] suits any.
 	Type string
 	// Value is a number in decimal or hexadecimal, "true" or "false".
 	Value string
 }
+
+// SpecBits is the Type of a [SpecValue] whose Value is a whole number that gives the constant's bits.
+const SpecBits = "bits"
 
 // specLeaf is a specialization constant that a user can set.
 type specLeaf struct {
@@ -120,9 +123,12 @@ func (v SpecValue) parse(s scalar, signless bool) (uint64, error) {
 	}
 	asSigned, asUnsigned := s, s
 	asSigned.signed, asUnsigned.signed = true, false
-	typedInteger := strings.HasPrefix(v.Type, "i") || strings.HasPrefix(v.Type, "u")
+	typedInteger := v.Type == SpecBits || strings.HasPrefix(v.Type, "i") || strings.HasPrefix(v.Type, "u")
 	if s.op == OpTypeBool && (v.Type == "" || v.Type == "bool" || typedInteger) {
 		return parseBool(v.Value)
+	}
+	if v.Type == SpecBits {
+		return parseInteger(v.Value, scalar{op: OpTypeInt, width: s.width, signed: strings.HasPrefix(v.Value, "-")}, 10)
 	}
 	if v.Type != "" && v.Type != asSigned.String() && v.Type != asUnsigned.String() {
 		return 0, fmt.Errorf("the value is given as %s", v.Type)

@@ -49,7 +49,7 @@ func execute(interrupted func(cause error)) int {
 	root := translateCommand()
 	root.Use, root.Version = "spirv2ll INPUT... [-o FILE|DIR]", buildVersion()
 	root.Long = "spirv2ll translates SPIR-V to LLVM IR, and runs compute shaders and OpenCL kernels on the CPU.\n" +
-		"Without a command it translates. " + inputHelp
+		"Without a command it translates, and with -r it stands in for llvm-spirv: see spirv2ll -r --help.\n" + inputHelp
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetErr(stderr)
 	root.SetFlagErrorFunc(flagError)
@@ -60,6 +60,9 @@ func execute(interrupted func(cause error)) int {
 		reflectCommand(), disCommand(), asCommand(), linkCommand(),
 		doctorCommand(),
 	)
+	if wantsReverse(root, os.Args[1:]) {
+		root = reverseCommand()
+	}
 	ctx := readlog.With(supervise.OnSignal(interrupted), ledger.noteInputs)
 	command, err := root.ExecuteContextC(ctx)
 	if ctx.Err() != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 )

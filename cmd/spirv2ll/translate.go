@@ -57,6 +57,9 @@ func translateCommand() *cobra.Command {
 	choiceFlag(command, &job.emit, "emit", formatNames(), "what to write (default by the output's extension, else ll)")
 	flags.StringVar(&job.opts.Triple, "triple", "", "the target `TRIPLE`, such as aarch64-linux-gnu")
 	flags.IntVar(&job.opts.LLVMVersion, "llvm-version", 0, "write IR that LLVM `N` and later can read (default 19 for text, and the library's own for bitcode)")
+	choiceFlag(command, &job.opts.Builtins, "builtins", []string{
+		spirv2ll.BuiltinsSPIRV: "spirv", spirv2ll.BuiltinsOpenCL12: "opencl1.2", spirv2ll.BuiltinsOpenCL20: "opencl2.0",
+	}, "how target spirv names a kernel's builtins (default spirv)")
 	moduleFlags(command, &job.opts, &job.input)
 	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
 	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")

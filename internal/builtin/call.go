@@ -3,6 +3,9 @@
 package builtin
 
 import (
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -56,6 +59,8 @@ type Call struct {
 	Code uint32
 	// Symbol is the name of the function in SPIR-V friendly LLVM IR.
 	Symbol string
+	// Params has the arguments' types as the module declares them, if it is lowered for OpenCL C's names.
+	Params []mangle.Param
 	// Shader says that Vulkan's rules hold, for precision too, and not OpenCL's.
 	Shader bool
 	// Rounding counts if IsRounded. It and Saturate are a conversion's decorations.
@@ -84,6 +89,24 @@ type Image struct {
 	Format                       spirv.ImageFormat
 	// IsView says that its descriptor is an abi.ImageView.
 	IsView bool
+}
+
+// OpenCLName returns the name of the image's type in OpenCL C, without its _t.
+func (image *Image) OpenCLName() string {
+	name := "image" + strings.ToLower(image.Dim.String())
+	if image.Dim == spirv.DimBuffer {
+		name = "image1d_buffer"
+	}
+	if image.Arrayed {
+		name += "_array"
+	}
+	if image.Multisampled {
+		name += "_msaa"
+	}
+	if image.Depth {
+		name += "_depth"
+	}
+	return name
 }
 
 // New returns the Call for an operation, with the effects that its row gives.

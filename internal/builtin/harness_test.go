@@ -7,13 +7,14 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/x448/float16"
+
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
-	"github.com/x448/float16"
 )
 
 var (

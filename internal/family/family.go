@@ -27,7 +27,7 @@ const (
 )
 
 var members = [...][]spirv.Op{
-	Hint: {spirv.OpNop, spirv.OpLine, spirv.OpNoLine, spirv.OpSelectionMerge, spirv.OpLoopMerge, spirv.OpLifetimeStart, spirv.OpLifetimeStop},
+	Hint: {spirv.OpNop, spirv.OpLine, spirv.OpNoLine, spirv.OpSelectionMerge, spirv.OpLoopMerge, spirv.OpLoopControlINTEL, spirv.OpLifetimeStart, spirv.OpLifetimeStop},
 	Refused: {
 		spirv.OpVariableLengthArrayINTEL, spirv.OpUntypedVariableLengthArrayINTEL, spirv.OpSaveMemoryINTEL, spirv.OpRestoreMemoryINTEL,
 		spirv.OpAsmCallINTEL,

@@ -38,6 +38,7 @@ func lowering(run func()) pass.Pass {
 func lowerOptions(o *Options) (choices lower.Options, err error) {
 	switch o.Target {
 	case options.SPIRV:
+		choices = lower.Options{OpenCLForm: o.Builtins != options.SPIRVNames, BuiltinGlobals: o.BuiltinGlobals, AuxData: o.AuxData}
 	case options.CPU:
 		choices = cpu.LowerOptions(o)
 	default:

@@ -38,7 +38,7 @@ func Passes(target options.Target) []pass.Pass {
 	first := []pass.Pass{lowering(nil)}
 	switch target {
 	case options.SPIRV:
-		return append(first, friendly.Passes(nil)...)
+		return append(first, friendly.Passes(nil, nil)...)
 	case options.CPU:
 		return append(first, cpu.Passes()...)
 	}
@@ -115,7 +115,7 @@ func Finish(p *lower.Program, o *Options, variant abi.Variant, launches []spirv.
 	result := &Result{Module: p.Module, Optimiser: Standard}
 	switch o.Target {
 	case options.SPIRV:
-		return result, (&pass.Unit{Program: p, Options: o}).Run(friendly.Passes(p)...)
+		return result, (&pass.Unit{Program: p, Options: o}).Run(friendly.Passes(p, o)...)
 	case options.CPU:
 		return finishCPU(p, o, variant)
 	}

@@ -4,25 +4,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // describeKernels gives each kernel its calling convention and metadata.
-func describeKernels(p *lower.Program) {
+func describeKernels(p *lower.Program, o *options.Options) {
+	var recorded recordedTypes
+	if !p.Shader && !o.NoRecordedArgTypes {
+		recorded = readRecordedTypes(p.Source)
+	}
 	for _, e := range p.Entries {
 		if e.Model == spirv.ExecutionModelKernel {
 			e.Func.CallConv = "spir_kernel"
-			e.Func.Metadata = append(argumentMetadata(p.Module, e), modeMetadata(p.Module, e)...)
+			e.Func.Metadata = slices.Concat(argumentMetadata(p.Module, e, recorded, !o.NoArgNames), modeMetadata(p.Module, e), e.Func.Metadata)
 		}
 	}
 }
 
 // argumentMetadata returns what clang attaches to an OpenCL kernel.
-func argumentMetadata(m *llvmgen.Module, e *lower.Entry) []llvmgen.NamedNode {
+func argumentMetadata(m *llvmgen.Module, e *lower.Entry, recorded recordedTypes, hasNames bool) []llvmgen.NamedNode {
 	var spaces []uint32
-	var access, types, qualifiers []string
+	var access, types, qualifiers, names []string
 	for i, arg := range e.Args {
 		space := 0
 		if arg.Resource != lower.SamplerHandle && arg.ByValue == nil {
@@ -30,14 +35,19 @@ func argumentMetadata(m *llvmgen.Module, e *lower.Entry) []llvmgen.NamedNode {
 		}
 		spaces, access = append(spaces, uint32(space)), append(access, accessName(arg))
 		types, qualifiers = append(types, arg.TypeName), append(qualifiers, qualifierNames(arg))
+		names = append(names, arg.Name)
 	}
-	return []llvmgen.NamedNode{
+	nodes := []llvmgen.NamedNode{
 		{Name: "kernel_arg_addr_space", Node: numberTuple(m, llvmgen.I32, spaces...)},
 		{Name: "kernel_arg_access_qual", Node: stringTuple(access)},
-		{Name: "kernel_arg_type", Node: stringTuple(types)},
-		{Name: "kernel_arg_type_qual", Node: stringTuple(qualifiers)},
+		{Name: "kernel_arg_type", Node: stringTuple(recorded.or(types, "kernel_arg_type", e))},
+		{Name: "kernel_arg_type_qual", Node: stringTuple(recorded.or(qualifiers, "kernel_arg_type_qual", e))},
 		{Name: "kernel_arg_base_type", Node: stringTuple(types)},
 	}
+	if hasNames {
+		nodes = append(nodes, llvmgen.NamedNode{Name: "kernel_arg_name", Node: stringTuple(names)})
+	}
+	return nodes
 }
 
 // attachedModes names the metadata that an execution mode becomes on its kernel.

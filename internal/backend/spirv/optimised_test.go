@@ -157,8 +157,8 @@ func TestLoopControlsAreKept(t *testing.T) {
 	afterOpt(t, loop("unroll", "200"), matching(map[string]int{calls: 200}))
 	afterOpt(t, loop("partial_count(4)", "4000"), matching(map[string]int{calls: 4}))
 	m := loop("dependency_length(3), max_iterations(9)", "o[0]")
-	matching(map[string]int{`"spirv.DependencyLength", i32 3`: 1, `"spirv.MaxIterations", i32 9`: 1})(t, m.String())
-	matching(map[string]int{`"spirv.DependencyLength" = 3 : i32, "spirv.MaxIterations" = 9 : i32`: 1})(t, string(m.AppendMLIR(nil)))
+	matching(map[string]int{`"llvm.loop.ivdep.safelen", i32 3`: 1, `"spirv.MaxIterations", i32 9`: 1})(t, m.String())
+	matching(map[string]int{`"llvm.loop.ivdep.safelen" = 3 : i32, "spirv.MaxIterations" = 9 : i32`: 1})(t, string(m.AppendMLIR(nil)))
 	irtest.FromMLIR(t, m.AppendMLIR(nil))
 }
 

@@ -4,17 +4,28 @@
 package spirv
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/backend/spirv/openclname"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 
 const vectorLayout = "-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 
 // Passes complete p's module.
-func Passes(p *lower.Program) []pass.Pass {
+func Passes(p *lower.Program, o *options.Options) []pass.Pass {
 	return []pass.Pass{
+		pass.Required("name", "call a kernel's builtins by OpenCL C's names, if that is asked for", func() {
+			if !p.Shader && o.Builtins != options.SPIRVNames {
+				openclname.Rewrite(p.Module, o.Builtins == options.OpenCL20Names)
+			}
+		}),
 		pass.Required("declare", "turn builtins into calls of declared functions", func() { declareEntries(p) }),
-		pass.Required("describe", "add the attributes and metadata of kernels and interfaces", func() { describe(p) }),
+		pass.Required("describe", "add the attributes and metadata of kernels and interfaces", func() { describe(p, o) }),
 	}
 }
 
@@ -32,16 +43,31 @@ func declareEntries(p *lower.Program) {
 	declareBuiltins(m)
 	m.IndirectCallConv = "spir_func"
 	for _, f := range m.Funcs {
-		if f.Name != samplerInitialiser {
+		if f.Name != samplerInitialiser && !strings.HasPrefix(f.Name, openclname.KernelQueryPrefix) {
 			f.CallConv = m.IndirectCallConv
 		}
 	}
 }
 
-func describe(p *lower.Program) {
-	describeKernels(p)
+func describe(p *lower.Program, o *options.Options) {
+	describeKernels(p, o)
 	if !p.Shader {
+		describeDecorations(p)
 		describeKernelModule(p)
 	}
 	describeInterface(p)
+	if o.AuxData { // it repeats some of the above
+		for _, f := range p.Module.Funcs {
+			f.Metadata = firstOfEachName(f.Metadata)
+		}
+	}
+}
+
+func firstOfEachName(nodes []llvmgen.NamedNode) []llvmgen.NamedNode {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(nodes, func(n llvmgen.NamedNode) bool {
+		isRepeated := seen[n.Name]
+		seen[n.Name] = true
+		return isRepeated
+	})
 }

@@ -77,6 +77,14 @@ var load = sync.OnceValues(func() (l *Library, err error) {
 	return l, nil
 })
 
+// LoadVersion is Load for a caller that wants one major version, unless SPIRV2LL_LLVM chooses.
+func LoadVersion(version int) (*Library, error) {
+	if os.Getenv(EnvLibrary) != "" {
+		return Load()
+	}
+	return openVersion(version)
+}
+
 func openNewest() (*Library, error) {
 	for version := MaxVersion; version >= MinVersion; version-- {
 		if l, err := openVersion(version); err == nil {

@@ -3,11 +3,13 @@
 package toolchain
 
 import (
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -38,8 +40,10 @@ var (
 	}
 	Translator = Tool{
 		Name: "llvm-spirv", Purpose: "--producer translator", Env: "SPIRV2LL_LLVM_SPIRV",
-		Install:  "micromamba install -c conda-forge llvm-spirv-19, and apt install clang-19",
-		commands: func() []string { return append(versioned("llvm-spirv", 15), "llvm-spirv") },
+		Install: "micromamba install -c conda-forge llvm-spirv-19, and apt install clang-19",
+		commands: func() []string {
+			return slices.DeleteFunc(append(versioned("llvm-spirv", 15), "llvm-spirv"), isStandIn)
+		},
 	}
 	Optimizer = Tool{
 		Name: "spirv-opt", Purpose: "Amber's SHADER_OPTIMIZATION", Env: "SPIRV2LL_SPIRV_OPT", Install: "apt install spirv-tools",
@@ -62,6 +66,15 @@ var (
 		commands: func() []string { return append(versioned("ld.lld", 15), "ld.lld") },
 	}
 )
+
+// isStandIn reports whether a command is written in Go, and so is this program under another's name.
+func isStandIn(command string) bool {
+	path, err := exec.LookPath(command)
+	if err == nil {
+		_, err = buildinfo.ReadFile(path)
+	}
+	return err == nil
+}
 
 const newestLLVM = 22
 

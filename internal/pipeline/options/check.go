@@ -23,7 +23,7 @@ func Wrong(format string, args ...any) error {
 func Check(o *Options) error {
 	cpu, local := o.Target == CPU, FullSize(o.Local)
 	switch {
-	case o.Target > AMDGPU || o.Barrier > Yield || o.Bounds > Checked || o.Optimization > O3:
+	case o.Target > AMDGPU || o.Barrier > Yield || o.Bounds > Checked || o.Optimization > O3 || o.Builtins > OpenCL20Names:
 		return Wrong("an enumeration is out of range")
 	case o.LLVMVersion != 0 && o.LLVMVersion < llvmgen.OldestLLVM:
 		return Wrong("LLVM %d is too old; the oldest is %d", o.LLVMVersion, llvmgen.OldestLLVM)
@@ -43,6 +43,10 @@ func Check(o *Options) error {
 		return Wrong("the prefix %q must be a letter, then letters, digits or _", o.SymbolPrefix)
 	case o.Target == SPIRV && o.Bounds != BoundsDefault && o.Bounds != Off:
 		return Wrong("target spirv checks no bounds; use target cpu, or bounds off")
+	case o.Target != SPIRV && (o.Builtins != SPIRVNames || o.BuiltinGlobals):
+		return Wrong("the form of builtins is for target spirv; the others define them")
+	case o.BuiltinGlobals && o.Builtins != SPIRVNames:
+		return Wrong("OpenCL C has no built-in variables; globals need SPIR-V's names")
 	case o.Target == SPIRV && o.CPU != "":
 		return Wrong("target spirv is for no one CPU; use target cpu, nvptx or amdgpu")
 	}

@@ -42,6 +42,15 @@ type Options struct {
 	// SymbolPrefix starts the C names of kernels on the CPU, so that several
 	// shaders called main can be linked into one program.
 	SymbolPrefix string
+	// Builtins says how the neutral target names a kernel's builtins.
+	Builtins Builtins
+	// BuiltinGlobals makes a kernel's built-in variables globals instead of calls. It needs SPIR-V's names.
+	BuiltinGlobals bool
+	// NoArgNames leaves out kernel_arg_name. NoRecordedArgTypes has kernel_arg_type and its qualifiers
+	// follow from the module's types, even where the producer has recorded the source's.
+	NoArgNames, NoRecordedArgTypes bool
+	// AuxData restores the attributes and metadata that llvm-spirv has kept in NonSemantic.AuxData, on the neutral target.
+	AuxData bool
 	// EmbedProperties adds the JSON form of [spirv.Properties] to the module, as
 	// the string in the metadata !spirv2ll.properties.
 	EmbedProperties bool
@@ -69,6 +78,16 @@ const (
 	CPU
 	NVPTX
 	AMDGPU
+)
+
+// Builtins is a way to name a kernel's builtins.
+type Builtins uint8
+
+// The ways.
+const (
+	SPIRVNames Builtins = iota
+	OpenCL12Names
+	OpenCL20Names
 )
 
 // Barrier is what OpControlBarrier becomes.

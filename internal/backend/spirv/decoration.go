@@ -1,0 +1,67 @@
+package spirv
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/lower"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// describeDecorations writes those of a kernel module as llvm-spirv's metadata.
+func describeDecorations(p *lower.Program) {
+	named := func(ds []lower.Decoration) llvmgen.NamedNode {
+		return llvmgen.NamedNode{Name: "spirv.Decorations", Node: decorationList(p, ds)}
+	}
+	for _, v := range p.Variables {
+		if node := named(v.Decorations); len(node.Node.Items) > 0 {
+			v.Global.Metadata = append(v.Global.Metadata, node)
+		}
+	}
+	params := map[*llvmgen.Value][]lower.Decoration{}
+	for _, d := range p.Decorated {
+		if d.Value.Op == llvmgen.OpParam {
+			params[d.Value] = d.Decorations
+		} else if node := named(d.Decorations); len(node.Node.Items) > 0 {
+			p.Module.Attach(d.Value.Resolved(), node)
+		}
+	}
+	for _, e := range p.Entries { // its function may be a wrapper
+		for i, arg := range e.Args {
+			params[e.Func.Params[i]] = arg.Decorations
+		}
+	}
+	for _, f := range p.Module.Funcs {
+		if slices.ContainsFunc(f.Params, func(param *llvmgen.Value) bool { return len(params[param]) > 0 }) {
+			lists := make([]llvmgen.Node, len(f.Params))
+			for i, param := range f.Params {
+				lists[i] = decorationList(p, params[param])
+			}
+			f.Metadata = append(f.Metadata, llvmgen.NamedNode{Name: "spirv.ParameterDecorations", Node: llvmgen.Tuple(lists...)})
+		}
+	}
+}
+
+// decorationList has a tuple for each decoration: its number, then its operands.
+// It leaves out those of members, and those with an id, which means nothing outside the module.
+func decorationList(p *lower.Program, ds []lower.Decoration) llvmgen.Node {
+	var list []llvmgen.Node
+	for _, d := range ds {
+		in := spirv.Instruction{Op: spirv.OpDecorate, Operands: append([]uint32{0, uint32(d.Kind)}, d.Operands...)}
+		operands := p.Source.Operands(&in)[1:]
+		if d.Member >= 0 || slices.ContainsFunc(operands, func(o spirv.Operand) bool { return o.Kind.IsID() }) {
+			continue
+		}
+		var items []llvmgen.Node
+		for _, operand := range operands {
+			if operand.Kind == spirv.OperandLiteralString {
+				text, _ := spirv.DecodeString(operand.Words)
+				items = append(items, llvmgen.StringNode(text))
+			} else {
+				items = append(items, numberTuple(p.Module, llvmgen.I32, operand.Words...).Items...)
+			}
+		}
+		list = append(list, llvmgen.Tuple(items...))
+	}
+	return llvmgen.Tuple(list...)
+}

@@ -1,0 +1,156 @@
+package openclname
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// The first of OpenCL's numbers for channel orders and types. SPIR-V counts from zero.
+const (
+	firstChannelOrder = 0x10B0
+	firstChannelType  = 0x10D0
+)
+
+func (r rules) addImages() {
+	r[spirv.OpImageSampleExplicitLod] = func(u *use) *llvmgen.Value {
+		pair := u.args[0].value
+		if builtin.Of(pair).Op() != spirv.OpSampledImage {
+			return nil
+		}
+		return u.readImage(append(operandsOf(pair), u.args[1]), spirv.ImageOperandsLod|spirv.ImageOperandsGrad)
+	}
+	r[spirv.OpImageRead] = func(u *use) *llvmgen.Value { return u.readImage(u.args[:2], spirv.ImageOperandsSample) }
+	r[spirv.OpImageWrite] = (*use).writeImage
+	r[spirv.OpImageQuerySize], r[spirv.OpImageQuerySizeLod] = (*use).imageSize, (*use).imageSize
+	r[spirv.OpImageQueryLevels], r[spirv.OpImageQuerySamples] = named("get_image_num_mip_levels"), named("get_image_num_samples")
+	r[spirv.OpImageQueryOrder] = func(u *use) *llvmgen.Value { return u.channelFact("get_image_channel_order", firstChannelOrder) }
+	r[spirv.OpImageQueryFormat] = func(u *use) *llvmgen.Value { return u.channelFact("get_image_channel_data_type", firstChannelType) }
+}
+
+func (u *use) channelFact(name string, first int64) *llvmgen.Value {
+	return u.Resize(u.Sub(u.call(name, llvmgen.I32, u.args...), u.word(first)), u.result, false)
+}
+
+// imageOperands reads a mask and what follows it. It fails on a bit that has operands and is not allowed.
+func imageOperands(args []operand, allowed spirv.ImageOperands) (values []operand, isUnsigned, ok bool) {
+	if len(args) == 0 {
+		return nil, false, true
+	}
+	mask := spirv.ImageOperands(args[0].value.Imm)
+	allowed |= spirv.ImageOperandsSignExtend | spirv.ImageOperandsZeroExtend | spirv.ImageOperandsNontemporal
+	values = args[1:]
+	if mask&spirv.ImageOperandsLod != 0 && values[0].Type.IsFloat() && values[0].value.Is(0) { // which needs no extension
+		values = values[1:]
+	}
+	return values, mask&spirv.ImageOperandsZeroExtend != 0, mask&^allowed == 0
+}
+
+func texelSuffix(t *llvmgen.Type, isUnsigned bool) string {
+	switch {
+	case t.Scalar() == llvmgen.F16:
+		return "h"
+	case t.IsFloat():
+		return "f"
+	case isUnsigned:
+		return "ui"
+	}
+	return "i"
+}
+
+// readImage takes the arguments up to the coordinate.
+func (u *use) readImage(args []operand, allowed spirv.ImageOperands) *llvmgen.Value {
+	more, isUnsigned, ok := imageOperands(u.args[2:], allowed)
+	if !ok || u.builtin.Image == nil {
+		return nil
+	}
+	name, args := "read_image"+texelSuffix(u.result, isUnsigned), slices.Concat(args, more)
+	if !u.builtin.Image.Depth {
+		return u.resizeVector(u.call(name, llvmgen.Vector(u.result.Scalar(), 4), args...), u.result)
+	}
+	return u.resizeVector(u.call(name, u.result.Scalar(), args...), u.result)
+}
+
+// resizeVector drops components of x or adds zeros, to give a t.
+func (u *use) resizeVector(x *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+	if x.Type == t {
+		return x
+	}
+	return u.vectorOf(t, u.components(x))
+}
+
+func (u *use) components(x *llvmgen.Value) []*llvmgen.Value {
+	if x.Type.IsVector() {
+		return u.Members(x)
+	}
+	return []*llvmgen.Value{x}
+}
+
+func (u *use) vectorOf(t *llvmgen.Type, components []*llvmgen.Value) *llvmgen.Value {
+	if !t.IsVector() {
+		return components[0]
+	}
+	for len(components) < t.Len {
+		components = append(components, u.Zero(t.Elem))
+	}
+	return u.Compose(t, components[:t.Len]...)
+}
+
+func (u *use) writeImage() *llvmgen.Value {
+	level, isUnsigned, ok := imageOperands(u.args[3:], spirv.ImageOperandsLod)
+	if !ok {
+		return nil
+	}
+	texel := u.args[2]
+	texel.Unsigned = isUnsigned
+	return u.call("write_image"+texelSuffix(texel.Type, isUnsigned), u.result, slices.Concat(u.args[:2], level, []operand{texel})...)
+}
+
+// imageSize halves the sizes of the first level, which are all that OpenCL C gives.
+func (u *use) imageSize() *llvmgen.Value {
+	image, shape := u.args[0], u.builtin.Image
+	var sizes []*llvmgen.Value
+	switch {
+	case shape == nil:
+		return nil
+	case shape.Dim == spirv.Dim1D || shape.Dim == spirv.DimBuffer:
+		sizes = u.components(u.call("get_image_width", llvmgen.I32, image))
+	case shape.Dim == spirv.Dim2D:
+		sizes = u.components(u.call("get_image_dim", llvmgen.Vector(llvmgen.I32, 2), image))
+	case shape.Dim == spirv.Dim3D:
+		sizes = u.components(u.call("get_image_dim", llvmgen.Vector(llvmgen.I32, 4), image))[:3]
+	default:
+		return nil
+	}
+	for i, size := range sizes {
+		if len(u.args) > 1 && !u.args[1].value.Is(0) {
+			level := u.And(u.asWord(u.args[1]), u.word(31))
+			size = u.Intrinsic(llvmgen.UMax, u.Binary(llvmgen.OpLShr, size, level), u.word(1))
+		}
+		sizes[i] = u.Resize(size, u.result.Scalar(), false)
+	}
+	if shape.Arrayed {
+		sizes = append(sizes, u.Resize(u.call("get_image_array_size", u.sizeType(), image), u.result.Scalar(), false))
+	}
+	return u.vectorOf(u.result, sizes)
+}
+
+// dropSampledImages removes the pairs of an image and a sampler that nothing uses any more.
+func dropSampledImages(f *llvmgen.Func) {
+	isPair := func(v *llvmgen.Value) bool { return builtin.Of(v).Op() == spirv.OpSampledImage }
+	used := map[*llvmgen.Value]bool{}
+	for _, block := range f.Blocks {
+		for _, v := range block.Values {
+			for _, arg := range v.Args {
+				if isPair(arg) {
+					used[arg] = true
+				}
+			}
+		}
+	}
+	for _, block := range f.Blocks {
+		block.Values = slices.DeleteFunc(block.Values, func(v *llvmgen.Value) bool { return isPair(v) && !used[v] })
+	}
+}
