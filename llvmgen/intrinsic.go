@@ -45,7 +45,7 @@ const (
 	Gather      // (pointers, mask, otherwise)
 	MaskedStore // (value, pointer, mask)
 	Scatter     // (value, pointers, mask)
-	MemCopy     // (to, from, bytes)
+	MemCopy     // (to, from, bytes), both aligned as the Value says
 	MemSet      // (to, byte, bytes)
 	Trap
 	Assume        // (condition)

@@ -171,6 +171,10 @@ func (p *mlirPrinter) global(g *Global) {
 	if g.Align > 0 {
 		d.key("alignment = ", strconv.FormatInt(g.Align, 10), " : i64")
 	}
+	if g.Section != "" {
+		d.key("section = ")
+		p.quoted(g.Section)
+	}
 	if g.Debug != nil && p.debug != nil {
 		d.key("dbg_exprs = [", p.debug.global(g), "]")
 	}

@@ -69,11 +69,15 @@ const (
 	Weak
 	// Appending is for LLVM's own lists, such as llvm.global_ctors.
 	Appending
+	// Common is for a zeroed global that other modules may define too.
+	Common
+	// AvailableExternally is for a copy of what another module defines.
+	AvailableExternally
 )
 
 // String returns LLVM's name for the linkage.
 func (l Linkage) String() string {
-	return [...]string{"external", "internal", "linkonce_odr", "weak", "appending"}[l]
+	return [...]string{"external", "internal", "linkonce_odr", "weak", "appending", "common", "available_externally"}[l]
 }
 
 // Attr is an attribute of a function, a parameter or a global.
@@ -130,6 +134,7 @@ type Global struct {
 	Linkage  Linkage
 	Constant bool
 	Align    int64
+	Section  string
 	Attrs    []Attr
 	Metadata []NamedNode
 	Address  *Value

@@ -1,7 +1,9 @@
 package llvmgen
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The versions of LLVM that the printer writes for.
@@ -112,6 +114,11 @@ func (p *printer) module() {
 	for _, f := range m.Funcs {
 		p.function(f)
 	}
+	for _, f := range m.Funcs {
+		if strings.HasPrefix(f.Name, "llvm.") { // it may be an intrinsic that is also used as such
+			p.intrinsics.texts = slices.DeleteFunc(p.intrinsics.texts, func(text string) bool { return strings.Contains(text, "@"+f.Name+"(") })
+		}
+	}
 	p.section(len(p.intrinsics.texts), func(i int) { p.put(p.intrinsics.texts[i]) })
 	p.section(len(p.attrGroups.texts), func(i int) {
 		p.put("attributes #", strconv.Itoa(i), " = {", p.attrGroups.texts[i], " }")
@@ -177,6 +184,9 @@ func (p *printer) global(g *Global) {
 		p.typed(g.Init)
 	} else {
 		p.put(p.spell(g.Type))
+	}
+	if g.Section != "" {
+		p.out = appendQuoted(append(p.out, ", section "...), g.Section)
 	}
 	if g.Align > 0 {
 		p.put(", align ", strconv.FormatInt(g.Align, 10))

@@ -1,6 +1,9 @@
 package llvmgen
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 func (p *printer) instruction(v *Value) {
 	switch v.Op {
@@ -255,6 +258,14 @@ func (p *printer) intrinsic(v *Value) {
 		p.put(")")
 	})
 	head()
+	if v.IsIntrinsic(MemCopy) && v.Align > 1 {
+		for _, pointer := range args[:2] {
+			p.put(pointer.Type.text, " align ", strconv.Itoa(int(v.Align)), " ")
+			p.operand(pointer)
+			p.put(", ")
+		}
+		args = args[2:]
+	}
 	p.typedList(args)
 	p.put(")")
 }

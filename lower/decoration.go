@@ -85,25 +85,6 @@ func (l *lowerer) amount(id spirv.ID, asLiteral, byID spirv.Decoration) uint32 {
 	return n
 }
 
-// linkage returns the name that an id is linked by, and how.
-// Without the decoration, it is internal and has its OpName.
-func (l *lowerer) linkage(id spirv.ID) (name string, linkage llvmgen.Linkage, imported bool) {
-	d := l.ids[id].decorations.find(spirv.DecorationLinkageAttributes, whole)
-	if d == nil {
-		return l.ids[id].name, llvmgen.Internal, false
-	}
-	name, _ = spirv.DecodeString(d.Operands)
-	switch spirv.LinkageType(d.Operands[len(d.Operands)-1]) {
-	case spirv.LinkageTypeImport:
-		return name, llvmgen.External, true
-	case spirv.LinkageTypeLinkOnceODR:
-		return name, llvmgen.LinkOnceODR, false
-	case spirv.LinkageTypeExport:
-		return name, llvmgen.External, false
-	}
-	return name, llvmgen.Weak, false
-}
-
 // fastMath returns the freedoms of the current floating-point instruction.
 // Vulkan lets any operation be fused. OpenCL's producers fuse what C allows themselves.
 func (l *lowerer) fastMath() llvmgen.Flags {

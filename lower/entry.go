@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/llvmgen"
@@ -12,7 +13,7 @@ func (l *lowerer) entryPoints() {
 	for _, in := range l.entryOps {
 		uses[in.Operands[1]]++
 	}
-	named, stubs := map[string]bool{}, map[llvmgen.Symbol]bool{}
+	named, stubs, forwarded := map[string]bool{}, map[llvmgen.Symbol]bool{}, map[*llvmgen.Value]*llvmgen.Value{}
 	for _, in := range l.entryOps {
 		l.at(in)
 		id := in.Operands[1]
@@ -33,6 +34,8 @@ func (l *lowerer) entryPoints() {
 		if uses[id] > 1 || l.ids[id].calls > 0 || len(l.invocationInits) > 0 {
 			e.Func = l.wrap(e.Func)
 		} else if body := l.forwardedTo(id, name); body != 0 && uses[body] == 0 {
+			inheritAttrs(l.funcOf(body), e.Func)
+			forwarded[e.Func.Address] = l.funcOf(body).Address
 			stubs[e.Func], e.Func = true, l.funcOf(body)
 		}
 		if named[name] {
@@ -47,6 +50,9 @@ func (l *lowerer) entryPoints() {
 	}
 	if len(stubs) > 0 {
 		l.Module.Retain(func(s llvmgen.Symbol) bool { return !stubs[s] })
+		for i, d := range l.Decorated {
+			l.Decorated[i].Value = cmp.Or(forwarded[d.Value], d.Value)
+		}
 	}
 }
 
@@ -69,6 +75,15 @@ func (l *lowerer) forwardedTo(entry uint32, name string) uint32 {
 		return 0
 	}
 	return callee
+}
+
+// inheritAttrs gives f's parameters what was said only of those of the entry point that forwards to it.
+func inheritAttrs(f, stub *llvmgen.Func) {
+	for i, attrs := range stub.ParamAttrs {
+		if len(f.ParamAttrs[i]) == 0 {
+			f.ParamAttrs[i] = attrs
+		}
+	}
 }
 
 // wrap returns a function that sets the variables with computed initialisers and calls f.

@@ -26,10 +26,18 @@ func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	f := l.Module.NewFunc(name, l.resultType().value, params...)
 	f.Linkage, f.Pos = linkage, in.Offset
 	switch control := spirv.FunctionControl(in.Operands[0]); {
+	case control&spirv.FunctionControlOptNoneEXT != 0 && l.isNeutralKernel():
+		f.Attrs = append(f.Attrs, llvmgen.Keyword("noinline"), llvmgen.Keyword("optnone"))
 	case control&spirv.FunctionControlDontInline != 0:
 		f.Attrs = append(f.Attrs, llvmgen.Keyword("noinline"))
 	case control&spirv.FunctionControlInline != 0:
 		f.Attrs = append(f.Attrs, llvmgen.Keyword("alwaysinline"))
+	}
+	if ds := l.ids[in.Result].decorations; l.isNeutralKernel() && len(ds) > 0 {
+		l.Decorated = append(l.Decorated, DecoratedValue{f.Address, ds})
+		if ds.has(spirv.DecorationReferencedIndirectlyINTEL) {
+			f.Attrs = append(f.Attrs, llvmgen.StringAttr("referenced-indirectly", ""))
+		}
 	}
 	l.refuseOwnFloatModes(in.Result)
 	f.ResultAttrs = l.parameterAttrs(in.Result, l.resultType())
@@ -48,6 +56,12 @@ func (l *lowerer) funcOf(id uint32) *llvmgen.Func {
 
 // contraries pairs the ways of passing a value that exclude each other.
 var contraries = map[string]string{"byval": "sret", "sret": "byval", "zeroext": "signext", "signext": "zeroext"}
+
+// isRepeated reports whether attrs have attr, or another limit on access, of which LLVM allows one.
+func isRepeated(attrs []llvmgen.Attr, attr llvmgen.Attr) bool {
+	limits := func(a llvmgen.Attr) bool { return a.Key == "readonly" || a.Key == "readnone" }
+	return slices.Contains(attrs, attr) || limits(attr) && slices.ContainsFunc(attrs, limits)
+}
 
 func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 	var attrs []llvmgen.Attr
@@ -78,11 +92,13 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 			attr.Key = "nocapture"
 		case which == spirv.FunctionParameterAttributeNoWrite:
 			attr.Key = "readonly"
+		case which == spirv.FunctionParameterAttributeNoReadWrite:
+			attr.Key = "readnone"
 		}
 		if contrary := contraries[attr.Key]; slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == contrary }) {
 			l.fail(spirv.Malformed, "%%%d is passed both as %s and as %s", id, contrary, attr.Key)
 		}
-		if attr.Key != "" && attr.Type != llvmgen.Void && !slices.Contains(attrs, attr) {
+		if attr.Key != "" && attr.Type != llvmgen.Void && !isRepeated(attrs, attr) {
 			attrs = append(attrs, attr)
 		}
 	}
@@ -123,7 +139,7 @@ func (l *lowerer) function(body []spirv.Instruction) {
 			if params > 0 || f.Result != llvmgen.Void {
 				dropResultPointer(f, params)
 			}
-			if ds := l.ids[in.Result].decorations; len(ds) > 0 && !l.Shader && !l.options.Concrete {
+			if ds := l.ids[in.Result].decorations; len(ds) > 0 && l.isNeutralKernel() {
 				l.Decorated = append(l.Decorated, DecoratedValue{f.Params[params], ds})
 			}
 			params++
@@ -167,6 +183,9 @@ func (l *lowerer) endBody(first *llvmgen.Block) {
 	f := l.b.Func
 	if len(first.Preds) > 0 {
 		l.fail(spirv.Malformed, "a branch leads to the function's first block")
+	}
+	if l.isNeutralKernel() {
+		l.prologue.Name = first.Name
 	}
 	l.prologue.Values = slices.Grow(l.prologue.Values, len(first.Values))
 	for _, v := range first.Values {
@@ -215,6 +234,9 @@ func (l *lowerer) operation() *llvmgen.Value {
 		return l.memoryOp()
 	case family.Arithmetic:
 		v = l.arithmetic()
+		if v != nil && v.Op == llvmgen.OpFCmp && v.Pos == l.b.Pos && l.isNeutralKernel() {
+			v.Flags = l.b.FloatFlags
+		}
 	case family.Composite:
 		v = l.compositeOp()
 	case family.Conversion:

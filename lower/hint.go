@@ -57,7 +57,7 @@ func (l *lowerer) settleLifetimes(f *llvmgen.Func) {
 
 // noteDecorations keeps the decorations of a kernel's instruction, apart from those that its IR says.
 func (l *lowerer) noteDecorations(id spirv.ID, v *llvmgen.Value) {
-	if l.Shader || l.options.Concrete || v.IsConstant() || l.Module.Origin(v.Pos) != l.in.Offset {
+	if !l.isNeutralKernel() || v.IsConstant() || l.Module.Origin(v.Pos) != l.in.Offset {
 		return
 	}
 	var kept []Decoration

@@ -68,6 +68,9 @@ func (l *lowerer) module() {
 	if !l.options.Concrete {
 		l.describeLoops()
 	}
+	if l.isNeutralKernel() {
+		l.refineLinkage()
+	}
 	if l.options.AuxData {
 		l.restoreAuxData()
 	}
@@ -132,6 +135,9 @@ type idInfo struct {
 func (l *lowerer) fail(kind spirv.ErrorKind, format string, args ...any) {
 	panic(refusal{l.Source.Errorf(kind, l.in, format, args...)})
 }
+
+// isNeutralKernel reports whether the IR is for the consumers of llvm-spirv's.
+func (l *lowerer) isNeutralKernel() bool { return !l.Shader && !l.options.Concrete }
 
 func (l *lowerer) hasOpenCLForm() bool { return l.options.OpenCLForm && !l.Shader }
 

@@ -222,7 +222,10 @@ func (l *lowerer) copyBytes() {
 	b, to, from, bytes := l.b, l.arg(0), l.arg(1), l.arg(2)
 	write, read := l.copyAccesses(l.in.Operands[3:])
 	if (write.flags|read.flags)&llvmgen.Volatile == 0 {
-		b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, to, from, bytes)
+		whole := b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, to, from, bytes)
+		if !l.options.Concrete {
+			whole.Align = uint32(min(write.align, read.align))
+		}
 		return
 	}
 	size := int64(1)

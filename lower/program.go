@@ -26,6 +26,8 @@ type Options struct {
 	BuiltinGlobals bool
 	// AuxData restores the attributes and metadata in NonSemantic.AuxData.
 	AuxData bool
+	// LLVMSymbols takes a kernel module's imports and lists whose names start with llvm. for LLVM's own.
+	LLVMSymbols bool
 	// Debug gives instructions their [llvmgen.Location].
 	Debug DebugLevel
 }
@@ -54,7 +56,7 @@ type Program struct {
 	Variables                []*Variable
 	Specs                    []*Spec // those left open
 	Lines                    []Line  // in order of offset
-	// Decorated has a kernel module's decorated parameters and instructions, unless it is lowered to run.
+	// Decorated has a kernel module's decorated functions, parameters and instructions, unless it is lowered to run.
 	Decorated []DecoratedValue
 }
 

@@ -61,6 +61,9 @@ func (l *lowerer) appendParams(params []mangle.Param, call *builtin.Call, args [
 			Type: arg.value.Type, Unsigned: unsignedArgument(call, args, i),
 			ArraysDecay: call.IsVariadic() || call.Op() == spirv.OpBuildNDRange,
 		}
+		if op := call.Op(); l.hasOpenCLForm() && op >= spirv.OpSDot && op <= spirv.OpSUDotAccSat {
+			p.Unsigned = false // llvm-spirv mangles again there, and forgets the signs
+		}
 		switch {
 		case arg.t != nil && arg.t.pointee != 0:
 			pointee := l.typeOf(arg.t.pointee)

@@ -18,6 +18,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/quirks"
 	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -112,7 +113,10 @@ func (j *reverseJob) start(ctx context.Context) error {
 
 func (j *reverseJob) read(ctx context.Context) (*spirv.Module, error) {
 	m, _, err := new(inputOptions).readModule(ctx, j.input)
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return quirks.Remove(m), nil
 }
 
 func (j *reverseJob) translate(ctx context.Context, m *spirv.Module) (bitcode []byte, err error) {
@@ -152,9 +156,6 @@ func (j *reverseJob) describe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.Check(); err != nil {
-		return inFile(j.input, err)
-	}
 	var text []byte
 	if j.listsSpecs {
 		text, err = appendSpecInfo(text, m)
@@ -168,16 +169,17 @@ func (j *reverseJob) describe(ctx context.Context) error {
 	return writeFiles(atomicfile.File{Data: text})
 }
 
+// appendReport takes even a module that fails its check, since the report may tell why.
 func appendReport(text []byte, m *spirv.Module) []byte {
 	text = fmt.Appendf(text, "SPIR-V module report:\n Version: %s\n", versionText(m.Version))
 	items := map[spirv.Op][]string{}
 	for _, in := range m.Instructions {
-		switch in.Op {
-		case spirv.OpMemoryModel:
+		switch {
+		case in.Op == spirv.OpMemoryModel && len(in.Operands) == 2:
 			text = fmt.Appendf(text, " Memory model: %v\n Addressing model: %v\n", spirv.MemoryModel(in.Operands[1]), spirv.AddressingModel(in.Operands[0]))
-		case spirv.OpCapability:
+		case in.Op == spirv.OpCapability && len(in.Operands) == 1:
 			items[in.Op] = append(items[in.Op], spirv.Capability(in.Operands[0]).String())
-		case spirv.OpExtension, spirv.OpExtInstImport:
+		case in.Op == spirv.OpExtension, in.Op == spirv.OpExtInstImport:
 			name, _ := spirv.DecodeString(in.Operands)
 			items[in.Op] = append(items[in.Op], name)
 		}

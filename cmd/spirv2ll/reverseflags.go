@@ -62,7 +62,7 @@ var refusedFlags = map[string][]string{
 
 // parseReverse uses the standard library's parser, which like LLVM's takes one dash or two.
 func parseReverse(args []string) (*reverseJob, error) {
-	j := &reverseJob{input: "-", opts: spirv2ll.Options{Builtins: spirv2ll.BuiltinsOpenCL12, Debug: true}}
+	j := &reverseJob{input: "-", opts: spirv2ll.Options{Builtins: spirv2ll.BuiltinsOpenCL12, LLVMSymbols: true, Debug: true}}
 	flags := j.flags()
 	argNames := flags.Bool("spirv-gen-kernel-arg-name-md", false, "")
 	recordedTypes := flags.Bool("preserve-ocl-kernel-arg-type-metadata-through-string", false, "")

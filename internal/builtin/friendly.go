@@ -1,6 +1,9 @@
 package builtin
 
-import "github.com/spirv2ll/spirv2ll/spirv"
+import (
+	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
 
 // Where SPIR-V friendly IR calls a kernel's builtin otherwise than with its
 // operands and result as they are.
@@ -34,4 +37,12 @@ func (c *Call) EndsInvocation() bool {
 func (c *Call) IsInlineInKernels() bool {
 	op := c.Op()
 	return op == spirv.OpBitReverse || op == spirv.OpExpectKHR || op == spirv.OpAssumeTrueKHR
+}
+
+// CallFlags returns the flags of the call that stands for v. In a kernel they are the freedoms that its decoration grants.
+func (c *Call) CallFlags(v *llvmgen.Value) llvmgen.Flags {
+	if c.Shader || !v.Type.IsFloat() {
+		return 0
+	}
+	return v.Flags & llvmgen.FastMath
 }

@@ -38,7 +38,9 @@ func lowering(run func()) pass.Pass {
 func lowerOptions(o *Options) (choices lower.Options, err error) {
 	switch o.Target {
 	case options.SPIRV:
-		choices = lower.Options{OpenCLForm: o.Builtins != options.SPIRVNames, BuiltinGlobals: o.BuiltinGlobals, AuxData: o.AuxData}
+		choices = lower.Options{
+			OpenCLForm: o.Builtins != options.SPIRVNames, BuiltinGlobals: o.BuiltinGlobals, AuxData: o.AuxData, LLVMSymbols: o.LLVMSymbols,
+		}
 	case options.CPU:
 		choices = cpu.LowerOptions(o)
 	default:
@@ -62,7 +64,7 @@ func prepare(m *spirv.Module, o *Options) (whole, wanted *spirv.Module, err erro
 	if err := m.Check(); err != nil {
 		return nil, nil, err
 	}
-	if err := checkStructorLists(m); err != nil {
+	if err := checkStructorLists(m); err != nil && (o.Target != options.SPIRV || !o.LLVMSymbols) {
 		return nil, nil, err
 	}
 	m, err = m.Specialize(o.Specs, o.OpenSpecs)

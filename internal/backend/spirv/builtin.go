@@ -24,7 +24,7 @@ func declareBuiltins(m *llvmgen.Module) {
 					call.Is(builtin.Anchor):
 					needsAdapting = true
 				default:
-					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), 0
+					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), call.CallFlags(v)
 				}
 			}
 		}

@@ -20,10 +20,13 @@ func describeDecorations(p *lower.Program) {
 	}
 	params := map[*llvmgen.Value][]lower.Decoration{}
 	for _, d := range p.Decorated {
-		if d.Value.Op == llvmgen.OpParam {
-			params[d.Value] = d.Decorations
-		} else if node := named(d.Decorations); len(node.Node.Items) > 0 {
-			p.Module.Attach(d.Value.Resolved(), node)
+		switch v := d.Value.Resolved(); {
+		case d.Value.Op == llvmgen.OpParam:
+			params[v] = d.Decorations
+		case v.Block != nil:
+			if node := named(d.Decorations); len(node.Node.Items) > 0 {
+				p.Module.Attach(v, node)
+			}
 		}
 	}
 	for _, e := range p.Entries { // its function may be a wrapper

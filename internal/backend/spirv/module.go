@@ -83,6 +83,15 @@ func describeKernelModule(p *lower.Program) {
 			spir = []uint32{1, 2}
 		}
 		switch spirv.SourceLanguage(facts.source[0]) {
+		case spirv.SourceLanguageCPP_for_OpenCL: // version 1.0 builds on OpenCL C 2.0, and the next on 3.0
+			const first = 100000
+			base := []uint32{3, 0}
+			if facts.source[1] == first {
+				base[0] = 2
+			}
+			add("opencl.spir.version", numberTuple(m, llvmgen.I32, spir...))
+			add("opencl.cxx.version", version)
+			add("opencl.ocl.version", numberTuple(m, llvmgen.I32, base...))
 		case spirv.SourceLanguageOpenCL_C, spirv.SourceLanguageOpenCL_CPP:
 			add("opencl.spir.version", numberTuple(m, llvmgen.I32, spir...))
 			add("opencl.ocl.version", version)

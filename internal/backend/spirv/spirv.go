@@ -43,16 +43,21 @@ func declareEntries(p *lower.Program) {
 	declareBuiltins(m)
 	m.IndirectCallConv = "spir_func"
 	for _, f := range m.Funcs {
-		if f.Name != samplerInitialiser && !strings.HasPrefix(f.Name, openclname.KernelQueryPrefix) {
+		if !hasCConvention(f.Name) {
 			f.CallConv = m.IndirectCallConv
 		}
 	}
+}
+
+func hasCConvention(symbol string) bool {
+	return symbol == samplerInitialiser || strings.HasPrefix(symbol, openclname.KernelQueryPrefix) || strings.HasPrefix(symbol, "llvm.")
 }
 
 func describe(p *lower.Program, o *options.Options) {
 	describeKernels(p, o)
 	if !p.Shader {
 		describeDecorations(p)
+		listAnnotations(p)
 		describeKernelModule(p)
 	}
 	describeInterface(p)

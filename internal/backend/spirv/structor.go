@@ -15,13 +15,14 @@ const defaultPriority = 65535
 func listStructors(p *lower.Program) {
 	finalizers := slices.Clone(p.Finalizers)
 	slices.Reverse(finalizers) // LLVM runs them from the end
-	addList(p.Module, "llvm.global_ctors", p.Initializers)
-	addList(p.Module, "llvm.global_dtors", finalizers)
+	listEntries(p.Module, "llvm.global_ctors", p.Initializers)
+	listEntries(p.Module, "llvm.global_dtors", finalizers)
 	p.Entries = slices.DeleteFunc(slices.Concat(p.Entries, p.Initializers, finalizers), func(e *lower.Entry) bool { return e.IsImplicit })
 }
 
-func addList(m *llvmgen.Module, name string, entries []*lower.Entry) {
-	if len(entries) == 0 {
+// listEntries makes a list unless the module has its own, with their priorities.
+func listEntries(m *llvmgen.Module, name string, entries []*lower.Entry) {
+	if len(entries) == 0 || slices.ContainsFunc(m.Globals, func(g *llvmgen.Global) bool { return g.Name == name }) {
 		return
 	}
 	row := m.Struct(false, llvmgen.I32, llvmgen.Ptr, llvmgen.Ptr)
@@ -29,7 +30,12 @@ func addList(m *llvmgen.Module, name string, entries []*lower.Entry) {
 	for i, e := range entries {
 		rows[i] = m.Aggregate(row, []*llvmgen.Value{m.Int(llvmgen.I32, defaultPriority), e.Func.Address, m.Zero(llvmgen.Ptr)})
 	}
-	g := m.NewGlobal("", m.Array(row, len(rows)), 0)
+	addList(m, name, rows)
+}
+
+func addList(m *llvmgen.Module, name string, rows []*llvmgen.Value) *llvmgen.Global {
+	g := m.NewGlobal("", m.Array(rows[0].Type, len(rows)), 0)
 	// The name is set here, since a module's own symbols are kept out of LLVM's namespace.
 	g.Name, g.Linkage, g.Init = name, llvmgen.Appending, m.Aggregate(g.Type, rows)
+	return g
 }

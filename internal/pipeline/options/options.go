@@ -51,6 +51,9 @@ type Options struct {
 	NoArgNames, NoRecordedArgTypes bool
 	// AuxData restores the attributes and metadata that llvm-spirv has kept in NonSemantic.AuxData, on the neutral target.
 	AuxData bool
+	// LLVMSymbols takes a kernel module's imports whose names start with llvm. for LLVM's intrinsics, and
+	// its llvm.global_ctors and the like for LLVM's lists, on the neutral target. Only LLVM can tell if they are valid.
+	LLVMSymbols bool
 	// EmbedProperties adds the JSON form of [spirv.Properties] to the module, as
 	// the string in the metadata !spirv2ll.properties.
 	EmbedProperties bool

@@ -110,7 +110,9 @@ func (u *use) callDeclared(f *llvmgen.Func, result *llvmgen.Type, args []operand
 		values[i] = arg.value
 	}
 	v := u.Call(f, values...)
-	v.Flags = 0
+	if result.IsFloat() {
+		v.Flags = u.FloatFlags
+	}
 	return v
 }
 

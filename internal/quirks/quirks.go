@@ -1,0 +1,98 @@
+// Package quirks rewrites what llvm-spirv writes and reads back, but SPIR-V does not allow or we do not know.
+package quirks
+
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
+// Remove returns a module that means the same as m, which need not have passed Check.
+func Remove(m *spirv.Module) *spirv.Module {
+	code := slices.DeleteFunc(joinContinued(m.Instructions), isInternalLinkage)
+	blankImportedEntities(code)
+	return &spirv.Module{Version: m.Version, Generator: m.Generator, Bound: m.Bound, Instructions: delayConstants(code)}
+}
+
+// isInternalLinkage finds a private number of llvm-spirv's, which says the same as no decoration.
+func isInternalLinkage(in spirv.Instruction) bool {
+	const internal = 0x7ffffffe
+	return in.Op == spirv.OpDecorate && len(in.Operands) > 2 &&
+		spirv.Decoration(in.Operands[1]) == spirv.DecorationLinkageAttributes && in.Operands[len(in.Operands)-1] == internal
+}
+
+// blankImportedEntities makes each record of a `using` of C++ say nothing. llvm-spirv gives it an operand too many, and we keep none.
+func blankImportedEntities(code []spirv.Instruction) {
+	const debugInfoNone, debugImportedEntity = 0, 34
+	var set spirv.ID
+	for i, in := range code {
+		if in.Op == spirv.OpExtInstImport {
+			if name, _ := spirv.DecodeString(in.Operands); name == "OpenCL.DebugInfo.100" {
+				set = in.Result
+			}
+		}
+		if in.Op == spirv.OpExtInst && len(in.Operands) > 1 && spirv.ID(in.Operands[0]) == set && in.Operands[1] == debugImportedEntity {
+			code[i].Operands = []uint32{uint32(set), debugInfoNone}
+		}
+	}
+}
+
+// continuations has the instruction of SPV_INTEL_long_composites that goes on from each.
+var continuations = map[spirv.Op]spirv.Op{
+	spirv.OpTypeStruct:            spirv.OpTypeStructContinuedINTEL,
+	spirv.OpConstantComposite:     spirv.OpConstantCompositeContinuedINTEL,
+	spirv.OpSpecConstantComposite: spirv.OpSpecConstantCompositeContinuedINTEL,
+}
+
+// joinContinued makes instructions that may be too long to encode.
+func joinContinued(code []spirv.Instruction) []spirv.Instruction {
+	joined := make([]spirv.Instruction, 0, len(code))
+	for _, in := range code {
+		if last := len(joined) - 1; last >= 0 && in.Op != spirv.OpNop && continuations[joined[last].Op] == in.Op {
+			joined[last].Operands = append(joined[last].Operands, in.Operands...)
+			continue
+		}
+		in.Operands = slices.Clip(in.Operands)
+		joined = append(joined, in)
+	}
+	return joined
+}
+
+// delayConstants moves each declaration behind the constants that it is made of.
+// llvm-spirv writes those that hold a function's address too early.
+func delayConstants(code []spirv.Instruction) []spirv.Instruction {
+	end := slices.IndexFunc(code, func(in spirv.Instruction) bool { return in.Op == spirv.OpFunction })
+	if end < 0 || !slices.ContainsFunc(code[:end], func(in spirv.Instruction) bool { return in.Op == spirv.OpConstantFunctionPointerINTEL }) {
+		return code
+	}
+	missing := map[uint32]bool{}
+	for _, in := range code[:end] {
+		missing[uint32(in.Result)] = in.Type != 0
+	}
+	const maxDepth = 16 // beyond which Check says what is out of order
+	var placed []spirv.Instruction
+	waiting := code[:end]
+	for range maxDepth {
+		var late []spirv.Instruction
+		for _, in := range waiting {
+			if slices.ContainsFunc(ingredients(in), func(id uint32) bool { return missing[id] }) {
+				late = append(late, in)
+			} else {
+				placed, missing[uint32(in.Result)] = append(placed, in), false
+			}
+		}
+		waiting = late
+	}
+	return slices.Concat(placed, waiting, code[end:])
+}
+
+// ingredients returns the words that may name what a constant or a variable is made of.
+func ingredients(in spirv.Instruction) []uint32 {
+	switch in.Op {
+	case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
+		return in.Operands
+	case spirv.OpSpecConstantOp, spirv.OpVariable:
+		return in.Operands[min(1, len(in.Operands)):]
+	}
+	return nil
+}
