@@ -3,6 +3,8 @@ package llvmgen
 import (
 	"encoding/binary"
 	"math"
+	"math/big"
+	"slices"
 
 	"github.com/x448/float16"
 )
@@ -13,7 +15,7 @@ type scalarKey struct {
 	bits uint64
 }
 
-// compositeKey identifies an OpAggregate by its members, or with none an OpUndef.
+// compositeKey identifies an OpAggregate by its members, an OpWideConst by its bytes, and with neither an OpUndef.
 type compositeKey struct {
 	t       *Type
 	members string
@@ -54,7 +56,42 @@ func (m *Module) Const(t *Type, bits uint64) *Value {
 }
 
 // Int returns an integer constant, or a splat of it.
-func (m *Module) Int(t *Type, n int64) *Value { return m.Const(t, uint64(n)) }
+func (m *Module) Int(t *Type, n int64) *Value {
+	if n < 0 && t.Scalar().Bits > 64 {
+		return m.BigInt(t, big.NewInt(n))
+	}
+	return m.Const(t, uint64(n))
+}
+
+// wideBits is the Ref of an OpWideConst. Its name is its unsigned decimal.
+type wideBits struct{ *big.Int }
+
+func (w wideBits) SymbolName() string { return w.String() }
+
+// BigInt returns the integer constant that has the low bits of n, or a splat of it.
+func (m *Module) BigInt(t *Type, n *big.Int) *Value {
+	n = new(big.Int).Mod(n, new(big.Int).Lsh(big.NewInt(1), uint(t.Scalar().Bits)))
+	if n.IsUint64() {
+		return m.Const(t, n.Uint64())
+	}
+	v := m.composite(OpWideConst, t.Scalar(), n.Bytes(), nil)
+	v.Ref = wideBits{n}
+	if t.IsVector() {
+		return m.Aggregate(t, slices.Repeat([]*Value{v}, t.Len))
+	}
+	return v
+}
+
+// Big returns the unsigned value of an integer OpConst or OpWideConst, and nil for any other value.
+func (v *Value) Big() *big.Int {
+	switch v.Op {
+	case OpConst:
+		return new(big.Int).SetUint64(v.Imm)
+	case OpWideConst:
+		return new(big.Int).Set(v.Ref.(wideBits).Int)
+	}
+	return nil
+}
 
 // Bool returns an i1 constant.
 func (m *Module) Bool(truth bool) *Value {

@@ -82,6 +82,8 @@ func (p *mlirPrinter) newConstant(v *Value) (number int) {
 		p.attribute(&p.preamble, v)
 		p.preamble.put(") : ", t, "\n")
 		return number
+	case v.Op == OpWideConst:
+		return p.define("llvm.mlir.constant(", v.Ref.SymbolName(), " : ", t, ") : ", t, "\n")
 	case v.Op == OpConst && v.Type.hasZero():
 		return p.define("llvm.mlir.zero : ", t, "\n")
 	case v.Op == OpConst, v.Op == OpUndef:

@@ -11,6 +11,7 @@ const (
 	// OpConst has its bits in Imm. Of a vector type it is a splat; of a pointer,
 	// aggregate or opaque type, all zeros.
 	OpConst
+	OpWideConst // a scalar integer that has a bit set above the 64 of Imm; see Value.Big
 	OpUndef
 	OpAggregate // a constant vector, array or struct of Args
 	OpAddress   // of the Global or Func in Ref
@@ -120,7 +121,7 @@ var opTable = [opCount]struct {
 	effects     Effects
 	commutative bool
 }{
-	OpInvalid: {name: "invalid"}, OpConst: {name: "const"}, OpUndef: {name: "undef"},
+	OpInvalid: {name: "invalid"}, OpConst: {name: "const"}, OpWideConst: {name: "const"}, OpUndef: {name: "undef"},
 	OpAggregate: {name: "aggregate"}, OpAddress: {name: "address"}, OpParam: {name: "param"},
 	OpCopy: {name: "copy"},
 

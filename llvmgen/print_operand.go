@@ -24,6 +24,8 @@ func (p *printer) operand(v *Value) {
 		p.local('%', p.valueNames[v.ID])
 	case v.Op == OpConst:
 		p.constant(v.Type, v.Imm)
+	case v.Op == OpWideConst:
+		p.put(v.Ref.SymbolName())
 	case v.Op == OpUndef:
 		p.put("undef")
 	case v.Op == OpAddress:

@@ -146,6 +146,12 @@ func (t *Type) AsInt() *Type { return t.WithScalar(Int(t.Scalar().Bits)) }
 // IsInt reports whether t is an integer or a vector of them.
 func (t *Type) IsInt() bool { return t.Scalar().Kind == KindInt }
 
+// IsOddInt reports whether t is an integer, or a vector of them, of a width that machines do not have.
+func (t *Type) IsOddInt() bool {
+	s := t.Scalar()
+	return s.Kind == KindInt && s != I32 && s != I1 && s != I64 && s != I8 && s != I16
+}
+
 // IsFloat reports whether t is a float or a vector of them.
 func (t *Type) IsFloat() bool { return t.Scalar().Kind == KindFloat }
 
@@ -243,14 +249,21 @@ func (m *Module) newStruct(packed bool, fields []*Type) *Type {
 }
 
 // SizeOf returns the distance in bytes between two elements of an array of t.
-// Scalars and vectors are rounded up to a power of two, as in OpenCL C.
+// Scalars and vectors are rounded up to a power of two, as in OpenCL C. As in LLVM, an integer
+// of over 64 bits is rounded up to a multiple of those, and a vector of odd integers has no bits between them.
 func (m *Module) SizeOf(t *Type) int64 {
 	switch t.Kind {
 	case KindInt, KindFloat:
+		if t.Bits > 64 {
+			return roundUp(int64(t.Bits), 64) / 8
+		}
 		return powerOfTwo(int64(t.Bits+7) / 8)
 	case KindPointer, KindOpaque:
 		return m.PointerBytes
 	case KindVector:
+		if t.IsOddInt() {
+			return powerOfTwo(int64(t.Elem.Bits*t.Len+7) / 8)
+		}
 		return powerOfTwo(m.SizeOf(t.Elem) * int64(t.Len))
 	}
 	return t.size
@@ -261,10 +274,13 @@ func (m *Module) AlignOf(t *Type) int64 {
 	if t.IsAggregate() {
 		return t.align
 	}
+	if t.Bits > 64 {
+		return 8
+	}
 	return max(1, m.SizeOf(t))
 }
 
-// OffsetOf returns where member i of a vector or an aggregate starts, in bytes.
+// OffsetOf returns where member i of a vector or an aggregate starts, in bytes. It is not for a vector of odd integers.
 func (m *Module) OffsetOf(t *Type, i int) int64 {
 	if t.Kind == KindStruct {
 		return t.offsets[i]

@@ -60,9 +60,9 @@ func (v *Value) IsFloatArithmetic() bool {
 func (v *Value) IsConstant() bool { return v.ID == 0 }
 
 // Is reports whether v is the constant, or a splat of it, with these bits.
-// Bits beyond its width are ignored, so -1 is all ones.
+// Bits beyond its width are ignored, so -1 is all ones. Of more than 64 bits, it is never negative.
 func (v *Value) Is(bits int64) bool {
-	return v.Op == OpConst && v.Type.Scalar().Bits <= 64 && v.Imm == truncate(uint64(bits), v.Type.Scalar().Bits)
+	return v.Op == OpConst && (bits >= 0 || v.Type.Scalar().Bits <= 64) && v.Imm == truncate(uint64(bits), v.Type.Scalar().Bits)
 }
 
 // Signed returns the value of an integer OpConst, sign-extended.

@@ -136,7 +136,9 @@ func (l *lowerer) shift(op llvmgen.Op) *llvmgen.Value {
 	b, x := l.b, l.arg(0)
 	amount, width := b.Resize(l.arg(1), x.Type, false), int64(x.Type.Scalar().Bits)
 	if width&(width-1) != 0 {
-		return b.Binary(op, x, b.Binary(llvmgen.OpURem, amount, b.Int(x.Type, width)))
+		word := x.Type.WithScalar(llvmgen.I32)
+		amount = b.Binary(llvmgen.OpURem, b.Resize(l.arg(1), word, false), b.Int(word, width))
+		return b.Binary(op, x, b.Resize(amount, x.Type, false))
 	}
 	if mask := b.Int(x.Type, width-1); amount.Op != llvmgen.OpAnd || amount.Args[1] != mask {
 		amount = b.And(amount, mask)

@@ -46,14 +46,10 @@ func (l *lowerer) constant(in *spirv.Instruction) {
 const descriptorBytes = 64
 
 func (l *lowerer) literal() *llvmgen.Value {
-	t, bits := l.resultType().value, uint64(0)
-	if l.in.Op == spirv.OpConstantTrue || l.in.Op == spirv.OpSpecConstantTrue {
-		bits = 1
+	if len(l.in.Operands) == 0 {
+		return l.b.Bool(l.in.Op == spirv.OpConstantTrue || l.in.Op == spirv.OpSpecConstantTrue)
 	}
-	for i, word := range l.in.Operands[:min(2, len(l.in.Operands))] {
-		bits |= uint64(word) << (32 * i)
-	}
-	return l.b.Const(t, bits)
+	return l.literalOf(l.resultType().value, l.in.Operands)
 }
 
 // data returns an array of integers whose bits are the current instruction's words, end to end.
@@ -77,7 +73,7 @@ func (l *lowerer) data() *llvmgen.Value {
 // specConstant gives an open spec constant a global that holds its default.
 func (l *lowerer) specConstant(info *idInfo) {
 	id, ok := info.decorations.literal(spirv.DecorationSpecId, whole)
-	if !ok {
+	if !ok || l.resultType().value.Bits > 64 { // no caller can set one so wide
 		info.value = l.literal()
 		return
 	}
@@ -140,6 +136,8 @@ func (l *lowerer) storedConstant(t *typ, v *llvmgen.Value) *llvmgen.Value {
 		return l.b.Zero(t.stored)
 	case t.op == spirv.OpTypeBool:
 		return l.b.Const(llvmgen.I8, v.Imm)
+	case t.value.IsOddInt():
+		return l.contained(t, v)
 	case t.row != nil || t.slot.fit == overhanging || slices.ContainsFunc(t.places, func(p place) bool { return p.fit == overhanging }):
 		return nil
 	}

@@ -179,11 +179,10 @@ func (l *lowerer) terminate() {
 		selector, step := l.arg(0), l.caseWords(in)
 		var cases []*llvmgen.Value
 		for words := range slices.Chunk(in.Operands[2:], step+1) {
-			bits := uint64(words[0])
-			if step > 1 {
-				bits |= uint64(words[1]) << 32
-			}
-			cases = append(cases, l.b.Const(selector.Type, bits))
+			cases = append(cases, l.literalOf(selector.Type, words[:step]))
+		}
+		if selector.Type.IsOddInt() {
+			selector = l.numberCases(selector, cases)
 		}
 		l.b.Switch(selector, targets[0], cases, targets[1:])
 	case spirv.OpReturn:

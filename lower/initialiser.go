@@ -49,7 +49,7 @@ func (l *lowerer) initialise(in *spirv.Instruction) {
 // and whole addresses with constant offsets. It returns nil if v has no such form.
 func (l *lowerer) relocatable(v *llvmgen.Value) *llvmgen.Value {
 	switch v.Op {
-	case llvmgen.OpConst, llvmgen.OpUndef, llvmgen.OpAddress:
+	case llvmgen.OpConst, llvmgen.OpWideConst, llvmgen.OpUndef, llvmgen.OpAddress:
 		return v
 	case llvmgen.OpAdd, llvmgen.OpSub:
 		return l.relocatableSum(v)

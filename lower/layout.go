@@ -47,7 +47,7 @@ func (l *lowerer) slotOf(stored *llvmgen.Type, stride int64) slot {
 
 // tight returns t without the padding that LLVM puts after a vector of three.
 func (l *lowerer) tight(t *typ) *typ {
-	if t.op != spirv.OpTypeVector || l.Module.SizeOf(t.stored) == l.Module.SizeOf(t.elem.stored)*int64(t.count) {
+	if t.op != spirv.OpTypeVector || t.value.IsOddInt() || l.Module.SizeOf(t.stored) == l.Module.SizeOf(t.elem.stored)*int64(t.count) {
 		return t
 	}
 	variant := *t
@@ -240,13 +240,18 @@ func (c *chain) enter(t *typ, how fit) {
 // neighbour moves n whole objects along, where they lie stride apart.
 func (c *chain) neighbour(n *llvmgen.Value, stride int64) {
 	s := c.l.slotOf(c.t.stored, stride)
-	c.over, c.indices[0] = s.stored, n
+	c.over, c.indices[0] = s.stored, c.l.plainIndex(n)
 	c.enter(c.t, s.fit)
 }
 
 // step goes into a member or an element.
 func (c *chain) step(index *llvmgen.Value) {
+	if c.t.op != spirv.OpTypeStruct {
+		index = c.l.plainIndex(index)
+	}
 	switch t := c.t; {
+	case t.op == spirv.OpTypeVector && t.value.IsOddInt():
+		c.stepIntoPacked(index)
 	case t.op == spirv.OpTypeStruct:
 		if index.Op != llvmgen.OpConst || index.Imm >= uint64(t.count) {
 			c.l.fail(spirv.Malformed, "the index of a struct's member is not a constant below %d", t.count)

@@ -127,10 +127,13 @@ func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uin
 
 // alignment is that of a part of the object that was accessed.
 func (how access) alignment(t *typ) int64 {
-	if how.align == 0 {
-		return t.align
+	switch {
+	case how.align != 0:
+		return how.align
+	case t.op == spirv.OpTypeInt && t.value.IsOddInt(): // it may be in a vector
+		return 1
 	}
-	return how.align
+	return t.align
 }
 
 func (how access) within(t *typ) access {
@@ -150,6 +153,8 @@ func (l *lowerer) movesWhole(t *typ) (*llvmgen.Type, bool) {
 	switch {
 	case t.value == llvmgen.Void:
 		l.fail(spirv.Malformed, "an access to a type that has no size")
+	case t.value.IsOddInt():
+		return t.value, true
 	case t.op == spirv.OpTypeVector && t.row == nil:
 		return t.value.WithScalar(t.elem.stored), true
 	case t.op == spirv.OpTypeBool, !t.isRearranged() && (!l.options.Concrete || t.leaves <= maxLeaves):
@@ -220,6 +225,9 @@ func (l *lowerer) copyAccesses(words []uint32) (write, read access) {
 // copyBytes makes a volatile copy a loop, in the widest units that it can, which no target drops or merges.
 func (l *lowerer) copyBytes() {
 	b, to, from, bytes := l.b, l.arg(0), l.arg(1), l.arg(2)
+	if bytes.Type.IsOddInt() {
+		bytes = b.Resize(bytes, llvmgen.I64, false)
+	}
 	write, read := l.copyAccesses(l.in.Operands[3:])
 	if (write.flags|read.flags)&llvmgen.Volatile == 0 {
 		whole := b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, to, from, bytes)

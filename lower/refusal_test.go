@@ -23,7 +23,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		want, text string
 	}{
 		{spirv.Unsupported, "OpSaveMemoryINTEL", function("", "%p = OpTypePointer Function %char", "%s = OpSaveMemoryINTEL %p"+done)},
-		{spirv.Unsupported, "an integer of 128 bits", function("", "%wide = OpTypeInt 128 0", done)},
 		{spirv.Malformed, "are not the data of", function("", "%a = OpTypeArray %int %five\n%d = OpConstantDataKHR %a 1 2", done)},
 		{spirv.Malformed, "both as zeroext and as signext", function("OpDecorate %x FuncParamAttr Zext OpDecorate %x FuncParamAttr Sext", "", done)},
 		{spirv.Unsupported, "points into a matrix", function(`

@@ -93,6 +93,9 @@ func (l *lowerer) typeOf(id spirv.ID) *typ {
 	l.in = info.def
 	t := &typ{op: info.def.Op, id: id, leaves: 1}
 	l.describe(t, info.def.Operands)
+	if l.options.Concrete && t.value.IsOddInt() {
+		t.stored = l.container(t.value)
+	}
 	if t.stored == nil {
 		t.stored = t.value
 	}
@@ -115,8 +118,8 @@ func (l *lowerer) describe(t *typ, words []uint32) {
 	case spirv.OpTypeBool:
 		t.value, t.stored = llvmgen.I1, llvmgen.I8
 	case spirv.OpTypeInt:
-		if words[0] == 0 || words[0] > 64 {
-			l.fail(spirv.Unsupported, "an integer of %d bits", words[0])
+		if words[0] == 0 {
+			l.fail(spirv.Unsupported, "an integer of no bits")
 		}
 		t.value, t.signed = llvmgen.Int(int(words[0])), words[1] != 0
 	case spirv.OpTypeFloat:
@@ -190,7 +193,12 @@ func (l *lowerer) describeVector(t, elem *typ, count int) {
 		l.fail(spirv.OverLimit, "a vector of more than %d components", maxVector)
 	}
 	t.op, t.elem, t.count, t.leaves, t.align = spirv.OpTypeVector, elem, count, int64(count), elem.align
-	t.value, t.stored = llvmgen.Vector(elem.value, count), llvmgen.Vector(elem.stored, count)
+	t.value = llvmgen.Vector(elem.value, count)
+	if t.value.IsOddInt() {
+		t.align = min(t.align, l.Module.AlignOf(t.value))
+	} else {
+		t.stored = llvmgen.Vector(elem.stored, count)
+	}
 }
 
 // describeHandle handles the types whose inside a module cannot see.

@@ -87,16 +87,12 @@ func (c *checker) checkSwitch() {
 		return
 	}
 	selector := scalarOf(c.arg(0).in)
-	if !selector.fitsWord64() {
-		c.failAs(Unsupported, "a switch on %v", selector)
-		return
-	}
 	size := literalWords(selector.width)
-	seen := make(map[uint64]bool, len(c.words)/2)
+	seen := make(map[string]bool, len(c.words)/2)
 	for i := 2; i < len(c.words); i += size + 1 {
-		value := selector.fromWords(c.words[i : i+size])
+		value := selector.literalText(c.words[i : i+size])
 		if seen[value] {
-			c.fail("there are two cases for %s", selector.text(value))
+			c.fail("there are two cases for %s", value)
 		}
 		seen[value] = true
 	}

@@ -53,6 +53,9 @@ func (l *layouter) layout(id ID, at placement) *DataType {
 		if t.Op == OpTypeBool && !l.kernel {
 			size = 4
 		}
+		if s.width > 64 {
+			return &DataType{Kind: DataScalar, Name: s.String(), Size: alignUp(uint64(s.width), 64) / 8, alignment: 8}
+		}
 		return &DataType{Kind: DataScalar, Name: s.String(), Size: size, alignment: size}
 	case OpTypeVector, OpTypeVectorIdEXT:
 		return l.vector(t)
@@ -106,6 +109,9 @@ func (l *layouter) vector(t *Instruction) *DataType {
 		d.Count, _ = l.m.constantValue(t.id(1))
 	}
 	d.Size, d.alignment = d.Count*d.Element.Size, d.Element.alignment
+	if component := scalarOf(l.m.def(t.id(0))); component.op == OpTypeInt && component.width > 1 {
+		d.Size = (d.Count*uint64(component.width) + 7) / 8 // odd widths are packed
+	}
 	if l.kernel {
 		d.Size = powerOfTwoAtLeast(d.Size)
 		d.alignment = d.Size

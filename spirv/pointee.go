@@ -11,12 +11,14 @@ type pointerFlow struct {
 	moved map[ID][]ID
 	// escapes marks the values that go where they cannot be followed.
 	escapes map[ID]bool
+	// accessed holds the types that are loaded or stored through a pointer.
+	accessed map[ID][]ID
 	// texels holds the types that are read from an image, or written to it.
 	texels map[ID][]ID
 }
 
 func newPointerFlow(m *Module) *pointerFlow {
-	f := &pointerFlow{m: m, next: map[ID][]ID{}, moved: map[ID][]ID{}, escapes: map[ID]bool{}, texels: map[ID][]ID{}}
+	f := &pointerFlow{m: m, next: map[ID][]ID{}, moved: map[ID][]ID{}, escapes: map[ID]bool{}, accessed: map[ID][]ID{}, texels: map[ID][]ID{}}
 	link := func(from, to ID) {
 		if from != 0 && to != 0 {
 			f.next[from] = append(f.next[from], to)
@@ -29,6 +31,7 @@ func newPointerFlow(m *Module) *pointerFlow {
 				link(in.id(0), in.Result)
 			}
 		case OpStore:
+			f.accessed[in.id(0)] = append(f.accessed[in.id(0)], m.def(in.id(1)).Type)
 			link(in.id(1), f.variableAt(in.id(0)))
 			f.escapes[in.id(1)] = f.escapes[in.id(1)] || f.variableAt(in.id(0)) == 0
 		case OpPtrAccessChain, OpInBoundsPtrAccessChain, OpPhi, OpSelect:
@@ -40,6 +43,7 @@ func newPointerFlow(m *Module) *pointerFlow {
 		case OpImageWrite:
 			f.texels[in.id(0)] = append(f.texels[in.id(0)], m.def(in.id(2)).Type)
 		case OpLoad:
+			f.accessed[in.id(0)] = append(f.accessed[in.id(0)], in.Type)
 			link(f.variableAt(in.id(0)), in.Result)
 		case OpFunctionCall:
 			args := in.Operands[1:]
@@ -117,6 +121,42 @@ func (f *pointerFlow) staysBytes(parameter *Instruction) bool {
 		value := f.m.def(id)
 		return value.Op != OpVariable && (f.escapes[id] || f.typedPointee(value) != 0)
 	})
+}
+
+// isReinterpreted reports whether a load or a store through a typed pointer has a scalar that its pointee lacks.
+func (f *pointerFlow) isReinterpreted(parameter *Instruction) bool {
+	declared := map[ID]bool{}
+	f.addParts(declared, f.typedPointee(parameter))
+	accessed := map[ID]bool{}
+	for _, id := range reached(parameter.Result, f.next, f.moved) {
+		if f.variableAt(id) == 0 {
+			for _, t := range f.accessed[id] {
+				f.addParts(accessed, t)
+			}
+		}
+	}
+	for t := range accessed {
+		if !declared[t] && scalarOf(f.m.def(t)).op != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// addParts adds a type, and those of its members, to a set.
+func (f *pointerFlow) addParts(set map[ID]bool, id ID) {
+	if set[id] {
+		return
+	}
+	set[id] = true
+	switch t := f.m.def(id); t.Op {
+	case OpTypeVector, OpTypeArray:
+		f.addParts(set, t.id(0))
+	case OpTypeStruct:
+		for _, member := range t.Operands {
+			f.addParts(set, ID(member))
+		}
+	}
 }
 
 // texelOf returns the one scalar type that is read from an image or written to it, or 0.

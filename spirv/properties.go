@@ -114,6 +114,9 @@ type Argument struct {
 	// Access is empty for an argument that is passed by value.
 	Access Access    `json:"access,omitempty"`
 	Type   *DataType `json:"type"`
+	// IsReinterpreted says that the kernel also loads or stores a pointer's memory as another type than
+	// it points to. Only [ReflectOptions.InferPointees] finds that.
+	IsReinterpreted bool `json:"-"`
 }
 
 // SpecConstant is a specialization constant that can be set.

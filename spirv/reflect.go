@@ -357,6 +357,8 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 	case t.Op.isPointerType():
 		if r.flow != nil && r.flow.typedPointee(parameter) == 0 {
 			a.Type.Element = r.inferPointee(parameter, a.Type.Element)
+		} else if r.flow != nil {
+			a.IsReinterpreted = r.flow.isReinterpreted(parameter)
 		}
 		untouched := has(FunctionParameterAttributeNoReadWrite)
 		constant := has(FunctionParameterAttributeNoWrite) || StorageClass(t.Operands[0]) == StorageClassUniformConstant

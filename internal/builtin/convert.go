@@ -115,13 +115,13 @@ func saturate(x value, fromSigned bool, t *llvmgen.Type, toSigned bool) value {
 	case fromSigned && !toSigned:
 		x, fromSigned = x.Max(x.Num(0)), false
 	case fromSigned && room < have:
-		x = x.Max(x.Pattern(^uint64(0) << room))
+		x = x.Max(x.Num(-1).Shl(room))
 	}
 	switch {
 	case room < have && fromSigned:
-		x = x.Min(x.Pattern(1<<room - 1))
+		x = x.Min(x.Num(-1).Shl(room).Not())
 	case room < have:
-		x = x.Call(llvmgen.UMin, x.Pattern(1<<room-1))
+		x = x.Call(llvmgen.UMin, x.Num(-1).Shl(room).Not())
 	}
 	return x.Resize(t, fromSigned)
 }

@@ -77,14 +77,25 @@ func fma(u *use) value {
 
 // fieldOperand gives an offset or a count the type of base, and limits it to the width.
 func fieldOperand(n, base value) value {
+	if n.Type().IsOddInt() || base.Type().IsOddInt() {
+		n = n.Resize(llvmgen.I32, false)
+	}
 	return n.Call(llvmgen.UMin, n.Num(float64(base.Width()))).Resize(base.Type(), false).Splat(base.Type())
 }
 
 // wrapped makes a shift by the whole width one by zero.
-func wrapped(n value) value { return n.Mask(uint64(n.Width() - 1)) }
+func wrapped(n value) value {
+	if n.Type().IsOddInt() {
+		return n.ULt(n.Num(float64(n.Width()))).Pick(n, n.Num(0))
+	}
+	return n.Mask(uint64(n.Width() - 1))
+}
+
+// bitsAbove is the shift that moves the low n bits to the top.
+func bitsAbove(n value) value { return wrapped(n.From(float64(n.Width()))) }
 
 func lowBits(count value) value {
-	return count.Num(-1).ShrBy(wrapped(count.Neg())).Unless(count.Is(0), 0)
+	return count.Num(-1).ShrBy(bitsAbove(count)).Unless(count.Is(0), 0)
 }
 
 func insertField(a ...value) value {
@@ -97,7 +108,7 @@ func extractField(signed bool) formula {
 	return func(a ...value) value {
 		base, offset, count := a[0], fieldOperand(a[1], a[0]), fieldOperand(a[2], a[0])
 		if signed {
-			return base.ShlBy(wrapped(offset.Add(count).Neg())).SarBy(wrapped(count.Neg())).Unless(count.Is(0), 0)
+			return base.ShlBy(bitsAbove(offset.Add(count))).SarBy(bitsAbove(count)).Unless(count.Is(0), 0)
 		}
 		return base.ShrBy(wrapped(offset)).And(lowBits(count))
 	}

@@ -70,7 +70,7 @@ func (l *Limiter) extremum(b *llvmgen.Builder, v *llvmgen.Value, pick func(x, y 
 
 func (l *Limiter) convert(b *llvmgen.Builder, v *llvmgen.Value, signed bool) *llvmgen.Value {
 	r, x, width := l.ranges.of(v.Args[0]), widened(expr.Of(b, v.Args[0])), v.Type.Scalar().Bits
-	if width > 64 || l.Saturates && width == x.Width() {
+	if l.Saturates && width == x.Width() {
 		return b.Like(v, v.Type, x.V)
 	}
 	magnitudeBits, low := width, 0.0

@@ -24,7 +24,7 @@ func (s signedness) halve(x value) value {
 
 func (s signedness) madSaturated(a ...value) value {
 	x, y, z, signed := a[0], a[1], a[2], bool(s)
-	if width := x.Width(); width < 64 {
+	if width := x.Width(); width != 64 {
 		wide := llvmgen.Int(2 * width)
 		return saturate(x.Resize(wide, signed).Mul(y.Resize(wide, signed)).Add(z.Resize(wide, signed)), signed, x.Type(), signed)
 	}

@@ -164,7 +164,7 @@ func (f field) isPrintable() bool {
 	case f.printsFloat():
 		return t.IsFloat() || t == llvmgen.I32 || t == llvmgen.I64
 	default:
-		return t.IsInt() || t.IsFloat()
+		return t.IsInt() && (!t.IsOddInt() || t.Scalar().Bits < 32) || t.IsFloat()
 	}
 }
 

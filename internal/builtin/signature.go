@@ -82,7 +82,7 @@ func bools(t, first *llvmgen.Type) bool { return t == first.WithScalar(llvmgen.I
 func sameBits(t, first *llvmgen.Type) bool { return t == first.AsInt() }
 
 func anyInts(t, _ *llvmgen.Type) bool {
-	return t.IsInt() && t.Scalar().Bits >= 8 && t.Scalar().Bits <= 64
+	return t.IsInt() && t.Scalar() != llvmgen.I1
 }
 
 func anyFloats(t, _ *llvmgen.Type) bool { return t.IsFloat() }

@@ -9,11 +9,11 @@ import (
 
 // StoredBytes is the size of a type without the padding after its last scalar's last byte.
 func StoredBytes(m *ir.Module, t *ir.Type) int64 {
+	if t.IsOddInt() {
+		return int64(t.Scalar().Bits*t.Count()+7) / 8
+	}
 	if last := t.Count() - 1; isComposite(t) && last >= 0 {
 		return m.OffsetOf(t, last) + StoredBytes(m, t.Member(last))
-	}
-	if t.Kind == ir.KindInt {
-		return int64(t.Bits+7) / 8
 	}
 	return m.SizeOf(t)
 }

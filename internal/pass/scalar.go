@@ -21,6 +21,7 @@ func (u *Unit) ScalarPasses() []Pass {
 		Required("copies", "copy large objects in loops", func() { LoopLargeCopies(u.F) }),
 		Optional("words", "load and store short vectors of bytes as words", u.accessPackedAsWords),
 		Required("scalarise", "take vectors and structs apart", func() { Scalarise(u.F) }),
+		u.IntegersPass(),
 		Required("reducible", "give each cycle one entry, and turn switches into branches", func() {
 			MakeReducible(u.F)
 			ExpandSwitches(u.F)

@@ -111,7 +111,7 @@ func (s *scalariser) instruction(v *ir.Value) (result tree, kept *ir.Value) {
 		}
 		return s.access(v, v.AccessType(), 0, stored), nil
 	case op == ir.OpBitcast && v.Type.Count() != v.Args[0].Type.Count():
-		return s.regroup(v), nil
+		return s.regroup(s.treeOf(v.Args[0]), v.Args[0].Type.Scalar(), v.Type), nil
 	case op >= ir.OpExtractElement && op <= ir.OpInsertValue:
 		return s.rearrange(v), nil
 	case op >= ir.OpAdd && op <= ir.OpFreeze, op == ir.OpIntrinsic && ir.Intrinsic(v.Imm).IsElementwise():
@@ -158,6 +158,13 @@ func (s *scalariser) each(v *ir.Value, t *ir.Type, args []tree) tree {
 
 func (s *scalariser) access(v *ir.Value, t *ir.Type, offset int64, stored tree) tree {
 	b := s.b
+	if t.IsVector() && t.IsOddInt() { // it is packed
+		bits := ir.Int(t.Elem.Bits * t.Len)
+		if v.Op == ir.OpStore {
+			return s.access(v, bits, offset, s.regroup(stored, t.Elem, bits))
+		}
+		return s.regroup(s.access(v, bits, offset, stored), bits, t)
+	}
 	if !isComposite(t) {
 		args := slices.Clone(v.Args)
 		if args[0] = b.Offset(args[0], offset); v.Op == ir.OpStore {
@@ -180,14 +187,13 @@ func (s *scalariser) access(v *ir.Value, t *ir.Type, offset int64, stored tree) 
 }
 
 // regroup is a bitcast between different numbers of components. The first has the low bits.
-func (s *scalariser) regroup(v *ir.Value) tree {
-	b, from, to := s.b, v.Args[0].Type.Scalar(), v.Type.Scalar()
-	source := s.treeOf(v.Args[0])
+func (s *scalariser) regroup(source tree, from, t *ir.Type) tree {
+	b, to := s.b, t.Scalar()
 	if source.leaf != nil {
 		source = tree{members: []tree{source}}
 	}
 	wide := ir.Int(max(from.Bits, to.Bits))
-	results := make([]*ir.Value, v.Type.Count())
+	results := make([]*ir.Value, t.Count())
 	for i := range results {
 		bits := b.Zero(wide)
 		for j := i * to.Bits / from.Bits; j*from.Bits < (i+1)*to.Bits; j++ {
@@ -199,7 +205,7 @@ func (s *scalariser) regroup(v *ir.Value) tree {
 		}
 		results[i] = Reinterpret(b, bits, to)
 	}
-	if !v.Type.IsVector() {
+	if !t.IsVector() {
 		return tree{leaf: results[0]}
 	}
 	return leaves(results)

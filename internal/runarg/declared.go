@@ -45,6 +45,12 @@ func (s *Set) declared(p place) (layouts []*layout.Layout) {
 	return slices.DeleteFunc(layouts, func(l *layout.Layout) bool { return l == nil })
 }
 
+// isReinterpreted reports whether a place that has declared types is a kernel's buffer that is also used as another.
+func (s *Set) isReinterpreted(p place) bool {
+	arg := s.Params[p.param].Arg
+	return arg >= 0 && s.Reflect().Arguments[arg].IsReinterpreted
+}
+
 // firstDeclared returns the layout by which a place is shown, or nil.
 func (s *Set) firstDeclared(p place) *layout.Layout {
 	if layouts := s.declared(p); len(layouts) > 0 {

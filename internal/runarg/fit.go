@@ -19,7 +19,7 @@ func (s *Set) fit(at place, pieces []piece) (best []piece, err error) {
 		return nil, fmt.Errorf("the module's types are too large to check it against; write %s before it to pass its bits", datafile.RawPrefix)
 	}
 	layouts := s.declared(at)
-	if len(layouts) == 0 {
+	if len(layouts) == 0 || s.isReinterpreted(at) {
 		return pieces, nil
 	}
 	for _, l := range layouts {

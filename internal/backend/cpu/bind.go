@@ -52,7 +52,7 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 			param.Kind, param.Bytes = abi.Value, uint64(b.SizeOf(t))
 			values[i] = loadFixed(b, t, loadFixed(b, ir.Ptr, slot))
 			values[i].Align = 1
-			if scalar := t.Scalar(); !t.IsAggregate() && scalar != ir.BF16 {
+			if scalar := t.Scalar(); !t.IsAggregate() && scalar != ir.BF16 && scalar.Bits <= 64 && (!t.IsVector() || !t.IsOddInt()) {
 				letter := map[ir.Kind]string{ir.KindInt: "i", ir.KindFloat: "f"}[scalar.Kind]
 				param.Scalar, param.Components = fmt.Sprint(letter, 8*b.SizeOf(scalar)), t.Count()
 			}

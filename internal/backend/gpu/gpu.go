@@ -64,6 +64,7 @@ func (k *function) passes() []pass.Pass {
 		pass.Required("bounds", "guard the accesses to objects", k.guardAccesses),
 		pass.Required("converge", "find which lanes meet at each subgroup operation", k.converge),
 		pass.Required("expand", "turn builtins into instructions and the vendor's intrinsics", k.expand),
+		k.IntegersPass(),
 		pass.Required("legalise", "leave only what LLVM compiles rightly for the vendor", k.legalise),
 	}
 }

@@ -57,7 +57,7 @@ func (k *function) addParam(p spirv.GPUParameter, value *ir.Type) *ir.Value {
 	return k.F.AddParam(ir.Int(8 * int(p.Size)))
 }
 
-func isNumber(t *ir.Type) bool { return t.Kind == ir.KindInt || t.Kind == ir.KindFloat }
+func isNumber(t *ir.Type) bool { return t.Bits > 0 && t.Bits <= 64 }
 
 func flat(b *ir.Builder, pointer *ir.Value) *ir.Value {
 	return b.Cast(ir.OpAddrSpaceCast, pointer, ir.Ptr)

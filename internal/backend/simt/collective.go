@@ -21,7 +21,7 @@ func (k *expander) expandCollective(b *ir.Builder, code spirv.Op, v *ir.Value) *
 		for d := min(2, args[1].Type.Count()-1); d >= 0; d-- {
 			source = b.Add(b.Mul(source, k.LocalSize(b, d)), b.Resize(b.Extract(args[1], d), ir.I32, false))
 		}
-		return eachScalar(b, args[0], func(x *ir.Value) *ir.Value {
+		return eachWord(b, args[0], func(x *ir.Value) *ir.Value {
 			return k.exchange(b, x, func(element elementOf) *ir.Value {
 				return b.Load(x.Type, element(b.Intrinsic(ir.UMin, source, b.Sub(Invocations(k, b), i32(b, 1)))), 0)
 			})
@@ -35,7 +35,7 @@ func (k *expander) expandCollective(b *ir.Builder, code spirv.Op, v *ir.Value) *
 		k.Barrier(b)
 		return nil
 	}
-	if c, ok := combiners()[code]; ok && code.Class() == "Group" && args[0].Imm <= uint64(spirv.GroupOperationExclusiveScan) {
+	if c, ok := combiners()[code]; ok && code.Class() == "Group" && args[0].Imm <= uint64(spirv.GroupOperationExclusiveScan) && b.SizeOf(v.Type.Scalar()) <= ScratchBytes {
 		return eachScalar(b, args[1], func(x *ir.Value) *ir.Value { return k.scanWorkgroup(b, c, spirv.GroupOperation(args[0].Imm), x) })
 	}
 	return v
@@ -46,7 +46,11 @@ type elementOf func(invocation *ir.Value) *ir.Value
 // exchange has each invocation publish a scalar, and then read what it likes.
 func (k *expander) exchange(b *ir.Builder, x *ir.Value, read func(elementOf) *ir.Value) *ir.Value {
 	scratch := k.Scratch(b)
-	element := func(i *ir.Value) *ir.Value { return b.GEP(x.Type, scratch, i) }
+	unit := x.Type
+	if unit.IsOddInt() {
+		unit = ir.I64
+	}
+	element := func(i *ir.Value) *ir.Value { return b.GEP(unit, scratch, i) }
 	b.Store(element(k.LocalID(b, LinearIndex)), x, 0)
 	k.Barrier(b)
 	result := read(element)

@@ -2,6 +2,7 @@ package simt
 
 import (
 	"math"
+	"math/big"
 
 	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
@@ -39,7 +40,7 @@ func (c Combiner) Apply(b *ir.Builder, x, y *ir.Value) *ir.Value {
 
 // Identity returns the value that changes nothing.
 func (c Combiner) Identity(m *ir.Module, t *ir.Type) *ir.Value {
-	top := uint64(1) << (t.Scalar().Bits - 1)
+	top := new(big.Int).Lsh(big.NewInt(1), uint(t.Scalar().Bits-1))
 	switch c {
 	case Combiner{Op: ir.OpMul}:
 		return m.Int(t, 1)
@@ -48,9 +49,9 @@ func (c Combiner) Identity(m *ir.Module, t *ir.Type) *ir.Value {
 	case Combiner{Op: ir.OpAnd}, Combiner{Intrinsic: ir.UMin}:
 		return m.Int(t, -1)
 	case Combiner{Intrinsic: ir.SMin}:
-		return m.Const(t, top-1)
+		return m.BigInt(t, top.Not(top))
 	case Combiner{Intrinsic: ir.SMax}:
-		return m.Const(t, top)
+		return m.BigInt(t, top)
 	case Combiner{Intrinsic: ir.MinNum}:
 		return m.Float(t, math.Inf(1))
 	case Combiner{Intrinsic: ir.MaxNum}:

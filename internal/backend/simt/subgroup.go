@@ -104,7 +104,7 @@ func eachScalar(b *ir.Builder, x *ir.Value, apply func(*ir.Value) *ir.Value) *ir
 }
 
 func (k *expander) shuffle(b *ir.Builder, x, source *ir.Value) *ir.Value {
-	return eachScalar(b, x, func(x *ir.Value) *ir.Value { return k.Shuffle(b, x, source) })
+	return eachWord(b, x, func(x *ir.Value) *ir.Value { return k.Shuffle(b, x, source) })
 }
 
 // shuffleAcross picks from two subgroups' worth of values, laid end to end. A
@@ -137,6 +137,9 @@ func (k *expander) combine(b *ir.Builder, c Combiner, v *ir.Value, args []*ir.Va
 	return eachScalar(b, args[1], func(x *ir.Value) *ir.Value {
 		if x.Type.IsFloat() && x.Type.Bits == 16 {
 			return b.FResize(k.Combine(b, o, b.FResize(x, ir.F32)), x.Type)
+		}
+		if x.Type.IsOddInt() {
+			return k.combineSerially(b, o, x)
 		}
 		return k.Combine(b, o, x)
 	})

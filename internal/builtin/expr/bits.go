@@ -44,7 +44,7 @@ func (x X) Sar(n int) X { return x.SarBy(x.Pattern(uint64(n))) }
 
 // MulHigh is the upper half of the whole product.
 func (x X) MulHigh(y X, signed bool) X {
-	if width := x.Width(); width < 64 {
+	if width := x.Width(); width != 64 {
 		wide := llvmgen.Int(2 * width)
 		return x.Resize(wide, signed).Mul(y.Resize(wide, signed)).Shr(width).Resize(x.Type(), false)
 	}

@@ -79,6 +79,9 @@ func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) 
 	}
 	shift := magnitude.Call(llvmgen.Ctlz).From(float64(n.Width() - formatOf(to).fraction - 1)).Max(n.Num(0))
 	y := shiftRounding(magnitude, shift, negative, mode).UnsignedToFloat(exact).Mul(n.Num(1).ShlBy(shift).UnsignedToFloat(exact))
+	if f := formatOf(exact); n.Width() > f.bias+1 {
+		y = y.IsInf().And(roundsAway(mode, negative).Not()).Pick(y.Pattern(f.infinityBits()-1), y)
+	}
 	y = negative.Pick(y.Neg(), y)
 	if exact != to {
 		return Narrow(y, to, mode).As(to)

@@ -111,6 +111,8 @@ func (l *Linker) Constant(c *ir.Value) *ir.Value {
 		return l.into.Const(t, c.Imm)
 	case ir.OpUndef:
 		return l.into.Undef(t)
+	case ir.OpWideConst:
+		return l.into.BigInt(t, c.Big())
 	case ir.OpAggregate:
 		return l.into.Aggregate(t, each(c.Args, l.Constant))
 	case ir.OpAddress:
