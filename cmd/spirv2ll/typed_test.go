@@ -38,6 +38,7 @@ func TestKernelArgumentsKeepTheirMeaning(t *testing.T) {
 				"pairs --arg i32:1+f64:2 --arg i64:1,2 --print 0":           "[0].0 = 2\n[0].1 = 4",
 				"bytes --arg longs.npy --print 0=u8":                        "5 6 2 3",
 				"anything --arg u32:2+f32:1 --print 0=f32":                  "3e-45 3",
+				"punned --arg u16:1,2,3,4 --print 0=u16":                    "9 2 3 4",
 				"colour --arg longs.npy --arg zero:16 --print 1":            "(5 1 2 3)",
 				"counts --arg doubles.npy --arg zero:16 --print 1":          "(5 1 2 3)",
 			} {

@@ -6,3 +6,5 @@ kernel void bytes(global uchar *x) { x[1] += x[0]; }
 kernel void anything(global uchar *x) { *(global float *)(x + 4) += *x; }
 kernel void colour(read_only image2d_t t, global float4 *o) { *o = read_imagef(t, (int2)(0)); }
 kernel void counts(read_only image2d_t t, global uint4 *o) { *o = read_imageui(t, (int2)(0)); }
+
+kernel void punned(global ulong *p) { ((global ushort *)(p + get_global_id(0)))[0] = 9; }

@@ -11,7 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // width does exact arithmetic on the integers of so many bits.
@@ -308,7 +311,7 @@ func TestOddIntegers(t *testing.T) {
 		device
 		lanes int
 	}{
-		{5, device{}, 64}, {24, device{}, 16}, {33, device{}, 32}, {48, device{}, 8}, {65, device{}, 4}, {128, device{}, 8}, {200, device{}, 1}, {1100, device{}, 1},
+		{5, device{}, 64}, {24, device{}, 16}, {33, device{}, 32}, {48, device{}, 8}, {65, device{}, 4}, {128, device{}, 8}, {200, device{}, 1}, {330, device{}, 4},
 		{12, gpus[0], 0}, {128, gpus[0], 0}, {48, gpus[1], 0}, {65, gpus[1], 0},
 	} {
 		t.Run(fmt.Sprintf("%d bits %s at %d lanes", c.width, c.name, c.lanes), func(t *testing.T) {
@@ -338,4 +341,16 @@ func TestGroupOperationsOnOddIntegers(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestOddIntegersNeedNoLibrary(t *testing.T) {
+	const w = width(130)
+	one := big.NewInt(1)
+	module := w.kernel(w.cases(oddOperands{x: one, y: one, d: one}, power(129)), power(129))
+	for _, cpu := range []string{"sm_80", "gfx942"} {
+		lacks(t, assemble(t, module, spirv2ll.Options{CPU: cpu}), `\bcall\b`, "s_swappc")
+	}
+	neutral := must(spirv2ll.TranslateModule(t.Context(), must(spirv.Parse(module))(t), spirv2ll.Options{}))(t)
+	contains(t, string(irtest.Run(t, []byte(neutral.String()), "opt-22", "-S", "-passes=verify")), "xor i130 .*, -"+power(129).String())
+	contains(t, string(irtest.FromMLIR(t, []byte(neutral.MLIR()))), "xor i130 .*, -"+power(129).String())
 }

@@ -9,7 +9,7 @@ import (
 const (
 	deviceScope, workgroupScope, subgroupScope = 1, 2, 3
 
-	shaderFence = 0x148 // AcquireRelease, on uniform and workgroup memory
+	shaderFence = 0x948 // AcquireRelease, on uniform, workgroup and image memory
 	kernelFence = 0x310 // SequentiallyConsistent, on workgroup and cross-workgroup memory
 )
 
@@ -35,7 +35,7 @@ func (p *Program) assembly(wrapped map[*expr]bool) string {
 
 func (e *emitter) header() string {
 	version, model, memoryModel, instructions := "1.5", "GLCompute", "Logical GLSL450", "GLSL.std.450"
-	capabilities := "Shader StorageBuffer8BitAccess StorageBuffer16BitAccess"
+	capabilities := "Shader StorageImageExtendedFormats StorageBuffer8BitAccess StorageBuffer16BitAccess"
 	var extension, mode string
 	if e.isKernel {
 		version, model, memoryModel, instructions, capabilities = "1.4", "Kernel", "Physical64 OpenCL", "OpenCL.std", "Kernel Addresses"
@@ -45,6 +45,17 @@ func (e *emitter) header() string {
 	if e.usesSubgroups {
 		capabilities += " GroupNonUniformVote GroupNonUniformArithmetic GroupNonUniformBallot GroupNonUniformShuffle"
 		extension, mode = "OpExtension \"SPV_KHR_maximal_reconvergence\"\n", mode+"OpExecutionMode %main MaximallyReconvergesKHR\n"
+	}
+	if e.hasOddWidths {
+		capabilities += " ArbitraryPrecisionIntegersALTERA"
+		extension += "OpExtension \"SPV_ALTERA_arbitrary_precision_integers\"\n"
+	}
+	if e.floatModes != nil {
+		capabilities += " Float16 RoundingModeRTE RoundingModeRTZ DenormPreserve DenormFlushToZero"
+		for _, bits := range floatWidths {
+			rounding, denormals := e.floatModes[bits].names()
+			mode += fmt.Sprintf("OpExecutionMode %%main %s %d\nOpExecutionMode %%main %s %[2]d\n", rounding, bits, denormals)
+		}
 	}
 	capabilities = strings.ReplaceAll(" "+capabilities+" Int8 Int16 Int64 Int64Atomics Float64", " ", "\nOpCapability ")
 	text := "; SPIR-V\n; Version: " + version + capabilities + "\n"
@@ -192,7 +203,7 @@ func (e *emitter) stmt(f *function, s *stmt) {
 	case assignStmt:
 		result = args[0]
 	case storeStmt:
-		e.line("OpStore", e.place(f, s.place), args[0])
+		e.store(f, s.place, args[0])
 	case atomicStmt:
 		result = e.atomic(f, s.op, s.place, args[0])
 	case ticketStmt:
@@ -326,7 +337,7 @@ func (e *emitter) expr(f *function, x *expr) string {
 	case uniformExpr:
 		return e.uniform(f, int(x.number))
 	case loadExpr:
-		return e.instruction("OpLoad", typ, e.place(f, x.place))
+		return e.load(f, x.place)
 	case constructExpr:
 		return e.instruction("OpCompositeConstruct", typ, e.exprs(f, x.args)...)
 	case bitcastExpr:
@@ -338,6 +349,9 @@ func (e *emitter) expr(f *function, x *expr) string {
 		return e.instruction("OpVectorExtractDynamic", typ, e.exprs(f, x.args)...)
 	}
 	args := e.exprs(f, x.args)
+	if x.op.emit != nil {
+		return x.op.emit(e, x.typ, args)
+	}
 	if name := x.op.name; x.op.openCL != "" {
 		if e.isKernel {
 			name = x.op.openCL

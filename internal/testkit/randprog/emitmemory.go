@@ -19,7 +19,7 @@ func (e *emitter) arguments(f *function) (names, types []string) {
 		return nil, nil
 	}
 	for _, m := range e.buffers {
-		names, types = append(names, argument(f, "m", m.id)), append(types, e.pointer("CrossWorkgroup", e.typ(m.element)))
+		names, types = append(names, argument(f, "m", m.id)), append(types, e.pointer("CrossWorkgroup", e.item(m)))
 	}
 	for i := range e.uniforms {
 		names, types = append(names, argument(f, "u", i)), append(types, e.typ(word))
@@ -34,8 +34,25 @@ func (e *emitter) globalVariable(name, class, typ string) (id string, isNew bool
 	return id, isNew
 }
 
+// item returns the type that a memory is an array of.
+func (e *emitter) item(m *memory) string {
+	switch {
+	case m.isMatrix():
+		return e.matrix(m.element, matrixColumns)
+	case m.form != inStructs:
+		return e.typ(m.element)
+	}
+	id, isNew := e.declare(m.name()[1:]+"_struct", "OpTypeStruct", e.typ(integer(8)), e.typ(m.element), e.typ(integer(16)))
+	if isNew && !e.isKernel && m.space <= outputBuffer {
+		for member := range 3 {
+			e.annotate("OpMemberDecorate %s %d Offset %d", id, member, member*m.element.bytes())
+		}
+	}
+	return id
+}
+
 func (e *emitter) array(m *memory) string {
-	return e.define(m.name()[1:]+"_array", "OpTypeArray", e.typ(m.element), e.word(m.length))
+	return e.define(m.name()[1:]+"_array", "OpTypeArray", e.item(m), e.word(m.length))
 }
 
 func (e *emitter) initialiser(m *memory) string {
@@ -48,6 +65,9 @@ func (e *emitter) initialiser(m *memory) string {
 		if len(parts) > 1 {
 			parts[0] = e.define(fmt.Sprintf("m%d_%d", m.id, i), "OpConstantComposite", e.typ(m.element), strings.Join(parts, " "))
 		}
+		if m.form == inStructs {
+			parts[0] = e.define(fmt.Sprintf("m%d_%d_struct", m.id, i), "OpConstantComposite", e.item(m), e.constant(integer(8), 1), parts[0], e.constant(integer(16), 2))
+		}
 		words = append(words, parts[0])
 	}
 	return e.define(m.name()[1:]+"_initial", words...)
@@ -55,7 +75,7 @@ func (e *emitter) initialiser(m *memory) string {
 
 func (e *emitter) storageBuffer(m *memory) string {
 	name := m.name()[1:]
-	array := e.define(name+"_array", "OpTypeRuntimeArray", e.typ(m.element))
+	array := e.define(name+"_array", "OpTypeRuntimeArray", e.item(m))
 	block := e.define(name+"_block", "OpTypeStruct", array)
 	id, isNew := e.globalVariable(name, "StorageBuffer", block)
 	if isNew {
@@ -63,15 +83,19 @@ func (e *emitter) storageBuffer(m *memory) string {
 		if m.space == inputBuffer {
 			access = "NonWritable"
 		}
-		e.annotate("OpDecorate %s ArrayStride %d", array, m.element.stride()*m.element.bits/8)
+		e.annotate("OpDecorate %s ArrayStride %d", array, m.stride())
+		if m.isMatrix() {
+			order := map[form]string{inColumnMajor: "ColMajor", inRowMajor: "RowMajor"}[m.form]
+			e.annotate("OpMemberDecorate %s 0 %s\nOpMemberDecorate %[1]s 0 MatrixStride %[3]d", block, order, m.matrixStride())
+		}
 		e.annotate("OpDecorate %s Block\nOpMemberDecorate %[1]s 0 Offset 0\nOpMemberDecorate %[1]s 0 %s", block, access)
 		e.annotate("OpDecorate %s DescriptorSet 0\nOpDecorate %[1]s Binding %d", id, slices.Index(e.buffers, m))
 	}
 	return id
 }
 
-func (e *emitter) place(f *function, p *place) string {
-	m := p.memory
+// chain returns a pointer to what the indices reach in a memory.
+func (e *emitter) chain(f *function, m *memory, typ string, indices ...string) string {
 	opcode, class, base := "OpAccessChain", "Function", m.name()
 	switch {
 	case m.space == privateArray:
@@ -83,11 +107,67 @@ func (e *emitter) place(f *function, p *place) string {
 	default:
 		class, base = "StorageBuffer", e.storageBuffer(m)+" "+e.word(0)
 	}
-	operands := []string{base, e.expr(f, p.index)}
-	if p.component != nil {
-		operands = append(operands, e.expr(f, p.component))
+	return e.instruction(opcode, e.pointer(class, typ), base, strings.Join(indices, " "))
+}
+
+// divide returns an index's quotient and remainder.
+func (e *emitter) divide(f *function, index *expr, by uint64) []string {
+	typ, x, divisor := e.typ(index.typ), e.expr(f, index), e.constant(index.typ, by)
+	return []string{e.instruction(udiv.name, typ, x, divisor), e.instruction(umod.name, typ, x, divisor)}
+}
+
+// place returns a pointer.
+func (e *emitter) place(f *function, p *place) string {
+	m, t := p.memory, p.typ()
+	var indices []string
+	switch {
+	case m.form == inImage:
+		variable, _, coordinate := e.texel(f, p)
+		return e.instruction("OpImageTexelPointer", e.pointer("Image", e.typ(word)), variable, coordinate, e.word(0))
+	case m.isMatrix():
+		indices, t = e.divide(f, p.index, matrixColumns), t.asFloat()
+	case m.form == inStructs:
+		indices = []string{e.expr(f, p.index), e.word(1)}
+	default:
+		indices = []string{e.expr(f, p.index)}
 	}
-	return e.instruction(opcode, e.pointer(class, e.typ(p.typ())), operands...)
+	if p.component != nil {
+		indices = append(indices, e.expr(f, p.component))
+	}
+	return e.chain(f, m, e.typ(t), indices...)
+}
+
+// movesStructs reports whether a place is reached by way of its whole struct.
+func (p *place) movesStructs() bool {
+	return p.memory.form == inStructs && p.component == nil && p.memory.id%2 == 0
+}
+
+func (e *emitter) load(f *function, p *place) string {
+	m, t := p.memory, p.typ()
+	switch {
+	case m.form == inImage:
+		return e.readTexel(f, p)
+	case m.isMatrix():
+		return e.instruction("OpBitcast", e.typ(t), e.instruction("OpLoad", e.typ(t.asFloat()), e.place(f, p)))
+	case p.movesStructs() && (m.space == inputBuffer || m.space == privateArray):
+		whole := e.instruction("OpLoad", e.item(m), e.chain(f, m, e.item(m), e.expr(f, p.index)))
+		return e.instruction("OpCompositeExtract", e.typ(t), whole, "1")
+	}
+	return e.instruction("OpLoad", e.typ(t), e.place(f, p))
+}
+
+func (e *emitter) store(f *function, p *place, x string) {
+	switch m := p.memory; {
+	case m.form == inImage:
+		e.writeTexel(f, p, x)
+	case m.isMatrix():
+		e.line("OpStore", e.place(f, p), e.instruction("OpBitcast", e.typ(p.typ().asFloat()), x))
+	case p.movesStructs() && m.space == privateArray:
+		pointer := e.chain(f, m, e.item(m), e.expr(f, p.index))
+		e.line("OpStore", pointer, e.instruction("OpCompositeInsert", e.item(m), x, e.instruction("OpLoad", e.item(m), pointer), "1"))
+	default:
+		e.line("OpStore", e.place(f, p), x)
+	}
 }
 
 func (e *emitter) uniform(f *function, role int) string {

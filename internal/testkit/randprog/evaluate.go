@@ -330,6 +330,9 @@ func (e *evaluator) apply(x *expr, i int) (v value) {
 	for k, arg := range x.args {
 		args[k] = e.eval(arg, i)
 	}
+	if x.op.evalWhole != nil {
+		return x.op.evalWhole(args, x.typ.components)
+	}
 	for k := range x.typ.components {
 		in := operands{args[0][k], args[1][k], args[2][k], x.args[0].typ.bits}
 		if x.op.isDefined != nil && !x.op.isDefined(in) {

@@ -25,7 +25,10 @@ type generator struct {
 	function         *function
 	results, tallies *memory
 	// Each program leaves out some features, so that the rest meet more often.
-	hasBarriers, hasAtomics, hasJumps, hasVectors, hasOddWidths bool
+	hasBarriers, hasAtomics, hasJumps, hasVectors, hasOtherWidths bool
+	hasMatrices                                                   bool
+	// forms are what an array may be kept as, besides plain.
+	forms []form
 	// stressesIndices spends most of the program on loads whose indices are about to wrap or be cut.
 	stressesIndices bool
 	budget          int // statements left
@@ -38,7 +41,10 @@ func Generate(seed uint64) *Program {
 	g.isKernel = g.chance(25)
 	g.inBounds, g.usesSubgroups = g.isKernel || g.chance(40), !g.isKernel && g.chance(35)
 	g.hasBarriers, g.hasAtomics, g.hasJumps = g.chance(50), g.chance(40), g.chance(65)
-	g.hasVectors, g.hasOddWidths = g.chance(50), g.chance(50)
+	g.hasVectors, g.hasOtherWidths = g.chance(50), g.chance(50)
+	if seed%8 != 3 { // half of those that stress indices keep to plain arrays
+		g.chooseTypes()
+	}
 	g.chooseGrid()
 	g.declareMemory()
 	for range pick(g, 0, 0, 1, 2) {
@@ -54,6 +60,25 @@ func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
 func (g *generator) total() int { return g.invocations() * g.workgroups() }
+
+func (g *generator) chooseTypes() {
+	g.hasOddWidths, g.hasMatrices = g.chance(25), !g.isKernel && g.chance(30)
+	if g.chance(30) {
+		g.forms = append(g.forms, inStructs)
+	}
+	if g.hasMatrices {
+		g.hasVectors, g.forms = true, append(g.forms, inColumnMajor, inRowMajor)
+	}
+	if !g.isKernel && g.chance(25) {
+		g.forms = append(g.forms, inImage)
+	}
+	if !g.isKernel && g.chance(25) {
+		g.floatModes = map[int]floatMode{}
+		for _, bits := range floatWidths {
+			g.floatModes[bits] = floatMode{bits: bits, towardZero: g.chance(50), flushes: g.chance(50)}
+		}
+	}
+}
 
 func (g *generator) chooseGrid() {
 	g.local, g.groups = [3]uint32{1, 1, 1}, [3]uint32{1 + g.Uint32N(3), 1, 1}
@@ -88,8 +113,11 @@ func (g *generator) edge() uint32 {
 
 func (g *generator) dataType() dataType {
 	t := word
-	if g.hasOddWidths && g.chance(50) {
+	if g.hasOtherWidths && g.chance(50) {
 		t.bits = pick(g, 8, 16, 64)
+	}
+	if g.hasOddWidths && g.chance(40) {
+		t.bits = pick(g, 5, 12, 24, 24, 33, 48, 48, 63)
 	}
 	if g.hasVectors && g.chance(40) {
 		t.components = pick(g, 2, 3, 4, 4)
@@ -99,8 +127,11 @@ func (g *generator) dataType() dataType {
 
 func (g *generator) newMemory(s space, element dataType, length int) *memory {
 	m := &memory{id: len(g.memories), space: s, element: element, length: length}
+	if g.forms != nil && g.tallies != nil && g.chance(75) {
+		m.keepAs(pick(g, g.forms...))
+	}
 	if s != workgroupArray {
-		m.initial = make([]uint64, length*element.stride())
+		m.initial = make([]uint64, m.length*element.stride())
 	}
 	limit := pick[uint64](g, 8, 200, math.MaxUint64)
 	for i := range m.initial {
@@ -220,7 +251,11 @@ func (g *generator) mend() {
 		case f.cause == race && n < 4:
 			f.place.index = g.ownIndex(f.place.memory)
 		case f.cause == race && n < 6 && f.place != f.stmt.tally && len(g.buffers) < 14:
-			f.place.memory = g.newMemory(outputBuffer, f.place.memory.element, f.place.memory.length)
+			old := f.place.memory
+			f.place.memory = g.newMemory(outputBuffer, old.element, old.length)
+			if f.place.memory.form == inImage && old.form != inImage {
+				f.place.memory.form = plain // the place may be one that an image lacks
+			}
 		default:
 			g.replace(f.stmt)
 		}

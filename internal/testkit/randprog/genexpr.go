@@ -152,14 +152,14 @@ func (g *generator) placeAt(sc *scope, m *memory, index *expr) *place {
 	if m.space == privateArray && g.chance(70) {
 		index = apply(umod, pick(g, index, g.uniformExpr(sc)), number(m.length))
 	}
-	if g.isKernel && g.chance(50) || g.hasOddWidths && g.chance(10) {
+	if m.form != inImage && (g.isKernel && g.chance(50) || g.hasOtherWidths && g.chance(10)) {
 		wide := func(x *expr) *expr { return resize(pick(g, uconvert, sconvert), x, 64) }
 		if index = wide(index); g.chance(30) {
 			index = apply(pick(g, add, sub), index, wide(g.uniformExpr(sc)))
 		}
 	}
 	p := &place{memory: m, index: index}
-	if m.element.components > 1 && g.chance(30) {
+	if m.element.components > 1 && m.element.bits%8 == 0 && m.form != inImage && g.chance(30) {
 		p.component = g.component(sc, m.element)
 	}
 	return p
@@ -205,6 +205,9 @@ func (g *generator) expr(sc *scope, t dataType, depth int) *expr {
 		return pick(g, constant(t, g.Uint64()>>g.IntN(64)), g.coerce(g.uniformExpr(sc), t))
 	}
 	operand := func() *expr { return g.expr(sc, t, g.IntN(depth)) }
+	if op := g.compoundOperation(t); op != nil {
+		return apply(op, operand(), operand())
+	}
 	switch n := g.IntN(16); {
 	case n == 0:
 		return apply(pick(g, shl, lshr, ashr), operand(), apply(and, operand(), constant(t, uint64(t.bits-1))))
@@ -218,7 +221,7 @@ func (g *generator) expr(sc *scope, t dataType, depth int) *expr {
 		return apply(choose, compare(pick(g, comparisons...), operand(), operand()), operand(), operand())
 	case n == 5 && t.bits >= 32:
 		f := t
-		f.isFloat = true
+		f.isFloat, f.bits = true, 8*t.scalar().bytes()
 		small := func() *expr { return applyAs(f, toFloat, apply(and, operand(), constant(t, 1023))) }
 		return applyAs(t, fromFloat, apply(pick(g, floatOps...), small(), small()))
 	case n == 6 && t.components > 1:
@@ -230,13 +233,28 @@ func (g *generator) expr(sc *scope, t dataType, depth int) *expr {
 	case n == 7 && t.components == 1 && g.hasVectors:
 		vector := t.times(2 + g.IntN(3))
 		return extract(g.expr(sc, vector, depth-1), g.component(sc, vector))
-	case n == 8 && t.components == 1 && t.bits >= 32 && g.hasOddWidths:
+	case n == 8 && t.components == 1 && t.bits >= 32 && t.bits%4 == 0 && g.hasOtherWidths:
 		parts := pick(g, 2, 4)
 		return &expr{kind: bitcastExpr, typ: t, args: []*expr{g.expr(sc, integer(t.bits/parts).times(parts), depth-1)}}
 	case n == 9 && t.components%2 == 0 && t.bits*t.components <= 64:
 		return &expr{kind: bitcastExpr, typ: t, args: []*expr{g.expr(sc, integer(t.bits*t.components), depth-1)}}
 	}
 	return apply(pick(g, add, add, sub, mul, xor, xor, and, or, umin, umax, smin, smax), operand(), operand())
+}
+
+// compoundOperation sometimes gives one that goes by way of a type that no variable has.
+func (g *generator) compoundOperation(t dataType) *operation {
+	mode, isFloatWidth := g.floatModes[t.bits]
+	switch {
+	case isFloatWidth && g.chance(25):
+		return mode.operation(pick(g, "OpFAdd", "OpFSub", "OpFMul", "OpFDiv", "OpConvertUToF"))
+	case g.hasMatrices && t.bits == 32 && t.components > 1 && g.chance(30):
+		return matrixProduct(g.chance(50))
+	case g.hasOddWidths && t.components == 1 && g.chance(10):
+		bits := pick(g, 65, 96, 128, 128, 130, 320)
+		return wideOperation(pick(g, "OpIAdd", "OpISub", "OpIMul", "OpIMul", "OpUDiv", "OpSRem"), bits, uint(g.IntN(bits)), uint(g.IntN(bits)))
+	}
+	return nil
 }
 
 // coerce makes a value of one type out of that of another.
@@ -264,8 +282,8 @@ func mix(sum, x *expr) *expr {
 		return sum
 	case x.typ == boolean:
 		x = apply(choose, x, number(5), number(2))
-	case x.typ.bits == 64:
-		return mix(sum, &expr{kind: bitcastExpr, typ: word.times(2), args: []*expr{x}})
+	case x.typ.bits > 32:
+		return mix(sum, &expr{kind: bitcastExpr, typ: word.times(2), args: []*expr{resize(uconvert, x, 64)}})
 	}
 	return apply(add, apply(mul, sum, number(31)), resize(uconvert, x, 32))
 }

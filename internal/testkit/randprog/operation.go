@@ -28,6 +28,10 @@ type operation struct {
 	isDefined func(operands) bool
 	// identity is what an exclusive scan gives the first lane.
 	identity func(bits int) uint64
+	// emit, if set, writes several instructions for a result of type t.
+	emit func(e *emitter, t dataType, args []string) string
+	// evalWhole, if set, stands for eval where components mix.
+	evalWhole func(args [3]value, components int) value
 }
 
 func onUnsigned(f func(a, b uint64) uint64) func(operands) uint64 {

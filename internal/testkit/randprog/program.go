@@ -14,6 +14,10 @@ type Program struct {
 	// on robust bounds.
 	inBounds      bool
 	usesSubgroups bool
+	// hasOddWidths allows integers that are not of 8, 16, 32 or 64 bits.
+	hasOddWidths bool
+	// floatModes has those of each width. If it is nil, no float is rounded.
+	floatModes    map[int]floatMode
 	local, groups [3]uint32
 	uniforms      []uint32 // push constants, or a kernel's last arguments
 	memories      []*memory
@@ -75,6 +79,7 @@ const (
 type memory struct {
 	id      int
 	space   space
+	form    form
 	element dataType
 	length  int
 	initial []uint64 // by component, padding included; nil for a workgroup array

@@ -52,8 +52,11 @@ func (p *Program) Configs() (configs []Config) {
 	return configs
 }
 
-// IsPortable reports whether any Vulkan implementation must give the same results.
-func (p *Program) IsPortable() bool { return p.inBounds && !p.isKernel }
+// IsPortable reports whether any Vulkan implementation must give the same results, with buffers alone.
+func (p *Program) IsPortable() bool {
+	hasImages := slices.ContainsFunc(p.buffers, func(m *memory) bool { return m.form == inImage })
+	return p.inBounds && !p.isKernel && !p.hasOddWidths && p.floatModes == nil && !hasImages
+}
 
 // Trial is a module with its inputs and the results that it must give.
 type Trial struct {
@@ -63,6 +66,13 @@ type Trial struct {
 	Local, Groups [3]uint32
 	Uniforms      []uint32
 	Before, After [][]byte // by binding or argument
+	Images        map[int]Image
+}
+
+// Image is the shape of a binding that is no buffer.
+type Image struct {
+	Format        string
+	Width, Height uint32
 }
 
 // Trial returns nil if the program is not well defined under the configuration,
@@ -73,13 +83,14 @@ func (p *Program) Trial(c Config) *Trial {
 		return nil
 	}
 	t := &Trial{Config: c, Assembly: p.assembly(e.wrapped), IsKernel: p.isKernel, Local: p.local, Groups: p.groups, Uniforms: p.uniforms}
-	for _, m := range p.buffers {
-		var before, after []byte
-		for i, c := range e.shared[m.id] {
-			before = binary.LittleEndian.AppendUint64(before, m.initial[i])[:(i+1)*m.element.bits/8]
-			after = binary.LittleEndian.AppendUint64(after, c.bits)[:len(before)]
+	t.Images = map[int]Image{}
+	for binding, m := range p.buffers {
+		t.Before = append(t.Before, m.encode(func(i int) uint64 { return m.initial[i] }))
+		t.After = append(t.After, m.encode(func(i int) uint64 { return e.shared[m.id][i].bits }))
+		if m.form == inImage {
+			format, _ := m.imageFormat()
+			t.Images[binding] = Image{format, imageWidth, uint32(m.length / imageWidth)}
 		}
-		t.Before, t.After = append(t.Before, before), append(t.After, after)
 	}
 	return t
 }
@@ -143,7 +154,11 @@ func (t *Trial) dispatch(ctx context.Context, kernel *compute.Kernel, side fence
 func (t *Trial) bindings(buffers [][]byte) (list []compute.Binding) {
 	if !t.IsKernel {
 		for i, data := range buffers {
-			list = append(list, compute.At(0, uint32(i), compute.Buffer(data)))
+			resource := compute.Buffer(data)
+			if image, ok := t.Images[i]; ok {
+				resource = compute.Image{Format: image.Format, Width: image.Width, Height: image.Height, Texels: resource}.Resource()
+			}
+			list = append(list, compute.At(0, uint32(i), resource))
 		}
 		return append(list, compute.Push(compute.Buffer(t.Uniforms)))
 	}
@@ -184,6 +199,9 @@ func (t *Trial) Write(dir string) (flags []string, err error) {
 	for i := range t.Before {
 		in := fmt.Sprintf("%d.in", i)
 		files[in], files[fmt.Sprintf("%d.want", i)] = t.Before[i], t.After[i]
+		if image, ok := t.Images[i]; ok {
+			in = fmt.Sprintf("image:%s,%dx%d+%s", image.Format, image.Width, image.Height, in)
+		}
 		if t.IsKernel {
 			flags = append(flags, "--arg", in, "--save", fmt.Sprintf("%d=%[1]d.got", i))
 		} else {
