@@ -9,9 +9,9 @@ import (
 // layers lists the folders from the bottom up, as docs/architecture.md does. A
 // package imports only from its own folder and from earlier layers.
 var layers = [][]string{
-	{"grammar", "llvmgen", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem",
+	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
-	{"spirv", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
+	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
 	{"internal/abi", "internal/family", "internal/openclc", "internal/quirks"},
 	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},
@@ -77,8 +77,8 @@ func TestWhatPackagesMustNotImport(t *testing.T) {
 	for _, c := range []struct{ pkg, field, banned, why string }{
 		{".", "Deps", "purego", "translating never loads LLVM"},
 		{".", "Deps", "os/exec", "translating runs no other program"},
-		{"./llvmgen", "Deps", "spirv2ll/spirv2ll/", "the IR knows neither source nor target"},
-		{"./spirv", "Deps", "llvmgen", "data moves from SPIR-V to IR only"},
+		{"./internal/ir", "Deps", "spirv2ll/spirv2ll/", "the IR knows neither source nor target"},
+		{"./spirv", "Deps", "internal/ir", "data moves from SPIR-V to IR only"},
 		{"./examples/library", "Imports", "/internal/", "users must be able to copy it"},
 	} {
 		if strings.Contains(list(t, "-f", "{{."+c.field+"}}", c.pkg), c.banned) {

@@ -35,7 +35,7 @@ func TranslateModule(ctx context.Context, m *spirv.Module, opts Options) (*llvmg
 	if err != nil {
 		return nil, err
 	}
-	return result.Module, nil
+	return (*llvmgen.Module)(result.Module), nil
 }
 
 // Header returns a C and C++ header for the code that the same module and

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // structuredLoop is what an OpLoopMerge declares.
 type structuredLoop struct {
-	header, merge *llvmgen.Block // merge is nil if it is unreachable
+	header, merge *ir.Block // merge is nil if it is unreachable
 }
 
 // anchorLoops makes each loop of the control-flow graph as large as its
@@ -21,12 +21,12 @@ type structuredLoop struct {
 // reach the header, so the graph alone puts it after the loop. An edge back to
 // the header that is never taken puts it inside, for every later pass.
 func (l *lowerer) anchorLoops() {
-	type anchor struct{ block, header *llvmgen.Block }
+	type anchor struct{ block, header *ir.Block }
 	var anchors []anchor
-	var dom *llvmgen.Dominators
+	var dom *ir.Dominators
 	for _, loop := range l.loops {
 		header := loop.header
-		if header.Func.Effects&llvmgen.Convergent == 0 || len(header.Preds) < 2 {
+		if header.Func.Effects&ir.Convergent == 0 || len(header.Preds) < 2 {
 			continue
 		}
 		if dom == nil || dom.Order[0].Func != header.Func {
@@ -38,16 +38,16 @@ func (l *lowerer) anchorLoops() {
 			}
 		}
 	}
-	call := builtin.NewInternal(builtin.Anchor, "anchor", llvmgen.Writes)
+	call := builtin.NewInternal(builtin.Anchor, "anchor", ir.Writes)
 	if !l.options.Concrete {
 		l.separateLoops(call)
 	}
 	for _, a := range anchors {
-		b := llvmgen.NewBuilder(a.block.Func)
+		b := ir.NewBuilder(a.block.Func)
 		b.Pos = a.block.Terminator().Pos
 		rest := a.block.SplitAt(len(a.block.Values)-1, "anchored")
 		b.Block = a.block
-		b.CondBr(b.Builtin(call, llvmgen.I1), rest, a.header)
+		b.CondBr(b.Builtin(call, ir.I1), rest, a.header)
 		for _, phi := range a.header.Phis() {
 			phi.Args = append(phi.Args, b.Undef(phi.Type))
 		}
@@ -57,14 +57,14 @@ func (l *lowerer) anchorLoops() {
 // separateLoops gives the header of a loop round another an anchor that nothing uses. LLVM makes
 // one loop of two if the outer header is empty, and iterations of the one then meet those of the other.
 func (l *lowerer) separateLoops(anchor *builtin.Call) {
-	isHeader := map[*llvmgen.Block]bool{}
+	isHeader := map[*ir.Block]bool{}
 	for _, loop := range l.loops {
 		isHeader[loop.header] = true
 	}
-	var dom *llvmgen.Dominators
+	var dom *ir.Dominators
 	for _, loop := range l.loops {
 		header := loop.header
-		if header.Func.Effects&llvmgen.Convergent == 0 {
+		if header.Func.Effects&ir.Convergent == 0 {
 			continue
 		}
 		if dom == nil || dom.Order[0].Func != header.Func {
@@ -72,11 +72,11 @@ func (l *lowerer) separateLoops(anchor *builtin.Call) {
 		}
 		blocks := constructBlocks(dom, header, loop.merge)
 		// A function that is called may be inlined, with a loop of its own.
-		mayLoop := func(b *llvmgen.Block) bool {
-			return b != header && isHeader[b] || slices.ContainsFunc(b.Values, func(v *llvmgen.Value) bool { return v.Callee() != nil })
+		mayLoop := func(b *ir.Block) bool {
+			return b != header && isHeader[b] || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Callee() != nil })
 		}
 		if slices.ContainsFunc(blocks, mayLoop) && slices.ContainsFunc(blocks, meetsOthers) {
-			v := header.Func.NewValue(llvmgen.OpBuiltin, llvmgen.I1)
+			v := header.Func.NewValue(ir.OpBuiltin, ir.I1)
 			v.Ref, v.Pos = anchor, header.Terminator().Pos
 			header.Insert(len(header.Phis()), v)
 		}
@@ -84,8 +84,8 @@ func (l *lowerer) separateLoops(anchor *builtin.Call) {
 }
 
 // constructBlocks returns the blocks that a header dominates and its merge block does not.
-func constructBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) (blocks []*llvmgen.Block) {
-	for work := []*llvmgen.Block{header}; len(work) > 0; {
+func constructBlocks(dom *ir.Dominators, header, merge *ir.Block) (blocks []*ir.Block) {
+	for work := []*ir.Block{header}; len(work) > 0; {
 		b := work[len(work)-1]
 		work = work[:len(work)-1]
 		if b != merge {
@@ -96,9 +96,9 @@ func constructBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) (blo
 }
 
 // strayBlocks returns the blocks of a loop's construct that cannot reach its header.
-func strayBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) []*llvmgen.Block {
-	cycle := map[*llvmgen.Block]bool{header: true}
-	var work []*llvmgen.Block
+func strayBlocks(dom *ir.Dominators, header, merge *ir.Block) []*ir.Block {
+	cycle := map[*ir.Block]bool{header: true}
+	var work []*ir.Block
 	for _, p := range header.Preds {
 		if dom.Dominates(header, p) {
 			work = append(work, p)
@@ -114,14 +114,14 @@ func strayBlocks(dom *llvmgen.Dominators, header, merge *llvmgen.Block) []*llvmg
 			work = append(work, b.Preds...)
 		}
 	}
-	return slices.DeleteFunc(constructBlocks(dom, header, merge), func(b *llvmgen.Block) bool { return cycle[b] })
+	return slices.DeleteFunc(constructBlocks(dom, header, merge), func(b *ir.Block) bool { return cycle[b] })
 }
 
 // meetsOthers reports whether b has an operation whose result depends on who runs it.
-func meetsOthers(b *llvmgen.Block) bool {
+func meetsOthers(b *ir.Block) bool {
 	for _, v := range b.Values {
 		call := builtin.Of(v)
-		if v.Effects()&llvmgen.Convergent != 0 && call.Op() != spirv.OpControlBarrier && !call.EndsInvocation() {
+		if v.Effects()&ir.Convergent != 0 && call.Op() != spirv.OpControlBarrier && !call.EndsInvocation() {
 			return true
 		}
 	}

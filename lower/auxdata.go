@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -37,40 +37,40 @@ func (l *lowerer) restoreAuxData() {
 		switch {
 		case kind == auxFunctionMetadata || kind == auxVariableMetadata:
 			*metadata = append(*metadata, l.auxiliaryNode(key, values))
-		case slices.ContainsFunc(*attrs, func(a llvmgen.Attr) bool { return a.Key == key }):
+		case slices.ContainsFunc(*attrs, func(a ir.Attr) bool { return a.Key == key }):
 		case len(values) > 0:
-			*attrs = append(*attrs, llvmgen.StringAttr(key, l.text(values[0])))
+			*attrs = append(*attrs, ir.StringAttr(key, l.text(values[0])))
 		case kind == auxFunctionAttribute && slices.Contains(functionKeywords, key):
-			*attrs = append(*attrs, llvmgen.Keyword(key))
+			*attrs = append(*attrs, ir.Keyword(key))
 		default:
-			*attrs = append(*attrs, llvmgen.StringAttr(key, ""))
+			*attrs = append(*attrs, ir.StringAttr(key, ""))
 		}
 	}
 }
 
-func (l *lowerer) auxiliaryOwner(id uint32) (*[]llvmgen.Attr, *[]llvmgen.NamedNode) {
+func (l *lowerer) auxiliaryOwner(id uint32) (*[]ir.Attr, *[]ir.NamedNode) {
 	if v := l.ids[id].variable; v != nil && v.Global != nil {
 		return &v.Global.Attrs, &v.Global.Metadata
 	} else if v != nil { // a built-in variable, which is calls
-		return new([]llvmgen.Attr), new([]llvmgen.NamedNode)
+		return new([]ir.Attr), new([]ir.NamedNode)
 	}
 	f := l.funcOf(id)
 	return &f.Attrs, &f.Metadata
 }
 
-func (l *lowerer) auxiliaryNode(key string, values []uint32) llvmgen.NamedNode {
-	if !llvmgen.IsPlainName(strings.ReplaceAll(key, "-", "_")) {
+func (l *lowerer) auxiliaryNode(key string, values []uint32) ir.NamedNode {
+	if !ir.IsPlainName(strings.ReplaceAll(key, "-", "_")) {
 		l.fail(spirv.Unsupported, "metadata with the name %q", key)
 	}
-	items := make([]llvmgen.Node, len(values))
+	items := make([]ir.Node, len(values))
 	for i, id := range values {
 		if l.ids[id].def.Op == spirv.OpString {
-			items[i] = llvmgen.StringNode(l.text(id))
+			items[i] = ir.StringNode(l.text(id))
 		} else if v := l.ids[id].value; v != nil && v.IsConstant() {
 			items[i].Value = v
 		} else {
 			l.fail(spirv.Malformed, "%%%d is neither a string nor a constant", id)
 		}
 	}
-	return llvmgen.NamedNode{Name: key, Node: llvmgen.Tuple(items...)}
+	return ir.NamedNode{Name: key, Node: ir.Tuple(items...)}
 }

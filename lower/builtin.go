@@ -7,18 +7,18 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/family"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // argument is an operand of a builtin. Its type is nil for a literal.
 type argument struct {
-	value *llvmgen.Value
+	value *ir.Value
 	t     *typ
 }
 
 // generic lowers l.in to a builtin, going by the grammar alone.
-func (l *lowerer) generic() *llvmgen.Value {
+func (l *lowerer) generic() *ir.Value {
 	op := l.in.Op
 	if family.Of(op) == family.Refused || family.Of(op) == family.Declaration {
 		l.fail(spirv.Unsupported, "%v has no form in LLVM IR here", op)
@@ -26,7 +26,7 @@ func (l *lowerer) generic() *llvmgen.Value {
 	return l.callWithOperands(builtin.NewCore(op), strings.TrimPrefix(op.String(), "Op"), l.Source.Operands(l.in))
 }
 
-func (l *lowerer) extendedInstruction() *llvmgen.Value {
+func (l *lowerer) extendedInstruction() *ir.Value {
 	set, code := l.ids[l.in.Operands[0]].name, l.in.Operands[1]
 	const debugPrintf = 1
 	switch {
@@ -57,9 +57,9 @@ func (l *lowerer) extendedInstruction() *llvmgen.Value {
 	return l.callWithOperands(builtin.NewCore(spirv.OpExtInst), name, l.Source.Operands(l.in)[2:])
 }
 
-func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []spirv.Operand) *llvmgen.Value {
+func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []spirv.Operand) *ir.Value {
 	args := l.arguments(operands)
-	result := llvmgen.Void
+	result := ir.Void
 	if l.in.Type != 0 {
 		result = l.resultType().value
 	}
@@ -80,13 +80,13 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 // needsFriendlyCall reports whether a type is involved that the shared bodies do not know.
 func (l *lowerer) needsFriendlyCall(args []argument) bool {
 	unknown := func(t *typ) bool {
-		return t != nil && (t.value.Kind == llvmgen.KindOpaque || t.scalar().op == spirv.OpTypeFloat && t.scalar().value.IsInt())
+		return t != nil && (t.value.Kind == ir.KindOpaque || t.scalar().op == spirv.OpTypeFloat && t.scalar().value.IsInt())
 	}
 	return l.in.Type != 0 && unknown(l.resultType()) || len(args) > 0 && unknown(args[0].t)
 }
 
 // expand replaces the builtin that was just appended with its shared body.
-func (l *lowerer) expand(v *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) expand(v *ir.Value) *ir.Value {
 	block := l.b.Block
 	block.Values = block.Values[:len(block.Values)-1]
 	body, err := builtin.Expand(l.b, v)
@@ -109,7 +109,7 @@ func (l *lowerer) arguments(operands []spirv.Operand) []argument {
 			args = append(args, argument{value: l.stringConstant(text)})
 		case !operand.Kind.IsID():
 			for _, word := range operand.Words {
-				args = append(args, argument{value: l.b.Const(llvmgen.I32, uint64(word))})
+				args = append(args, argument{value: l.b.Const(ir.I32, uint64(word))})
 			}
 		case l.ids[id].def.Op == spirv.OpString:
 			args = append(args, argument{value: l.stringConstant(l.text(id))})
@@ -117,7 +117,7 @@ func (l *lowerer) arguments(operands []spirv.Operand) []argument {
 			args = append(args, argument{value: l.value(id)})
 		case l.ids[id].def.Type != 0:
 			args = append(args, argument{l.value(id), l.typeOf(l.ids[id].def.Type)})
-		case l.ids[id].typ != nil && l.ids[id].typ.value != llvmgen.Void:
+		case l.ids[id].typ != nil && l.ids[id].typ.value != ir.Void:
 			// A type is passed as its zero, which puts it in the mangled name.
 			args = append(args, argument{l.b.Zero(l.ids[id].typ.value), l.ids[id].typ})
 		default:
@@ -127,10 +127,10 @@ func (l *lowerer) arguments(operands []spirv.Operand) []argument {
 	return args
 }
 
-func (l *lowerer) stringConstant(text string) *llvmgen.Value {
+func (l *lowerer) stringConstant(text string) *ir.Value {
 	bytes := l.b.Bytes(append([]byte(text), 0))
 	g := l.Module.NewGlobal("str", bytes.Type, l.options.AddressSpace(spirv.StorageClassUniformConstant))
-	g.Init, g.Constant, g.Linkage, g.Align = bytes, true, llvmgen.Internal, 1
+	g.Init, g.Constant, g.Linkage, g.Align = bytes, true, ir.Internal, 1
 	return g.Address
 }
 
@@ -161,7 +161,7 @@ func (l *lowerer) describeCall(call *builtin.Call, args []argument) {
 }
 
 // callCore appends a core builtin that stands for part of an instruction.
-func (l *lowerer) callCore(op spirv.Op, result *llvmgen.Type, values ...*llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) callCore(op spirv.Op, result *ir.Type, values ...*ir.Value) *ir.Value {
 	args := make([]argument, len(values))
 	for i, v := range values {
 		args[i].value = v
@@ -170,12 +170,12 @@ func (l *lowerer) callCore(op spirv.Op, result *llvmgen.Type, values ...*llvmgen
 }
 
 // call appends a builtin.
-func (l *lowerer) call(call *builtin.Call, name string, result *llvmgen.Type, args []argument) *llvmgen.Value {
+func (l *lowerer) call(call *builtin.Call, name string, result *ir.Type, args []argument) *ir.Value {
 	call.Shader = l.Shader
 	if !l.options.Concrete {
 		call.Symbol = l.symbol(call, name, result, args)
 	}
-	values := make([]*llvmgen.Value, len(args))
+	values := make([]*ir.Value, len(args))
 	for i, arg := range args {
 		values[i] = arg.value
 	}
@@ -186,7 +186,7 @@ func (l *lowerer) call(call *builtin.Call, name string, result *llvmgen.Type, ar
 
 // markNonUniform passes the current instruction's result through a builtin, if it
 // is decorated NonUniform and is a descriptor, a pointer to a resource or an index.
-func (l *lowerer) markNonUniform(v *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) markNonUniform(v *ir.Value) *ir.Value {
 	if l.options.Concrete || v.IsConstant() || !l.ids[l.in.Result].decorations.has(spirv.DecorationNonUniform) {
 		return v
 	}

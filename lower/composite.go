@@ -3,13 +3,13 @@ package lower
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // compositeOp lowers the making and taking apart of composites. It returns nil
 // for any other instruction.
-func (l *lowerer) compositeOp() *llvmgen.Value {
+func (l *lowerer) compositeOp() *ir.Value {
 	b, words := l.b, l.in.Operands
 	switch l.in.Op {
 	case spirv.OpCompositeConstruct, spirv.OpCompositeConstructReplicateEXT:
@@ -24,12 +24,12 @@ func (l *lowerer) compositeOp() *llvmgen.Value {
 		return l.insert(l.arg(1), l.arg(0), words[2:])
 	case spirv.OpVectorExtractDynamic:
 		x, index := l.arg(0), l.arg(1)
-		if index.Op == llvmgen.OpConst && index.Imm < uint64(x.Type.Len) {
+		if index.Op == ir.OpConst && index.Imm < uint64(x.Type.Len) {
 			return b.Extract(x, int(index.Imm))
 		}
-		return b.Freeze(b.Emit(llvmgen.OpExtractElement, l.resultType().value, x, index))
+		return b.Freeze(b.Emit(ir.OpExtractElement, l.resultType().value, x, index))
 	case spirv.OpVectorInsertDynamic:
-		return b.Freeze(b.Emit(llvmgen.OpInsertElement, l.resultType().value, l.arg(0), l.arg(1), l.arg(2)))
+		return b.Freeze(b.Emit(ir.OpInsertElement, l.resultType().value, l.arg(0), l.arg(1), l.arg(2)))
 	case spirv.OpVectorShuffle:
 		return l.shuffle(l.arg(0), l.arg(1), words[2:])
 	case spirv.OpCopyObject:
@@ -42,10 +42,10 @@ func (l *lowerer) compositeOp() *llvmgen.Value {
 }
 
 // construct lowers an instruction or a constant that lists its parts, or repeats one.
-func (l *lowerer) construct() *llvmgen.Value {
+func (l *lowerer) construct() *ir.Value {
 	t, parts := l.resultType(), l.values(l.in.Operands)
 	switch op := l.in.Op; {
-	case t.value.Kind == llvmgen.KindOpaque:
+	case t.value.Kind == ir.KindOpaque:
 		return l.callCore(spirv.OpCompositeConstruct, t.value, parts...)
 	case t.matrix != nil, op == spirv.OpCompositeConstructReplicateEXT,
 		op == spirv.OpConstantCompositeReplicateEXT, op == spirv.OpSpecConstantCompositeReplicateEXT:
@@ -54,7 +54,7 @@ func (l *lowerer) construct() *llvmgen.Value {
 		}
 		parts = slices.Repeat(parts[:1], t.count)
 	case t.op == spirv.OpTypeVector:
-		var components []*llvmgen.Value
+		var components []*ir.Value
 		for _, part := range parts {
 			components = append(components, l.b.Members(part)...)
 		}
@@ -66,32 +66,32 @@ func (l *lowerer) construct() *llvmgen.Value {
 	for i, part := range parts {
 		parts[i] = l.convert(part, t.value.Member(i))
 	}
-	if t.op == spirv.OpTypeVector && !slices.ContainsFunc(parts, func(v *llvmgen.Value) bool { return v != parts[0] }) {
+	if t.op == spirv.OpTypeVector && !slices.ContainsFunc(parts, func(v *ir.Value) bool { return v != parts[0] }) {
 		return l.b.Splat(parts[0], t.value)
 	}
 	return l.b.Compose(t.value, parts...)
 }
 
-func (l *lowerer) checkIndex(x *llvmgen.Value, index uint32) {
+func (l *lowerer) checkIndex(x *ir.Value, index uint32) {
 	if !x.Type.IsVector() && !x.Type.IsAggregate() || int64(index) >= int64(x.Type.Count()) {
 		l.fail(spirv.Malformed, "a %v has no part %d", x.Type, index)
 	}
 }
 
-func (l *lowerer) extract(x *llvmgen.Value, index uint32) *llvmgen.Value {
-	if x.Type.Kind == llvmgen.KindOpaque {
-		return l.callCore(spirv.OpCompositeExtract, l.resultType().value, x, l.b.Int(llvmgen.I32, int64(index)))
+func (l *lowerer) extract(x *ir.Value, index uint32) *ir.Value {
+	if x.Type.Kind == ir.KindOpaque {
+		return l.callCore(spirv.OpCompositeExtract, l.resultType().value, x, l.b.Int(ir.I32, int64(index)))
 	}
 	l.checkIndex(x, index)
 	return l.b.Extract(x, int(index))
 }
 
-func (l *lowerer) insert(into, x *llvmgen.Value, path []uint32) *llvmgen.Value {
+func (l *lowerer) insert(into, x *ir.Value, path []uint32) *ir.Value {
 	switch {
 	case len(path) == 0:
 		return x
-	case into.Type.Kind == llvmgen.KindOpaque:
-		return l.callCore(spirv.OpCompositeInsert, into.Type, x, into, l.b.Int(llvmgen.I32, int64(path[0])))
+	case into.Type.Kind == ir.KindOpaque:
+		return l.callCore(spirv.OpCompositeInsert, into.Type, x, into, l.b.Int(ir.I32, int64(path[0])))
 	case len(path) > 1:
 		x = l.insert(l.extract(into, path[0]), x, path[1:])
 	}
@@ -99,7 +99,7 @@ func (l *lowerer) insert(into, x *llvmgen.Value, path []uint32) *llvmgen.Value {
 	return l.b.Insert(into, x, int(path[0]))
 }
 
-func (l *lowerer) shuffle(x, y *llvmgen.Value, words []uint32) *llvmgen.Value {
+func (l *lowerer) shuffle(x, y *ir.Value, words []uint32) *ir.Value {
 	const anyComponent = 0xffffffff
 	picks := make([]int, len(words))
 	for i, word := range words {
@@ -113,7 +113,7 @@ func (l *lowerer) shuffle(x, y *llvmgen.Value, words []uint32) *llvmgen.Value {
 	if x.Type == y.Type {
 		return l.b.Shuffle(x, y, picks)
 	}
-	components := make([]*llvmgen.Value, len(picks))
+	components := make([]*ir.Value, len(picks))
 	for i, pick := range picks {
 		if pick < x.Type.Len {
 			components[i] = l.b.Extract(x, pick)

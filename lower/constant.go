@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -19,12 +19,12 @@ func (l *lowerer) constant(in *spirv.Instruction) {
 		l.specConstant(info)
 	case spirv.OpConstantNull, spirv.OpUndef, spirv.OpPoisonKHR:
 		// Zero is one of the values that OpUndef may have, and no branch on it is undefined.
-		if t := l.resultType().value; t != llvmgen.Void {
+		if t := l.resultType().value; t != ir.Void {
 			info.value = l.b.Zero(t)
 		}
 	case spirv.OpConstantComposite, spirv.OpSpecConstantComposite,
 		spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
-		info.isRecomputed = l.resultType().value.Kind == llvmgen.KindOpaque ||
+		info.isRecomputed = l.resultType().value.Kind == ir.KindOpaque ||
 			slices.ContainsFunc(in.Operands, func(id uint32) bool { return l.ids[id].value == nil || l.ids[id].isRecomputed })
 		if !info.isRecomputed {
 			info.value = l.construct()
@@ -45,7 +45,7 @@ func (l *lowerer) constant(in *spirv.Instruction) {
 // descriptorBytes is the size that each descriptor in a heap is taken to have.
 const descriptorBytes = 64
 
-func (l *lowerer) literal() *llvmgen.Value {
+func (l *lowerer) literal() *ir.Value {
 	if len(l.in.Operands) == 0 {
 		return l.b.Bool(l.in.Op == spirv.OpConstantTrue || l.in.Op == spirv.OpSpecConstantTrue)
 	}
@@ -53,12 +53,12 @@ func (l *lowerer) literal() *llvmgen.Value {
 }
 
 // data returns an array of integers whose bits are the current instruction's words, end to end.
-func (l *lowerer) data() *llvmgen.Value {
+func (l *lowerer) data() *ir.Value {
 	t, words := l.resultType(), l.in.Operands
 	if t.op != spirv.OpTypeArray || t.elem.op != spirv.OpTypeInt || 64%t.elem.value.Bits != 0 || (t.count*t.elem.value.Bits+31)/32 != len(words) {
 		l.fail(spirv.Malformed, "%d words are not the data of a %v", len(words), t.value)
 	}
-	elements := make([]*llvmgen.Value, t.count)
+	elements := make([]*ir.Value, t.count)
 	for i := range elements {
 		at := i * t.elem.value.Bits
 		bits := uint64(words[at/32] >> (at % 32))
@@ -80,14 +80,14 @@ func (l *lowerer) specConstant(info *idInfo) {
 	t := l.resultType()
 	name := cmp.Or(info.name, fmt.Sprintf("spec.%d", id))
 	g := l.Module.NewGlobal(name, t.stored, l.options.AddressSpace(spirv.StorageClassUniformConstant))
-	g.Init, g.Linkage, g.Align = l.storedConstant(t, l.literal()), llvmgen.Weak, t.align
+	g.Init, g.Linkage, g.Align = l.storedConstant(t, l.literal()), ir.Weak, t.align
 	l.Specs = append(l.Specs, &Spec{ID: id, Name: info.name, Global: g})
 	info.value, info.isRecomputed = g.Address, true
 }
 
 // recompute builds a module-scope value that is no LLVM constant: in the
 // prologue of the current function, or outside one as a constant expression.
-func (l *lowerer) recompute(id spirv.ID) *llvmgen.Value {
+func (l *lowerer) recompute(id spirv.ID) *ir.Value {
 	if v := l.recomputed[id]; v != nil {
 		return v
 	}
@@ -95,7 +95,7 @@ func (l *lowerer) recompute(id spirv.ID) *llvmgen.Value {
 	user, block, pos, flags := l.in, l.b.Block, l.b.Pos, l.b.FloatFlags
 	l.b.Block = l.prologue
 	l.at(info.def)
-	var v *llvmgen.Value
+	var v *ir.Value
 	switch in := info.def; in.Op {
 	case spirv.OpVariable:
 		t := l.pointee(uint32(id))
@@ -103,7 +103,7 @@ func (l *lowerer) recompute(id spirv.ID) *llvmgen.Value {
 		l.store(t, v, l.queryBuiltIn(info.variable, t), access{})
 		v = l.castPointer(v, l.resultType().value)
 	case spirv.OpSpecConstant, spirv.OpSpecConstantTrue, spirv.OpSpecConstantFalse:
-		v = l.load(l.resultType(), info.value, access{flags: llvmgen.Invariant})
+		v = l.load(l.resultType(), info.value, access{flags: ir.Invariant})
 	case spirv.OpConstantComposite, spirv.OpSpecConstantComposite,
 		spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
 		v = l.construct()
@@ -121,27 +121,27 @@ func (l *lowerer) recompute(id spirv.ID) *llvmgen.Value {
 	l.prologue = l.b.Block
 	l.in, l.b.Block, l.b.Pos, l.b.FloatFlags = user, block, pos, flags
 	if l.recomputed == nil {
-		l.recomputed = map[spirv.ID]*llvmgen.Value{}
+		l.recomputed = map[spirv.ID]*ir.Value{}
 	}
 	l.recomputed[id] = v
 	return v
 }
 
 // storedConstant returns a constant in the form that it has in memory.
-func (l *lowerer) storedConstant(t *typ, v *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) storedConstant(t *typ, v *ir.Value) *ir.Value {
 	switch {
 	case !t.isRearranged():
 		return v
 	case v.Is(0):
 		return l.b.Zero(t.stored)
 	case t.op == spirv.OpTypeBool:
-		return l.b.Const(llvmgen.I8, v.Imm)
+		return l.b.Const(ir.I8, v.Imm)
 	case t.value.IsOddInt():
 		return l.contained(t, v)
 	case t.row != nil || t.slot.fit == overhanging || slices.ContainsFunc(t.places, func(p place) bool { return p.fit == overhanging }):
 		return nil
 	}
-	parts := make([]*llvmgen.Value, t.stored.Count())
+	parts := make([]*ir.Value, t.stored.Count())
 	for i := range parts {
 		parts[i] = l.b.Zero(t.stored.Member(i))
 	}

@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -11,7 +11,7 @@ import (
 type block struct {
 	label       spirv.ID
 	code        []spirv.Instruction // after the label
-	first, last *llvmgen.Block      // nil if it is unreachable
+	first, last *ir.Block           // nil if it is unreachable
 	reached     bool
 }
 
@@ -74,17 +74,17 @@ func (l *lowerer) reachable(first *block) []*block {
 }
 
 // blocks lowers the reachable blocks of a function and returns the first.
-func (l *lowerer) blocks(all []*block) *llvmgen.Block {
+func (l *lowerer) blocks(all []*block) *ir.Block {
 	order := l.reachable(all[0])
 	for _, b := range all {
 		if b.reached {
 			b.first = l.b.Func.NewBlock(l.ids[b.label].name)
-			b.first.Values = make([]*llvmgen.Value, 0, len(b.code))
+			b.first.Values = make([]*ir.Value, 0, len(b.code))
 		}
 	}
 	type openPhi struct {
 		in    *spirv.Instruction
-		value *llvmgen.Value
+		value *ir.Value
 	}
 	var phis []openPhi
 	for _, b := range order {
@@ -96,10 +96,10 @@ func (l *lowerer) blocks(all []*block) *llvmgen.Block {
 		for i := 0; &b.code[i] != last; i++ {
 			in := &b.code[i]
 			l.within(in)
-			var v *llvmgen.Value
+			var v *ir.Value
 			switch in.Op {
 			case spirv.OpPhi:
-				v = l.b.Func.NewValue(llvmgen.OpPhi, l.resultType().value)
+				v = l.b.Func.NewValue(ir.OpPhi, l.resultType().value)
 				b.first.Insert(len(phis)-earlierPhis, v) // before any description of a variable
 				v.Pos, phis = l.b.Pos, append(phis, openPhi{in, v})
 			case spirv.OpLoopMerge:
@@ -130,8 +130,8 @@ func (l *lowerer) within(in *spirv.Instruction) {
 	}
 }
 
-func (l *lowerer) define(id spirv.ID, v *llvmgen.Value) {
-	if id == 0 || v == nil || v.Type == llvmgen.Void {
+func (l *lowerer) define(id spirv.ID, v *ir.Value) {
+	if id == 0 || v == nil || v.Type == ir.Void {
 		return
 	}
 	if want := l.resultType().value; v.Type != want {
@@ -146,12 +146,12 @@ func (l *lowerer) define(id spirv.ID, v *llvmgen.Value) {
 }
 
 // completePhi gives a phi one value for each edge, where SPIR-V has one for each block.
-func (l *lowerer) completePhi(phi *llvmgen.Value) {
+func (l *lowerer) completePhi(phi *ir.Value) {
 	words := l.in.Operands
-	if phi.Type == llvmgen.Void {
+	if phi.Type == ir.Void {
 		l.fail(spirv.Malformed, "a phi of no type")
 	}
-	from := make(map[*llvmgen.Block]uint32, len(words)/2)
+	from := make(map[*ir.Block]uint32, len(words)/2)
 	for i := 0; i+1 < len(words); i += 2 {
 		from[l.blockOf(words[i+1]).last] = words[i]
 	}
@@ -166,7 +166,7 @@ func (l *lowerer) completePhi(phi *llvmgen.Value) {
 
 func (l *lowerer) terminate() {
 	in := l.in
-	var targets []*llvmgen.Block
+	var targets []*ir.Block
 	for _, label := range l.targets(in) {
 		targets = append(targets, l.blockOf(label).first)
 	}
@@ -177,7 +177,7 @@ func (l *lowerer) terminate() {
 		l.b.CondBr(l.arg(0), targets[0], targets[1])
 	case spirv.OpSwitch:
 		selector, step := l.arg(0), l.caseWords(in)
-		var cases []*llvmgen.Value
+		var cases []*ir.Value
 		for words := range slices.Chunk(in.Operands[2:], step+1) {
 			cases = append(cases, l.literalOf(selector.Type, words[:step]))
 		}

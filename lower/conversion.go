@@ -2,13 +2,13 @@ package lower
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // conversion lowers the plain conversions. It returns nil for any other
 // instruction, and for one with a rounding mode or saturation, which is a builtin.
-func (l *lowerer) conversion() *llvmgen.Value {
+func (l *lowerer) conversion() *ir.Value {
 	op := l.in.Op
 	if op < spirv.OpConvertFToU || op > spirv.OpBitcast || l.needsConversionBuiltin() {
 		return nil
@@ -17,21 +17,21 @@ func (l *lowerer) conversion() *llvmgen.Value {
 	b, x, t := l.b, l.arg(0), l.resultType().value
 	switch op {
 	case spirv.OpConvertFToU:
-		return b.IntrinsicOf(t, llvmgen.FPToUISat, x) // undefined out of range, where GPUs saturate
+		return b.IntrinsicOf(t, ir.FPToUISat, x) // undefined out of range, where GPUs saturate
 	case spirv.OpConvertFToS:
-		return b.IntrinsicOf(t, llvmgen.FPToSISat, x)
+		return b.IntrinsicOf(t, ir.FPToSISat, x)
 	case spirv.OpConvertSToF:
-		return b.Cast(llvmgen.OpSIToFP, x, t)
+		return b.Cast(ir.OpSIToFP, x, t)
 	case spirv.OpConvertUToF:
-		return b.Cast(llvmgen.OpUIToFP, x, t)
+		return b.Cast(ir.OpUIToFP, x, t)
 	case spirv.OpUConvert, spirv.OpSConvert:
 		return b.Resize(x, t, op == spirv.OpSConvert)
 	case spirv.OpFConvert:
 		return b.FResize(x, t)
 	case spirv.OpConvertPtrToU:
-		return b.Cast(llvmgen.OpPtrToInt, x, t)
+		return b.Cast(ir.OpPtrToInt, x, t)
 	case spirv.OpConvertUToPtr:
-		return b.Cast(llvmgen.OpIntToPtr, x, t)
+		return b.Cast(ir.OpIntToPtr, x, t)
 	case spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr:
 		return l.castPointer(x, t)
 	case spirv.OpBitcast:
@@ -53,25 +53,25 @@ func (l *lowerer) needsConversionBuiltin() bool {
 		isByteFloat(l.resultType()) || isByteFloat(l.argType(0))
 }
 
-func (l *lowerer) bitcast(x *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
-	b, address := l.b, llvmgen.Int(int(l.Module.PointerBytes)*8)
+func (l *lowerer) bitcast(x *ir.Value, t *ir.Type) *ir.Value {
+	b, address := l.b, ir.Int(int(l.Module.PointerBytes)*8)
 	switch {
 	case x.Type == t:
 		return x
 	case x.Type.IsPointer() && t.IsPointer():
 		return l.castPointer(x, t)
-	case x.Type.Kind == llvmgen.KindOpaque || t.Kind == llvmgen.KindOpaque:
+	case x.Type.Kind == ir.KindOpaque || t.Kind == ir.KindOpaque:
 		return nil
 	case x.Type.IsPointer():
-		return b.Bitcast(b.Cast(llvmgen.OpPtrToInt, x, x.Type.WithScalar(address)), t)
+		return b.Bitcast(b.Cast(ir.OpPtrToInt, x, x.Type.WithScalar(address)), t)
 	case t.IsPointer():
-		return b.Cast(llvmgen.OpIntToPtr, b.Bitcast(x, t.WithScalar(address)), t)
+		return b.Cast(ir.OpIntToPtr, b.Bitcast(x, t.WithScalar(address)), t)
 	}
 	return b.Bitcast(x, t)
 }
 
 // convert rebuilds an aggregate as another type that has the same members.
-func (l *lowerer) convert(x *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+func (l *lowerer) convert(x *ir.Value, t *ir.Type) *ir.Value {
 	if x.Type == t {
 		return x
 	}

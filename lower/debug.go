@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -82,12 +82,12 @@ func (l *lowerer) lineSetBy(in *spirv.Instruction) (line Line, found bool) {
 
 // debugState is what the lowering keeps under Options.Debug.
 type debugState struct {
-	scopes      map[spirv.ID]*llvmgen.DebugScope
-	fileScopes  map[llvmgen.DebugScope]*llvmgen.DebugScope
-	calls       map[spirv.ID]*llvmgen.Location
-	variables   map[spirv.ID]*llvmgen.DebugVariable
-	types       map[spirv.ID]*llvmgen.DebugType
-	layouts     map[*typ]*llvmgen.DebugType
+	scopes      map[spirv.ID]*ir.DebugScope
+	fileScopes  map[ir.DebugScope]*ir.DebugScope
+	calls       map[spirv.ID]*ir.Location
+	variables   map[spirv.ID]*ir.DebugVariable
+	types       map[spirv.ID]*ir.DebugType
+	layouts     map[*typ]*ir.DebugType
 	params      map[debugParam]bool
 	memberNames map[[2]uint32]string
 	// definitions gives a function's DebugFunction, and heads the line before its OpFunction.
@@ -96,22 +96,22 @@ type debugState struct {
 
 	// Where the instruction being lowered is. at is nil until it is needed.
 	line      Line
-	scope     *llvmgen.DebugScope
-	inlinedAt *llvmgen.Location
-	at        *llvmgen.Location
+	scope     *ir.DebugScope
+	inlinedAt *ir.Location
+	at        *ir.Location
 }
 
 type debugParam struct {
-	function *llvmgen.DebugScope
+	function *ir.DebugScope
 	number   uint32
 }
 
 // readDebugInfo finds the functions and the globals that the module describes.
 func (l *lowerer) readDebugInfo() {
 	d := &debugState{
-		scopes: map[spirv.ID]*llvmgen.DebugScope{}, fileScopes: map[llvmgen.DebugScope]*llvmgen.DebugScope{},
-		calls: map[spirv.ID]*llvmgen.Location{}, variables: map[spirv.ID]*llvmgen.DebugVariable{},
-		types: map[spirv.ID]*llvmgen.DebugType{}, layouts: map[*typ]*llvmgen.DebugType{}, params: map[debugParam]bool{},
+		scopes: map[spirv.ID]*ir.DebugScope{}, fileScopes: map[ir.DebugScope]*ir.DebugScope{},
+		calls: map[spirv.ID]*ir.Location{}, variables: map[spirv.ID]*ir.DebugVariable{},
+		types: map[spirv.ID]*ir.DebugType{}, layouts: map[*typ]*ir.DebugType{}, params: map[debugParam]bool{},
 		memberNames: map[[2]uint32]string{}, definitions: map[spirv.ID]spirv.ID{}, heads: map[spirv.ID]Line{},
 	}
 	l.debug = d
@@ -142,7 +142,7 @@ func (l *lowerer) readDebugInfo() {
 }
 
 // describeFunction gives f its scope, which without a DebugFunction comes from its first line.
-func (l *lowerer) describeFunction(f *llvmgen.Func, body []spirv.Instruction) {
+func (l *lowerer) describeFunction(f *ir.Func, body []spirv.Instruction) {
 	id := body[0].Result
 	if f.Debug = l.debugScope(l.debug.definitions[id]); f.Debug != nil {
 		return
@@ -153,12 +153,12 @@ func (l *lowerer) describeFunction(f *llvmgen.Func, body []spirv.Instruction) {
 	}
 	if line.Line != 0 {
 		name, _, _ := strings.Cut(l.ids[id].name, "(")
-		f.Debug = &llvmgen.DebugScope{Name: cmp.Or(name, f.Name), File: line.File, Line: line.Line}
+		f.Debug = &ir.DebugScope{Name: cmp.Or(name, f.Name), File: line.File, Line: line.Line}
 	}
 }
 
 // debugScope returns the function or the block that an id describes, or nil.
-func (l *lowerer) debugScope(id spirv.ID) *llvmgen.DebugScope {
+func (l *lowerer) debugScope(id spirv.ID) *ir.DebugScope {
 	scope, known := l.debug.scopes[id]
 	if known {
 		return scope
@@ -166,13 +166,13 @@ func (l *lowerer) debugScope(id spirv.ID) *llvmgen.DebugScope {
 	l.debug.scopes[id] = nil // a scope may not lie in itself
 	switch r := l.debugRecord(l.ids[id].def); r.name {
 	case "DebugFunction":
-		scope = &llvmgen.DebugScope{Name: cmp.Or(r.text(0), "anon"), File: r.file(2), Line: r.number(3)}
+		scope = &ir.DebugScope{Name: cmp.Or(r.text(0), "anon"), File: r.file(2), Line: r.number(3)}
 		if !l.Shader {
 			scope.Result = l.debugType(r.record(1).id(1))
 		}
 	case "DebugLexicalBlock":
 		if parent := l.debugScope(r.id(3)); parent != nil {
-			scope = &llvmgen.DebugScope{Parent: parent, File: r.file(0), Line: r.number(1), Column: r.number(2)}
+			scope = &ir.DebugScope{Parent: parent, File: r.file(0), Line: r.number(1), Column: r.number(2)}
 		}
 	case "DebugLexicalBlockDiscriminator":
 		scope = l.debugScope(r.id(2))
@@ -182,21 +182,21 @@ func (l *lowerer) debugScope(id spirv.ID) *llvmgen.DebugScope {
 }
 
 // inlinedCall returns the place that a DebugInlinedAt gives, or nil.
-func (l *lowerer) inlinedCall(id spirv.ID) *llvmgen.Location {
+func (l *lowerer) inlinedCall(id spirv.ID) *ir.Location {
 	at, known := l.debug.calls[id]
 	if known {
 		return at
 	}
 	l.debug.calls[id] = nil
 	if r := l.debugRecord(l.ids[id].def); r.name == "DebugInlinedAt" && l.debugScope(r.id(1)) != nil {
-		at = &llvmgen.Location{Scope: l.debugScope(r.id(1)), Line: r.number(0), InlinedAt: l.inlinedCall(r.id(2))}
+		at = &ir.Location{Scope: l.debugScope(r.id(1)), Line: r.number(0), InlinedAt: l.inlinedCall(r.id(2))}
 	}
 	l.debug.calls[id] = at
 	return at
 }
 
 // enterBlock ends the line and the scope, which last only to the end of their block.
-func (d *debugState) enterBlock(f *llvmgen.Func) {
+func (d *debugState) enterBlock(f *ir.Func) {
 	d.line, d.scope, d.inlinedAt, d.at = Line{}, f.Debug, nil, nil
 }
 
@@ -213,7 +213,7 @@ func (l *lowerer) follow() {
 	}
 	if d.scope != nil && (d.line.Line != 0 || r.name != "") {
 		if d.at == nil {
-			d.at = &llvmgen.Location{Scope: d.scopeIn(d.line.File), Line: d.line.Line, Column: d.line.Column, InlinedAt: d.inlinedAt}
+			d.at = &ir.Location{Scope: d.scopeIn(d.line.File), Line: d.line.Line, Column: d.line.Column, InlinedAt: d.inlinedAt}
 		}
 		l.b.Pos = l.Module.Locate(l.in.Offset, d.at)
 	}
@@ -223,11 +223,11 @@ func (l *lowerer) follow() {
 }
 
 // scopeIn returns the current scope, for code that comes from a file.
-func (d *debugState) scopeIn(file string) *llvmgen.DebugScope {
+func (d *debugState) scopeIn(file string) *ir.DebugScope {
 	if file == d.scope.File || file == "" {
 		return d.scope
 	}
-	key := llvmgen.DebugScope{Parent: d.scope, File: file}
+	key := ir.DebugScope{Parent: d.scope, File: file}
 	if d.fileScopes[key] == nil {
 		d.fileScopes[key] = &key
 	}

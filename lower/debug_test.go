@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -21,7 +21,7 @@ func debugKernel(t *testing.T, format string) *spirv.Module {
 }
 
 // verifyDebugInfo fails the test if LLVM drops the debug information, as it does when any is wrong.
-func verifyDebugInfo(t *testing.T, m *llvmgen.Module) {
+func verifyDebugInfo(t *testing.T, m *ir.Module) {
 	t.Helper()
 	parsed, err := llvmtest.Library(t).Parse(m.AppendLL(nil, 0))
 	if err != nil {

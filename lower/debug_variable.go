@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -16,7 +16,7 @@ func (l *lowerer) describeLocal(r debugRecord) {
 	info := &l.ids[r.id(1)]
 	if info.value == nil || info.isRecomputed || info.def.Op == spirv.OpFunction || len(r.words) != 3 || !isPlainExpression(r.record(2)) {
 		if variable := l.debug.variables[r.id(0)]; variable != nil && r.name == "DebugValue" {
-			l.b.Describe(variable, l.b.Undef(llvmgen.I32), false)
+			l.b.Describe(variable, l.b.Undef(ir.I32), false)
 		}
 		return
 	}
@@ -36,7 +36,7 @@ func (l *lowerer) describeLocal(r debugRecord) {
 
 // forgetStrayValues makes a variable unknown where it is said to be a value that
 // is not there. Only debug instructions may name one.
-func forgetStrayValues(f *llvmgen.Func) {
+func forgetStrayValues(f *ir.Func) {
 	dom := f.Dominators()
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
@@ -45,7 +45,7 @@ func forgetStrayValues(f *llvmgen.Func) {
 			}
 			x := v.Args[0]
 			if !slices.Contains(f.Params, x) && (x.Block == nil || x.Block.Func != f || !dom.Dominates(x.Block, b)) {
-				v.Op, v.Args[0] = llvmgen.OpDebugValue, f.Module.Undef(x.Type)
+				v.Op, v.Args[0] = ir.OpDebugValue, f.Module.Undef(x.Type)
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func isPlainExpression(r debugRecord) bool {
 }
 
 // debugLocal returns the variable that a DebugLocalVariable describes, which holds a t, or nil.
-func (l *lowerer) debugLocal(id spirv.ID, t *typ) *llvmgen.DebugVariable {
+func (l *lowerer) debugLocal(id spirv.ID, t *typ) *ir.DebugVariable {
 	variable, known := l.debug.variables[id]
 	if r := l.debugRecord(l.ids[id].def); !known && r.name == "DebugLocalVariable" && l.debugScope(r.id(5)) != nil {
 		if variable = l.debugVariable(r, t); variable != nil {
@@ -79,8 +79,8 @@ func (l *lowerer) debugLocal(id spirv.ID, t *typ) *llvmgen.DebugVariable {
 
 // debugVariable reads what the records of local and global variables share.
 // A shader's debug types have no layout, so there the variable's own type speaks.
-func (l *lowerer) debugVariable(r debugRecord, t *typ) *llvmgen.DebugVariable {
-	variable := &llvmgen.DebugVariable{Name: r.text(0), File: r.file(2), Line: r.number(3)}
+func (l *lowerer) debugVariable(r debugRecord, t *typ) *ir.DebugVariable {
+	variable := &ir.DebugVariable{Name: r.text(0), File: r.file(2), Line: r.number(3)}
 	if l.Shader {
 		variable.Type = l.debugLayout(t)
 	} else {
@@ -118,40 +118,40 @@ func (l *lowerer) describeByName(body []spirv.Instruction) {
 	for _, in := range locals {
 		info := &l.ids[in.Result]
 		if t := l.knownPointee(uint32(in.Result)); t != nil && info.value != nil && info.name != "" && uses[info.name] == 1 && l.debugLayout(t) != nil {
-			variable := &llvmgen.DebugVariable{Name: info.name, File: scope.File, Line: scope.Line, Scope: scope, Type: l.debugLayout(t)}
+			variable := &ir.DebugVariable{Name: info.name, File: scope.File, Line: scope.Line, Scope: scope, Type: l.debugLayout(t)}
 			if in.Op == spirv.OpFunctionParameter {
 				variable.Param = uint32(info.value.Imm) + 1
 			}
-			l.b.Pos = l.Module.Locate(in.Offset, &llvmgen.Location{Scope: scope, Line: scope.Line})
+			l.b.Pos = l.Module.Locate(in.Offset, &ir.Location{Scope: scope, Line: scope.Line})
 			l.b.Describe(variable, info.value, true)
 		}
 	}
 }
 
 // debugLayout describes a shader's type as it is stored, or returns nil.
-func (l *lowerer) debugLayout(t *typ) *llvmgen.DebugType {
+func (l *lowerer) debugLayout(t *typ) *ir.DebugType {
 	if d, known := l.debug.layouts[t]; known {
 		return d
 	}
-	d := &llvmgen.DebugType{Bits: 8 * uint64(l.Module.SizeOf(t.stored))}
+	d := &ir.DebugType{Bits: 8 * uint64(l.Module.SizeOf(t.stored))}
 	switch {
 	case t.op == spirv.OpTypeBool:
-		d.Kind, d.Name = llvmgen.DebugBool, "bool"
+		d.Kind, d.Name = ir.DebugBool, "bool"
 	case t.op == spirv.OpTypeInt && t.signed:
-		d.Kind, d.Name = llvmgen.DebugSigned, mangle.ScalarName(t.value, false)
+		d.Kind, d.Name = ir.DebugSigned, mangle.ScalarName(t.value, false)
 	case t.op == spirv.OpTypeInt, t.isPointer():
-		d.Kind, d.Name = llvmgen.DebugUnsigned, mangle.ScalarName(llvmgen.Int(int(d.Bits)), true)
-	case t.op == spirv.OpTypeFloat && t.value.IsFloat() && t.value != llvmgen.BF16:
-		d.Kind, d.Name = llvmgen.DebugFloat, mangle.ScalarName(t.value, false)
+		d.Kind, d.Name = ir.DebugUnsigned, mangle.ScalarName(ir.Int(int(d.Bits)), true)
+	case t.op == spirv.OpTypeFloat && t.value.IsFloat() && t.value != ir.BF16:
+		d.Kind, d.Name = ir.DebugFloat, mangle.ScalarName(t.value, false)
 	case t.matrix != nil, t.row != nil:
 		d = nil
 	case t.op == spirv.OpTypeStruct, t.op == spirv.OpTypeVector && t.count <= len(componentNames):
-		d.Kind, d.Name = llvmgen.DebugStruct, l.ids[t.id].name
+		d.Kind, d.Name = ir.DebugStruct, l.ids[t.id].name
 		l.debugMembers(d, t)
 	case (t.op == spirv.OpTypeVector || t.op == spirv.OpTypeMatrix || t.op == spirv.OpTypeArray) && l.debugLayout(t.elem) != nil:
-		d.Kind, d.Elem, d.Count = llvmgen.DebugArray, l.debugLayout(t.elem), uint64(t.count)
+		d.Kind, d.Elem, d.Count = ir.DebugArray, l.debugLayout(t.elem), uint64(t.count)
 		if t.slot.fit != exact {
-			d.Elem = &llvmgen.DebugType{Kind: llvmgen.DebugStruct, Bits: d.Bits / d.Count, Members: []*llvmgen.DebugType{debugMember("value", d.Elem, 0)}}
+			d.Elem = &ir.DebugType{Kind: ir.DebugStruct, Bits: d.Bits / d.Count, Members: []*ir.DebugType{debugMember("value", d.Elem, 0)}}
 		}
 	default:
 		d = nil
@@ -163,11 +163,11 @@ func (l *lowerer) debugLayout(t *typ) *llvmgen.DebugType {
 // componentNames lets a debugger print v.x.
 var componentNames = [...]string{"x", "y", "z", "w"}
 
-func debugMember(name string, t *llvmgen.DebugType, bytes int64) *llvmgen.DebugType {
-	return &llvmgen.DebugType{Kind: llvmgen.DebugMember, Name: name, Elem: t, Bits: t.Bits, Offset: 8 * uint64(bytes)}
+func debugMember(name string, t *ir.DebugType, bytes int64) *ir.DebugType {
+	return &ir.DebugType{Kind: ir.DebugMember, Name: name, Elem: t, Bits: t.Bits, Offset: 8 * uint64(bytes)}
 }
 
-func (l *lowerer) debugMembers(d *llvmgen.DebugType, t *typ) {
+func (l *lowerer) debugMembers(d *ir.DebugType, t *typ) {
 	for i := range t.count {
 		member := l.debugLayout(t.member(i))
 		switch {
@@ -183,41 +183,41 @@ func (l *lowerer) debugMembers(d *llvmgen.DebugType, t *typ) {
 }
 
 // debugType returns the type that a record of a kernel describes, or nil.
-func (l *lowerer) debugType(id spirv.ID) *llvmgen.DebugType {
+func (l *lowerer) debugType(id spirv.ID) *ir.DebugType {
 	d, known := l.debug.types[id]
 	if known {
 		return d
 	}
 	r := l.debugRecord(l.ids[id].def)
 	if r.name == "DebugTypeComposite" { // which is how its own members see it
-		d = &llvmgen.DebugType{Kind: llvmgen.DebugOpaque, Name: r.text(0)}
+		d = &ir.DebugType{Kind: ir.DebugOpaque, Name: r.text(0)}
 	}
 	l.debug.types[id] = d
 	switch r.name {
 	case "DebugTypeBasic":
-		encodings := map[uint32]llvmgen.DebugKind{2: llvmgen.DebugBool, 3: llvmgen.DebugFloat, 4: llvmgen.DebugSigned, 5: llvmgen.DebugSigned}
+		encodings := map[uint32]ir.DebugKind{2: ir.DebugBool, 3: ir.DebugFloat, 4: ir.DebugSigned, 5: ir.DebugSigned}
 		kind, ok := encodings[r.number(2)]
 		if !ok {
-			kind = llvmgen.DebugUnsigned
+			kind = ir.DebugUnsigned
 		}
-		d = &llvmgen.DebugType{Kind: kind, Name: r.text(0), Bits: uint64(r.constant(1))}
+		d = &ir.DebugType{Kind: kind, Name: r.text(0), Bits: uint64(r.constant(1))}
 	case "DebugTypePointer":
-		d = &llvmgen.DebugType{Kind: llvmgen.DebugPointer, Elem: l.debugType(r.id(0)), Bits: 8 * uint64(l.Module.PointerBytes)}
+		d = &ir.DebugType{Kind: ir.DebugPointer, Elem: l.debugType(r.id(0)), Bits: 8 * uint64(l.Module.PointerBytes)}
 	case "DebugTypeQualifier", "DebugTypeTemplate":
 		d = l.debugType(r.id(0))
 	case "DebugTypedef", "DebugTypeEnum":
 		if d = l.debugType(r.id(1)); d != nil && r.text(0) != "" {
-			d = &llvmgen.DebugType{Kind: llvmgen.DebugTypedef, Name: r.text(0), Elem: d, Bits: d.Bits}
+			d = &ir.DebugType{Kind: ir.DebugTypedef, Name: r.text(0), Elem: d, Bits: d.Bits}
 		}
 	case "DebugTypeVector":
 		if elem, count := l.debugType(r.id(0)), uint64(r.number(1)); elem != nil {
-			d = &llvmgen.DebugType{Kind: llvmgen.DebugVector, Elem: elem, Count: count, Bits: elem.Bits * (count + count%2)}
+			d = &ir.DebugType{Kind: ir.DebugVector, Elem: elem, Count: count, Bits: elem.Bits * (count + count%2)}
 		}
 	case "DebugTypeArray":
 		d = l.debugType(r.id(0))
 		for i := len(r.words) - 1; i > 0 && d != nil; i-- {
 			if count := uint64(r.constant(i)); count > 0 || i == 1 { // llvm-spirv appends the lower bounds
-				d = &llvmgen.DebugType{Kind: llvmgen.DebugArray, Elem: d, Count: count, Bits: d.Bits * count}
+				d = &ir.DebugType{Kind: ir.DebugArray, Elem: d, Count: count, Bits: d.Bits * count}
 			}
 		}
 	case "DebugTypeComposite":
@@ -227,11 +227,11 @@ func (l *lowerer) debugType(id spirv.ID) *llvmgen.DebugType {
 	return d
 }
 
-func (l *lowerer) debugComposite(r debugRecord) *llvmgen.DebugType {
+func (l *lowerer) debugComposite(r debugRecord) *ir.DebugType {
 	const unionTag, firstMember = 2, 9
-	d := &llvmgen.DebugType{Kind: llvmgen.DebugStruct, Name: r.text(0), Bits: uint64(r.constant(7))}
+	d := &ir.DebugType{Kind: ir.DebugStruct, Name: r.text(0), Bits: uint64(r.constant(7))}
 	if r.number(1) == unionTag {
-		d.Kind = llvmgen.DebugUnion
+		d.Kind = ir.DebugUnion
 	}
 	offset := 6 // the operand of a member; its size is the next
 	if r.isNonSemantic {
@@ -239,8 +239,8 @@ func (l *lowerer) debugComposite(r debugRecord) *llvmgen.DebugType {
 	}
 	for i := firstMember; i < len(r.words); i++ {
 		if m := r.record(i); m.name == "DebugTypeMember" && l.debugType(m.id(1)) != nil {
-			d.Members = append(d.Members, &llvmgen.DebugType{
-				Kind: llvmgen.DebugMember, Name: m.text(0), Elem: l.debugType(m.id(1)),
+			d.Members = append(d.Members, &ir.DebugType{
+				Kind: ir.DebugMember, Name: m.text(0), Elem: l.debugType(m.id(1)),
 				Offset: uint64(m.constant(offset)), Bits: uint64(m.constant(offset + 1)),
 			})
 		}

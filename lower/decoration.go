@@ -3,7 +3,7 @@ package lower
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -77,7 +77,7 @@ func (l *lowerer) annotate(in *spirv.Instruction) {
 func (l *lowerer) amount(id spirv.ID, asLiteral, byID spirv.Decoration) uint32 {
 	ds := l.ids[id].decorations
 	if constant, found := ds.literal(byID, whole); found {
-		if v := l.ids[constant].value; v != nil && v.Op == llvmgen.OpConst && v.Imm <= math.MaxUint32 {
+		if v := l.ids[constant].value; v != nil && v.Op == ir.OpConst && v.Imm <= math.MaxUint32 {
 			return uint32(v.Imm)
 		}
 	}
@@ -87,7 +87,7 @@ func (l *lowerer) amount(id spirv.ID, asLiteral, byID spirv.Decoration) uint32 {
 
 // fastMath returns the freedoms of the current floating-point instruction.
 // Vulkan lets any operation be fused. OpenCL's producers fuse what C allows themselves.
-func (l *lowerer) fastMath() llvmgen.Flags {
+func (l *lowerer) fastMath() ir.Flags {
 	ds := l.ids[l.in.Result].decorations
 	if mode, ok := ds.literal(spirv.DecorationFPFastMathMode, whole); ok {
 		return fastMathFlags(spirv.FPFastMathMode(mode))
@@ -103,24 +103,24 @@ func (l *lowerer) fastMath() llvmgen.Flags {
 		return l.floatFlags[t]
 	}
 	if l.Shader {
-		return llvmgen.Contract
+		return ir.Contract
 	}
 	return 0
 }
 
-func fastMathFlags(mode spirv.FPFastMathMode) llvmgen.Flags {
+func fastMathFlags(mode spirv.FPFastMathMode) ir.Flags {
 	if mode == 0 {
 		return 0
 	}
-	var flags llvmgen.Flags
-	for bit, flag := range map[spirv.FPFastMathMode]llvmgen.Flags{
-		spirv.FPFastMathModeNotNaN:        llvmgen.NoNaN,
-		spirv.FPFastMathModeNotInf:        llvmgen.NoInf,
-		spirv.FPFastMathModeNSZ:           llvmgen.NoSignedZero,
-		spirv.FPFastMathModeAllowRecip:    llvmgen.AllowReciprocal,
-		spirv.FPFastMathModeFast:          llvmgen.FastMath,
-		spirv.FPFastMathModeAllowContract: llvmgen.Contract,
-		spirv.FPFastMathModeAllowReassoc:  llvmgen.Reassoc,
+	var flags ir.Flags
+	for bit, flag := range map[spirv.FPFastMathMode]ir.Flags{
+		spirv.FPFastMathModeNotNaN:        ir.NoNaN,
+		spirv.FPFastMathModeNotInf:        ir.NoInf,
+		spirv.FPFastMathModeNSZ:           ir.NoSignedZero,
+		spirv.FPFastMathModeAllowRecip:    ir.AllowReciprocal,
+		spirv.FPFastMathModeFast:          ir.FastMath,
+		spirv.FPFastMathModeAllowContract: ir.Contract,
+		spirv.FPFastMathModeAllowReassoc:  ir.Reassoc,
 	} {
 		if mode&bit != 0 {
 			flags |= flag
@@ -132,7 +132,7 @@ func fastMathFlags(mode spirv.FPFastMathMode) llvmgen.Flags {
 // readFloatDefaults applies FPFastMathDefault. Entry points share functions,
 // so a type keeps only the freedoms that all of them grant.
 func (l *lowerer) readFloatDefaults() {
-	granting := map[*llvmgen.Type]int{}
+	granting := map[*ir.Type]int{}
 	var defaults []*spirv.Instruction
 	for _, entry := range l.entryOps {
 		for _, in := range l.modeOps[entry.Operands[1]] {
@@ -144,7 +144,7 @@ func (l *lowerer) readFloatDefaults() {
 	for _, in := range defaults {
 		l.at(in)
 		if l.floatFlags == nil {
-			l.floatFlags = map[*llvmgen.Type]llvmgen.Flags{}
+			l.floatFlags = map[*ir.Type]ir.Flags{}
 		}
 		t := l.typeOf(spirv.ID(in.Operands[2])).value
 		flags := fastMathFlags(spirv.FPFastMathMode(l.number(in.Operands[3])))

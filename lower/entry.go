@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -13,14 +13,14 @@ func (l *lowerer) entryPoints() {
 	for _, in := range l.entryOps {
 		uses[in.Operands[1]]++
 	}
-	named, stubs, forwarded := map[string]bool{}, map[llvmgen.Symbol]bool{}, map[*llvmgen.Value]*llvmgen.Value{}
+	named, stubs, forwarded := map[string]bool{}, map[ir.Symbol]bool{}, map[*ir.Value]*ir.Value{}
 	for _, in := range l.entryOps {
 		l.at(in)
 		id := in.Operands[1]
 		l.useFloatModes(l.floatModesOf(id))
 		name, words := spirv.DecodeString(in.Operands[2:])
 		e := &Entry{Name: name, Model: spirv.ExecutionModel(in.Operands[0]), Func: l.funcOf(id)}
-		if e.Func.IsDeclaration() || e.Func.Result != llvmgen.Void {
+		if e.Func.IsDeclaration() || e.Func.Result != ir.Void {
 			l.fail(spirv.Malformed, "an entry point needs a body and no result")
 		}
 		for _, variable := range in.Operands[2+words:] {
@@ -43,13 +43,13 @@ func (l *lowerer) entryPoints() {
 		}
 		named[name] = true
 		l.Module.Rename(e.Func, name)
-		if e.Func.Linkage = llvmgen.External; len(e.Func.Params) > 0 {
+		if e.Func.Linkage = ir.External; len(e.Func.Params) > 0 {
 			dropResultPointer(e.Func, 0)
 		}
 		l.Entries = append(l.Entries, e)
 	}
 	if len(stubs) > 0 {
-		l.Module.Retain(func(s llvmgen.Symbol) bool { return !stubs[s] })
+		l.Module.Retain(func(s ir.Symbol) bool { return !stubs[s] })
 		for i, d := range l.Decorated {
 			l.Decorated[i].Value = cmp.Or(forwarded[d.Value], d.Value)
 		}
@@ -66,19 +66,19 @@ func (l *lowerer) forwardedTo(entry uint32, name string) uint32 {
 			callee = in.Operands[0]
 		}
 	}
-	if callee == 0 || l.ids[callee].calls > 1 || f.Linkage != llvmgen.Internal || len(f.Blocks) > 1 || len(f.Blocks[0].Values) != 2 {
+	if callee == 0 || l.ids[callee].calls > 1 || f.Linkage != ir.Internal || len(f.Blocks) > 1 || len(f.Blocks[0].Values) != 2 {
 		return 0
 	}
 	call := f.Blocks[0].Values[0]
-	if exported, linkage, imported := l.linkage(spirv.ID(callee)); exported != name || linkage == llvmgen.Internal || imported ||
-		call.Callee() != l.funcOf(callee) || call.Callee().IsDeclaration() || call.Type != llvmgen.Void || !slices.Equal(call.Args, f.Params) {
+	if exported, linkage, imported := l.linkage(spirv.ID(callee)); exported != name || linkage == ir.Internal || imported ||
+		call.Callee() != l.funcOf(callee) || call.Callee().IsDeclaration() || call.Type != ir.Void || !slices.Equal(call.Args, f.Params) {
 		return 0
 	}
 	return callee
 }
 
 // inheritAttrs gives f's parameters what was said only of those of the entry point that forwards to it.
-func inheritAttrs(f, stub *llvmgen.Func) {
+func inheritAttrs(f, stub *ir.Func) {
 	for i, attrs := range stub.ParamAttrs {
 		if len(f.ParamAttrs[i]) == 0 {
 			f.ParamAttrs[i] = attrs
@@ -87,7 +87,7 @@ func inheritAttrs(f, stub *llvmgen.Func) {
 }
 
 // wrap returns a function that sets the variables with computed initialisers and calls f.
-func (l *lowerer) wrap(f *llvmgen.Func) *llvmgen.Func {
+func (l *lowerer) wrap(f *ir.Func) *ir.Func {
 	wrapper := l.Module.NewFunc(f.Name, f.Result, f.ParamTypes()...)
 	wrapper.Pos, wrapper.ParamAttrs = f.Pos, slices.Clone(f.ParamAttrs)
 	for i, param := range f.Params {
@@ -138,7 +138,7 @@ func hasWorkgroups(model spirv.ExecutionModel) bool {
 }
 
 // declaredWorkgroupSize returns the constant that overrides LocalSize, or nil.
-func (l *lowerer) declaredWorkgroupSize() *llvmgen.Value {
+func (l *lowerer) declaredWorkgroupSize() *ir.Value {
 	for _, id := range l.sizeIDs {
 		if info := &l.ids[id]; info.variable == nil && info.value != nil && info.value.IsConstant() && info.value.Type.Count() == 3 {
 			return info.value
@@ -158,7 +158,7 @@ func (l *lowerer) kernelArgs(function uint32) []Arg {
 		t, info := l.typeOf(in.Type), &l.ids[in.Result]
 		attrs := f.ParamAttrs[len(args)]
 		arg := Arg{
-			Name: info.name, TypeName: l.openCLName(t, slices.Contains(attrs, llvmgen.Keyword("zeroext"))), Resource: t.resource(),
+			Name: info.name, TypeName: l.openCLName(t, slices.Contains(attrs, ir.Keyword("zeroext"))), Resource: t.resource(),
 			Class: t.class, IsPointer: t.isPointer(), Decorations: info.decorations,
 		}
 		for _, attr := range attrs {

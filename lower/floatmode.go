@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -16,19 +16,19 @@ import (
 // widths is a set of float types: the sum of their sizes in bits.
 type widths uint32
 
-func (w widths) has(t *llvmgen.Type) bool {
-	return w != 0 && t.IsFloat() && t.Scalar() != llvmgen.BF16 && w&widths(t.Scalar().Bits) != 0
+func (w widths) has(t *ir.Type) bool {
+	return w != 0 && t.IsFloat() && t.Scalar() != ir.BF16 && w&widths(t.Scalar().Bits) != 0
 }
 
 // floatModes is where an entry point departs from LLVM's arithmetic.
 type floatModes struct{ towardZero, flushed widths }
 
 type floatState struct {
-	modes      floatModes              // of the function being lowered
-	flushed    map[*llvmgen.Value]bool // the values that have no denormals under those modes
-	inHardware widths                  // those of modes.flushed that the machine's arithmetic flushes
+	modes      floatModes         // of the function being lowered
+	flushed    map[*ir.Value]bool // the values that have no denormals under those modes
+	inHardware widths             // those of modes.flushed that the machine's arithmetic flushes
 	// versions holds the functions' addresses for each set of modes, if entry points differ in them.
-	versions map[floatModes][]*llvmgen.Value
+	versions map[floatModes][]*ir.Value
 }
 
 func (l *lowerer) floatModesOf(entry uint32) (modes floatModes) {
@@ -85,7 +85,7 @@ func (l *lowerer) functions() {
 // declareVersions gives the current modes their own functions. The first modes take those that are declared.
 func (l *lowerer) declareVersions(areFirst bool) {
 	if areFirst {
-		l.floats.versions = map[floatModes][]*llvmgen.Value{}
+		l.floats.versions = map[floatModes][]*ir.Value{}
 		l.refuseFunctionPointers()
 	}
 	for _, body := range l.bodies {
@@ -93,7 +93,7 @@ func (l *lowerer) declareVersions(areFirst bool) {
 		if !areFirst && slices.ContainsFunc(body, func(in spirv.Instruction) bool { return in.Op == spirv.OpLabel }) {
 			l.at(&body[0])
 			l.declareFunction(l.in)
-			l.funcOf(uint32(id)).Linkage = llvmgen.Internal
+			l.funcOf(uint32(id)).Linkage = ir.Internal
 		}
 		l.floats.versions[l.floats.modes] = append(l.floats.versions[l.floats.modes], l.ids[id].value)
 	}
@@ -112,7 +112,7 @@ func (l *lowerer) useFloatModes(modes floatModes) {
 	l.floats.modes, l.b.KeepsRounding = modes, modes.towardZero != 0
 	l.floats.inHardware = l.flushedInHardware(modes)
 	if modes.flushed != 0 {
-		l.floats.flushed = map[*llvmgen.Value]bool{}
+		l.floats.flushed = map[*ir.Value]bool{}
 	}
 	for i, address := range l.floats.versions[modes] {
 		l.ids[l.bodies[i][0].Result].value = address
@@ -120,11 +120,11 @@ func (l *lowerer) useFloatModes(modes floatModes) {
 }
 
 // roundTowardZero rewrites the arithmetic of a function that has just been lowered.
-func (l *lowerer) roundTowardZero(f *llvmgen.Func) {
+func (l *lowerer) roundTowardZero(f *ir.Func) {
 	if l.floats.modes.towardZero == 0 {
 		return
 	}
-	f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !l.floats.modes.towardZero.has(v.Type) {
 			return v
 		}
@@ -133,32 +133,32 @@ func (l *lowerer) roundTowardZero(f *llvmgen.Func) {
 	})
 }
 
-func towardZero(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+func towardZero(b *ir.Builder, v *ir.Value) *ir.Value {
 	// A half is computed as a float: to round twice towards zero is to round once.
 	arg := func(i int) expr.X {
 		if x := expr.Of(b, v.Args[i]); x.Width() >= 32 {
 			return x
 		}
-		return expr.Of(b, v.Args[i]).FResize(llvmgen.F32)
+		return expr.Of(b, v.Args[i]).FResize(ir.F32)
 	}
 	var x expr.X
 	switch {
-	case v.Op == llvmgen.OpFAdd:
+	case v.Op == ir.OpFAdd:
 		x = fmath.AddTowardZero(arg(0), arg(1))
-	case v.Op == llvmgen.OpFSub:
+	case v.Op == ir.OpFSub:
 		x = fmath.AddTowardZero(arg(0), arg(1).Neg())
-	case v.Op == llvmgen.OpFMul:
+	case v.Op == ir.OpFMul:
 		x = fmath.MulTowardZero(arg(0), arg(1))
-	case v.Op == llvmgen.OpFDiv:
+	case v.Op == ir.OpFDiv:
 		x = fmath.DivTowardZero(arg(0), arg(1))
-	case v.IsIntrinsic(llvmgen.Sqrt):
+	case v.IsIntrinsic(ir.Sqrt):
 		x = fmath.SqrtTowardZero(arg(0))
-	case v.IsIntrinsic(llvmgen.FMA), v.IsIntrinsic(llvmgen.FMulAdd):
+	case v.IsIntrinsic(ir.FMA), v.IsIntrinsic(ir.FMulAdd):
 		x = fmath.FMATowardZero(arg(0), arg(1), arg(2))
-	case v.Op == llvmgen.OpFPTrunc:
+	case v.Op == ir.OpFPTrunc:
 		x = arg(0)
-	case v.Op == llvmgen.OpSIToFP, v.Op == llvmgen.OpUIToFP:
-		x = fmath.FromInt(expr.Of(b, v.Args[0]), v.Op == llvmgen.OpSIToFP, v.Type, spirv.FPRoundingModeRTZ)
+	case v.Op == ir.OpSIToFP, v.Op == ir.OpUIToFP:
+		x = fmath.FromInt(expr.Of(b, v.Args[0]), v.Op == ir.OpSIToFP, v.Type, spirv.FPRoundingModeRTZ)
 	default:
 		return v
 	}

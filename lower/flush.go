@@ -8,19 +8,19 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
 	"github.com/spirv2ll/spirv2ll/internal/family"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // flushedInHardware returns the widths that the machine's one control can flush, without harm
 // to another type that the module has, or to the error terms of rounding towards zero.
 func (l *lowerer) flushedInHardware(modes floatModes) widths {
-	if !l.options.HasFlushControl || !modes.flushed.has(llvmgen.F32) || modes.towardZero != 0 {
+	if !l.options.HasFlushControl || !modes.flushed.has(ir.F32) || modes.towardZero != 0 {
 		return 0
 	}
 	for i := range l.Source.Instructions {
 		if in := &l.Source.Instructions[i]; in.Op == spirv.OpTypeFloat {
-			if t := l.typeOf(in.Result).value; t != llvmgen.F16 && !modes.flushed.has(t) {
+			if t := l.typeOf(in.Result).value; t != ir.F16 && !modes.flushed.has(t) {
 				return 0
 			}
 		}
@@ -70,7 +70,7 @@ func (l *lowerer) computesFloats() bool {
 }
 
 // flushing lowers the current instruction with its operands and its result flushed.
-func (l *lowerer) flushing(lower func() *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) flushing(lower func() *ir.Value) *ir.Value {
 	if l.b.Block == nil {
 		return lower()
 	}
@@ -89,7 +89,7 @@ func (l *lowerer) flushing(lower func() *llvmgen.Value) *llvmgen.Value {
 		// A library function may have a faster body for a constant, as for an exponent or a bound.
 		hides := isNative || i == 0 || !x.IsConstant()
 		info.isRecomputed = false
-		info.value = l.mapFloats(x, func(x *llvmgen.Value) *llvmgen.Value {
+		info.value = l.mapFloats(x, func(x *ir.Value) *ir.Value {
 			x = l.flush(l.flushPackedHalves(x, spirv.GLSLPackHalf2x16), isNative)
 			if hides && l.floats.inHardware.has(x.Type) {
 				return l.hide(x)
@@ -101,13 +101,13 @@ func (l *lowerer) flushing(lower func() *llvmgen.Value) *llvmgen.Value {
 	if result == nil {
 		return nil
 	}
-	return l.mapFloats(result, func(x *llvmgen.Value) *llvmgen.Value {
+	return l.mapFloats(result, func(x *ir.Value) *ir.Value {
 		return l.flush(l.flushPackedHalves(x, spirv.GLSLUnpackHalf2x16), isNative)
 	})
 }
 
 // mapFloats applies f to each float or vector of floats in x.
-func (l *lowerer) mapFloats(x *llvmgen.Value, f func(*llvmgen.Value) *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) mapFloats(x *ir.Value, f func(*ir.Value) *ir.Value) *ir.Value {
 	switch {
 	case x.Type.IsFloat():
 		return f(x)
@@ -122,22 +122,22 @@ func (l *lowerer) mapFloats(x *llvmgen.Value, f func(*llvmgen.Value) *llvmgen.Va
 }
 
 // hide keeps x from every constant folder, which would not flush, even where x is 1 in a product.
-func (l *lowerer) hide(x *llvmgen.Value) *llvmgen.Value {
-	fence := l.b.IntrinsicOf(x.Type, llvmgen.ArithmeticFence, x)
-	fence.Flags = llvmgen.Contract
+func (l *lowerer) hide(x *ir.Value) *ir.Value {
+	fence := l.b.IntrinsicOf(x.Type, ir.ArithmeticFence, x)
+	fence.Flags = ir.Contract
 	return fence
 }
 
 // flushPackedHalves treats floats as halves, if the current instruction is the one given.
-func (l *lowerer) flushPackedHalves(x *llvmgen.Value, op spirv.GLSLOp) *llvmgen.Value {
-	if !l.isGLSL(op) || !l.floats.modes.flushed.has(llvmgen.F16) {
+func (l *lowerer) flushPackedHalves(x *ir.Value, op spirv.GLSLOp) *ir.Value {
+	if !l.isGLSL(op) || !l.floats.modes.flushed.has(ir.F16) {
 		return x
 	}
-	return fmath.FlushBelow(expr.Of(l.b, x), llvmgen.F16).V
+	return fmath.FlushBelow(expr.Of(l.b, x), ir.F16).V
 }
 
 // flush turns denormals into zeros, unless the instruction is native and the machine does.
-func (l *lowerer) flush(x *llvmgen.Value, isNative bool) *llvmgen.Value {
+func (l *lowerer) flush(x *ir.Value, isNative bool) *ir.Value {
 	switch {
 	case l.floats.flushed[x] || !l.floats.modes.flushed.has(x.Type) || isNative && l.floats.inHardware.has(x.Type):
 		return x

@@ -7,36 +7,36 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/family"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	signature := l.ids[in.Operands[1]].def
-	params := make([]*llvmgen.Type, len(signature.Operands)-1)
+	params := make([]*ir.Type, len(signature.Operands)-1)
 	for i, id := range signature.Operands[1:] {
-		if params[i] = l.typeOf(spirv.ID(id)).value; params[i] == llvmgen.Void {
+		if params[i] = l.typeOf(spirv.ID(id)).value; params[i] == ir.Void {
 			l.fail(spirv.Malformed, "parameter %d has no size", i)
 		}
 	}
 	name, linkage, _ := l.linkage(in.Result)
-	if l.Shader && linkage == llvmgen.Internal {
+	if l.Shader && linkage == ir.Internal {
 		name, _, _ = strings.Cut(name, "(") // glslang appends the signature
 	}
 	f := l.Module.NewFunc(name, l.resultType().value, params...)
 	f.Linkage, f.Pos = linkage, in.Offset
 	switch control := spirv.FunctionControl(in.Operands[0]); {
 	case control&spirv.FunctionControlOptNoneEXT != 0 && l.isNeutralKernel():
-		f.Attrs = append(f.Attrs, llvmgen.Keyword("noinline"), llvmgen.Keyword("optnone"))
+		f.Attrs = append(f.Attrs, ir.Keyword("noinline"), ir.Keyword("optnone"))
 	case control&spirv.FunctionControlDontInline != 0:
-		f.Attrs = append(f.Attrs, llvmgen.Keyword("noinline"))
+		f.Attrs = append(f.Attrs, ir.Keyword("noinline"))
 	case control&spirv.FunctionControlInline != 0:
-		f.Attrs = append(f.Attrs, llvmgen.Keyword("alwaysinline"))
+		f.Attrs = append(f.Attrs, ir.Keyword("alwaysinline"))
 	}
 	if ds := l.ids[in.Result].decorations; l.isNeutralKernel() && len(ds) > 0 {
 		l.Decorated = append(l.Decorated, DecoratedValue{f.Address, ds})
 		if ds.has(spirv.DecorationReferencedIndirectlyINTEL) {
-			f.Attrs = append(f.Attrs, llvmgen.StringAttr("referenced-indirectly", ""))
+			f.Attrs = append(f.Attrs, ir.StringAttr("referenced-indirectly", ""))
 		}
 	}
 	l.refuseOwnFloatModes(in.Result)
@@ -44,9 +44,9 @@ func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	l.ids[in.Result].value = f.Address
 }
 
-func (l *lowerer) funcOf(id uint32) *llvmgen.Func {
+func (l *lowerer) funcOf(id uint32) *ir.Func {
 	if v := l.ids[id].value; v != nil {
-		if f, ok := v.Ref.(*llvmgen.Func); ok {
+		if f, ok := v.Ref.(*ir.Func); ok {
 			return f
 		}
 	}
@@ -58,13 +58,13 @@ func (l *lowerer) funcOf(id uint32) *llvmgen.Func {
 var contraries = map[string]string{"byval": "sret", "sret": "byval", "zeroext": "signext", "signext": "zeroext"}
 
 // isRepeated reports whether attrs have attr, or another limit on access, of which LLVM allows one.
-func isRepeated(attrs []llvmgen.Attr, attr llvmgen.Attr) bool {
-	limits := func(a llvmgen.Attr) bool { return a.Key == "readonly" || a.Key == "readnone" }
+func isRepeated(attrs []ir.Attr, attr ir.Attr) bool {
+	limits := func(a ir.Attr) bool { return a.Key == "readonly" || a.Key == "readnone" }
 	return slices.Contains(attrs, attr) || limits(attr) && slices.ContainsFunc(attrs, limits)
 }
 
-func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
-	var attrs []llvmgen.Attr
+func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []ir.Attr {
+	var attrs []ir.Attr
 	isParameter := l.ids[id].def.Op == spirv.OpFunctionParameter
 	if isParameter && t.isPointer() && !l.options.Concrete {
 		attrs = l.pointerPromises(id)
@@ -73,7 +73,7 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 		if d.Kind != spirv.DecorationFuncParamAttr {
 			continue
 		}
-		var attr llvmgen.Attr
+		var attr ir.Attr
 		switch which := spirv.FunctionParameterAttribute(d.Operands[0]); {
 		case t.op == spirv.OpTypeInt || t.op == spirv.OpTypeBool:
 			attr.Key = map[spirv.FunctionParameterAttribute]string{
@@ -81,11 +81,11 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 			}[which]
 		case !t.isPointer() || !isParameter:
 		case which == spirv.FunctionParameterAttributeByVal:
-			if attr = (llvmgen.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}); l.Module.SizeOf(attr.Type) > math.MaxInt32 {
+			if attr = (ir.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}); l.Module.SizeOf(attr.Type) > math.MaxInt32 {
 				l.fail(spirv.OverLimit, "a parameter of more than %d bytes", math.MaxInt32)
 			}
 		case which == spirv.FunctionParameterAttributeSret && t.pointee != 0:
-			attr = llvmgen.Attr{Key: "sret", Type: l.pointee(uint32(id)).stored}
+			attr = ir.Attr{Key: "sret", Type: l.pointee(uint32(id)).stored}
 		case which == spirv.FunctionParameterAttributeNoAlias:
 			attr.Key = "noalias"
 		case which == spirv.FunctionParameterAttributeNoCapture:
@@ -95,10 +95,10 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 		case which == spirv.FunctionParameterAttributeNoReadWrite:
 			attr.Key = "readnone"
 		}
-		if contrary := contraries[attr.Key]; slices.ContainsFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == contrary }) {
+		if contrary := contraries[attr.Key]; slices.ContainsFunc(attrs, func(a ir.Attr) bool { return a.Key == contrary }) {
 			l.fail(spirv.Malformed, "%%%d is passed both as %s and as %s", id, contrary, attr.Key)
 		}
-		if attr.Key != "" && attr.Type != llvmgen.Void && !isRepeated(attrs, attr) {
+		if attr.Key != "" && attr.Type != ir.Void && !isRepeated(attrs, attr) {
 			attrs = append(attrs, attr)
 		}
 	}
@@ -106,19 +106,19 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []llvmgen.Attr {
 }
 
 // pointerPromises returns what is known of the memory behind a parameter.
-func (l *lowerer) pointerPromises(id spirv.ID) (attrs []llvmgen.Attr) {
+func (l *lowerer) pointerPromises(id spirv.ID) (attrs []ir.Attr) {
 	if align := l.amount(id, spirv.DecorationAlignment, spirv.DecorationAlignmentId); align != 0 {
-		attrs = append(attrs, llvmgen.Attr{Key: "align", Value: strconv.FormatUint(uint64(align&-align), 10)})
+		attrs = append(attrs, ir.Attr{Key: "align", Value: strconv.FormatUint(uint64(align&-align), 10)})
 	}
 	if bytes := l.amount(id, spirv.DecorationMaxByteOffset, spirv.DecorationMaxByteOffsetId); bytes != 0 {
-		attrs = append(attrs, llvmgen.Attr{Key: "dereferenceable", Value: strconv.FormatUint(uint64(bytes), 10)})
+		attrs = append(attrs, ir.Attr{Key: "dereferenceable", Value: strconv.FormatUint(uint64(bytes), 10)})
 	}
 	return attrs
 }
 
 // dropResultPointer takes sret off a parameter, where LLVM allows none. It only says how a pointer is passed.
-func dropResultPointer(f *llvmgen.Func, param int) {
-	f.ParamAttrs[param] = slices.DeleteFunc(slices.Clone(f.ParamAttrs[param]), func(a llvmgen.Attr) bool { return a.Key == "sret" })
+func dropResultPointer(f *ir.Func, param int) {
+	f.ParamAttrs[param] = slices.DeleteFunc(slices.Clone(f.ParamAttrs[param]), func(a ir.Attr) bool { return a.Key == "sret" })
 }
 
 // function lowers the instructions from an OpFunction up to its OpFunctionEnd.
@@ -136,7 +136,7 @@ func (l *lowerer) function(body []spirv.Instruction) {
 			}
 			f.Params[params].Name, l.ids[in.Result].value = l.ids[in.Result].name, f.Params[params]
 			f.ParamAttrs[params] = l.parameterAttrs(in.Result, l.resultType())
-			if params > 0 || f.Result != llvmgen.Void {
+			if params > 0 || f.Result != ir.Void {
 				dropResultPointer(f, params)
 			}
 			if ds := l.ids[in.Result].decorations; len(ds) > 0 && l.isNeutralKernel() {
@@ -156,7 +156,7 @@ func (l *lowerer) function(body []spirv.Instruction) {
 		return
 	}
 	if len(blocks) == 0 {
-		f.Linkage = llvmgen.External
+		f.Linkage = ir.External
 		f.Attrs = nil
 		return
 	}
@@ -173,13 +173,13 @@ func (l *lowerer) function(body []spirv.Instruction) {
 }
 
 // beginBody starts a function with a prologue that stays open until endBody.
-func (l *lowerer) beginBody(f *llvmgen.Func) {
+func (l *lowerer) beginBody(f *ir.Func) {
 	l.b.Func, l.recomputed = f, nil
 	l.prologue = f.NewBlock("entry")
 }
 
 // endBody joins the prologue to the first block.
-func (l *lowerer) endBody(first *llvmgen.Block) {
+func (l *lowerer) endBody(first *ir.Block) {
 	f := l.b.Func
 	if len(first.Preds) > 0 {
 		l.fail(spirv.Malformed, "a branch leads to the function's first block")
@@ -192,14 +192,14 @@ func (l *lowerer) endBody(first *llvmgen.Block) {
 		l.prologue.Append(v)
 	}
 	first.MoveSuccs(l.prologue)
-	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *llvmgen.Block) bool { return b == first })
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return b == first })
 	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
 	l.settleLifetimes(f)
 	l.roundTowardZero(f)
 }
 
 // instruction lowers l.in, which is no phi or terminator, and returns its value or nil.
-func (l *lowerer) instruction() *llvmgen.Value {
+func (l *lowerer) instruction() *ir.Value {
 	if l.in.Type != 0 {
 		l.b.FloatFlags = l.fastMath()
 	}
@@ -209,7 +209,7 @@ func (l *lowerer) instruction() *llvmgen.Value {
 	return l.operation()
 }
 
-func (l *lowerer) operation() *llvmgen.Value {
+func (l *lowerer) operation() *ir.Value {
 	v := l.cooperativeOp()
 	if v == nil {
 		v = l.combineUnderModes()
@@ -234,7 +234,7 @@ func (l *lowerer) operation() *llvmgen.Value {
 		return l.memoryOp()
 	case family.Arithmetic:
 		v = l.arithmetic()
-		if v != nil && v.Op == llvmgen.OpFCmp && v.Pos == l.b.Pos && l.isNeutralKernel() {
+		if v != nil && v.Op == ir.OpFCmp && v.Pos == l.b.Pos && l.isNeutralKernel() {
 			v.Flags = l.b.FloatFlags
 		}
 	case family.Composite:
@@ -250,7 +250,7 @@ func (l *lowerer) operation() *llvmgen.Value {
 	return v
 }
 
-func (l *lowerer) callOp() *llvmgen.Value {
+func (l *lowerer) callOp() *ir.Value {
 	switch l.in.Op {
 	case spirv.OpFunctionCall:
 		if v := l.hipCall(); v != nil {
@@ -258,14 +258,14 @@ func (l *lowerer) callOp() *llvmgen.Value {
 		}
 		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)
 	case spirv.OpFunctionPointerCallINTEL:
-		return l.b.Emit(llvmgen.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)
+		return l.b.Emit(ir.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)
 	}
 	return l.extendedInstruction()
 }
 
-func (l *lowerer) callArgs() []*llvmgen.Value {
+func (l *lowerer) callArgs() []*ir.Value {
 	f := l.funcOf(l.in.Operands[0])
-	args := make([]*llvmgen.Value, len(l.in.Operands)-1)
+	args := make([]*ir.Value, len(l.in.Operands)-1)
 	for i, id := range l.in.Operands[1:] {
 		args[i] = l.escaping(id)
 		if i < len(f.Params) && args[i].Type.IsPointer() && f.Params[i].Type.IsPointer() {
@@ -276,7 +276,7 @@ func (l *lowerer) callArgs() []*llvmgen.Value {
 }
 
 // escaping returns a value that goes where only its type follows it.
-func (l *lowerer) escaping(id uint32) *llvmgen.Value {
+func (l *lowerer) escaping(id uint32) *ir.Value {
 	if t := l.ids[id].pointee; t != nil && (t.op != spirv.OpTypeVector || t.row != nil) {
 		l.fail(spirv.Unsupported, "%%%d points into a matrix that its struct lays out, and is passed on", id)
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -44,7 +44,7 @@ func function(decorations, declarations, code string) string {
 	` + code + "\nOpFunctionEnd"
 }
 
-func translate(t *testing.T, m *spirv.Module, options pipeline.Options) *llvmgen.Module {
+func translate(t *testing.T, m *spirv.Module, options pipeline.Options) *ir.Module {
 	t.Helper()
 	result, err := pipeline.Compile(context.Background(), m, options)
 	if err != nil {
@@ -71,7 +71,7 @@ func start(t *testing.T, m *spirv.Module, options pipeline.Options) running {
 	}
 	for _, g := range module.Globals {
 		if g.Init == nil {
-			g.Type = module.Array(llvmgen.I8, int(module.SizeOf(g.Type))+tail)
+			g.Type = module.Array(ir.I8, int(module.SizeOf(g.Type))+tail)
 			g.Init, g.Align = module.Zero(g.Type), 16
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -31,7 +31,7 @@ type hipRow struct {
 type hipCall struct {
 	*lowerer
 	args   []expr.X
-	result *llvmgen.Type
+	result *ir.Type
 }
 
 // hipRows is filled on first use. sync.OnceValue would be a cycle of initialisation.
@@ -77,7 +77,7 @@ func isTypeSuffix(word string) bool {
 }
 
 // hipCall lowers a call of such a function. It returns nil for any other.
-func (l *lowerer) hipCall() *llvmgen.Value {
+func (l *lowerer) hipCall() *ir.Value {
 	symbol, _, imported := l.linkage(spirv.ID(l.in.Operands[0]))
 	if !imported || !l.options.Concrete || l.Shader {
 		return nil
@@ -87,38 +87,38 @@ func (l *lowerer) hipCall() *llvmgen.Value {
 		return nil
 	}
 	c := &hipCall{lowerer: l, result: l.resultType().value}
-	types := []*llvmgen.Type{c.result}
+	types := []*ir.Type{c.result}
 	for _, arg := range l.values(l.in.Operands[1:]) {
 		c.args, types = append(c.args, expr.Of(l.b, arg)), append(types, arg.Type)
 	}
 	if !suits(row.signature, types) {
 		l.fail(spirv.Malformed, "%s is imported with a type that it does not have", symbol)
 	}
-	if result := row.build(c); c.result != llvmgen.Void {
+	if result := row.build(c); c.result != ir.Void {
 		return result.V
 	}
-	return l.b.Undef(llvmgen.Void)
+	return l.b.Undef(ir.Void)
 }
 
 // defineMissingVirtual gives a body to what C++ puts in a table of virtual
 // functions for one that is pure or deleted. It reports whether f is that.
-func (l *lowerer) defineMissingVirtual(f *llvmgen.Func) bool {
-	if !l.options.Concrete || f.Result != llvmgen.Void || f.Name != "__cxa_pure_virtual" && f.Name != "__cxa_deleted_virtual" {
+func (l *lowerer) defineMissingVirtual(f *ir.Func) bool {
+	if !l.options.Concrete || f.Result != ir.Void || f.Name != "__cxa_pure_virtual" && f.Name != "__cxa_deleted_virtual" {
 		return false
 	}
-	b := llvmgen.NewBuilder(f)
-	b.Block, b.Pos, f.Linkage = f.NewBlock("entry"), f.Pos, llvmgen.Internal
-	b.IntrinsicOf(llvmgen.Void, llvmgen.Trap)
+	b := ir.NewBuilder(f)
+	b.Block, b.Pos, f.Linkage = f.NewBlock("entry"), f.Pos, ir.Internal
+	b.IntrinsicOf(ir.Void, ir.Trap)
 	b.Ret()
 	return true
 }
 
-func suits(signature string, types []*llvmgen.Type) bool {
+func suits(signature string, types []*ir.Type) bool {
 	letters, isOpen := strings.CutSuffix(strings.Replace(signature, ":", "", 1), "*")
 	if len(types) < len(letters) || len(types) > len(letters) && !isOpen {
 		return false
 	}
-	var same *llvmgen.Type
+	var same *ir.Type
 	for i, letter := range letters {
 		t := types[i]
 		if strings.ContainsRune("fit", letter) {
@@ -128,9 +128,9 @@ func suits(signature string, types []*llvmgen.Type) bool {
 			same = t
 		}
 		if !map[rune]bool{
-			'f': t.IsFloat(), 'g': t.IsFloat(), 'i': t.IsInt(), 'n': t.IsInt(), 't': t != llvmgen.Void,
-			'w': t == llvmgen.I32, 'b': t.Scalar() == llvmgen.I1, 'p': t.Kind == llvmgen.KindPointer,
-			'v': t == llvmgen.Void, 's': t.Kind == llvmgen.KindStruct && len(t.Fields) == 2,
+			'f': t.IsFloat(), 'g': t.IsFloat(), 'i': t.IsInt(), 'n': t.IsInt(), 't': t != ir.Void,
+			'w': t == ir.I32, 'b': t.Scalar() == ir.I1, 'p': t.Kind == ir.KindPointer,
+			'v': t == ir.Void, 's': t.Kind == ir.KindStruct && len(t.Fields) == 2,
 		}[letter] {
 			return false
 		}
@@ -138,11 +138,11 @@ func suits(signature string, types []*llvmgen.Type) bool {
 	return true
 }
 
-func (c *hipCall) of(v *llvmgen.Value) expr.X { return expr.Of(c.b, v) }
+func (c *hipCall) of(v *ir.Value) expr.X { return expr.Of(c.b, v) }
 
-func (c *hipCall) word(n uint32) expr.X { return c.of(c.b.Const(llvmgen.I32, uint64(n))) }
+func (c *hipCall) word(n uint32) expr.X { return c.of(c.b.Const(ir.I32, uint64(n))) }
 
-func (c *hipCall) builtin(set builtin.Set, code uint32, result *llvmgen.Type, operands ...expr.X) expr.X {
+func (c *hipCall) builtin(set builtin.Set, code uint32, result *ir.Type, operands ...expr.X) expr.X {
 	args := make([]argument, len(operands))
 	for i, x := range operands {
 		args[i].value = x.V
@@ -150,7 +150,7 @@ func (c *hipCall) builtin(set builtin.Set, code uint32, result *llvmgen.Type, op
 	return c.of(c.call(builtin.New(set, code), "", result, args))
 }
 
-func (c *hipCall) core(op spirv.Op, result *llvmgen.Type, operands ...expr.X) expr.X {
+func (c *hipCall) core(op spirv.Op, result *ir.Type, operands ...expr.X) expr.X {
 	return c.builtin(builtin.Core, uint32(op), result, operands...)
 }
 
@@ -159,13 +159,13 @@ func (c *hipCall) math(op spirv.OpenCLOp, operands ...expr.X) expr.X {
 	return c.builtin(builtin.OpenCL, uint32(op), operands[0].Type(), operands...)
 }
 
-func (c *hipCall) query(which spirv.BuiltIn, t *llvmgen.Type, dimension ...expr.X) expr.X {
+func (c *hipCall) query(which spirv.BuiltIn, t *ir.Type, dimension ...expr.X) expr.X {
 	return c.builtin(builtin.Query, uint32(which), t, dimension...)
 }
 
 // immediate returns an operand that must be a constant.
 func (c *hipCall) immediate(i int) uint64 {
-	if c.args[i].V.Op != llvmgen.OpConst {
+	if c.args[i].V.Op != ir.OpConst {
 		c.fail(spirv.Malformed, "argument %d must be a constant", i+1)
 	}
 	return c.args[i].V.Imm
@@ -180,7 +180,7 @@ func (c *hipCall) pair(first, second expr.X) expr.X {
 }
 
 // withOutput calls a function of OpenCL.std that stores a second result.
-func (c *hipCall) withOutput(op spirv.OpenCLOp, t *llvmgen.Type) (result, output expr.X) {
+func (c *hipCall) withOutput(op spirv.OpenCLOp, t *ir.Type) (result, output expr.X) {
 	place := c.of(c.b.Alloca(t))
 	return c.math(op, c.args[0], place), place.Load(t)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -13,13 +13,13 @@ import (
 func amdgcnRows() map[string]hipRow {
 	barrier := func(scope spirv.Scope) hipRow {
 		return hipRow{"v:", func(c *hipCall) expr.X { // its fences are instructions of their own
-			return c.core(spirv.OpControlBarrier, llvmgen.Void, c.word(uint32(scope)), c.word(uint32(scope)), c.word(0))
+			return c.core(spirv.OpControlBarrier, ir.Void, c.word(uint32(scope)), c.word(uint32(scope)), c.word(0))
 		}}
 	}
 	isIn := func(class spirv.StorageClass) hipRow {
 		return hipRow{"b:p", func(c *hipCall) expr.X {
 			cast := c.core(spirv.OpGenericCastToPtrExplicit, c.args[0].Type(), c.args[0], c.word(uint32(class)))
-			return cast.Compare(llvmgen.NE, c.of(c.b.Zero(cast.Type())))
+			return cast.Compare(ir.NE, c.of(c.b.Zero(cast.Type())))
 		}}
 	}
 	rows := map[string]hipRow{
@@ -43,26 +43,26 @@ func queryRow(signature string, which spirv.BuiltIn) hipRow {
 	return hipRow{signature, func(c *hipCall) expr.X { return c.query(which, c.result) }}
 }
 
-func (c *hipCall) wave(op spirv.Op, result *llvmgen.Type, operands ...expr.X) expr.X {
+func (c *hipCall) wave(op spirv.Op, result *ir.Type, operands ...expr.X) expr.X {
 	return c.core(op, result, append([]expr.X{c.word(uint32(spirv.ScopeSubgroup))}, operands...)...)
 }
 
-func (c *hipCall) lane() expr.X { return c.query(spirv.BuiltInSubgroupLocalInvocationId, llvmgen.I32) }
+func (c *hipCall) lane() expr.X { return c.query(spirv.BuiltInSubgroupLocalInvocationId, ir.I32) }
 
 func (c *hipCall) ballot(holds expr.X) expr.X {
-	words := c.wave(spirv.OpGroupNonUniformBallot, llvmgen.Vector(llvmgen.I32, 2), holds)
-	return c.of(c.b.Bitcast(words.V, llvmgen.I64)).Resize(c.result, false)
+	words := c.wave(spirv.OpGroupNonUniformBallot, ir.Vector(ir.I32, 2), holds)
+	return c.of(c.b.Bitcast(words.V, ir.I64)).Resize(c.result, false)
 }
 
 func waveRows() map[string]hipRow {
 	shuffle := func(c *hipCall, x, lane expr.X) expr.X {
-		return c.wave(spirv.OpGroupNonUniformShuffle, x.Type(), x, lane.And(c.query(spirv.BuiltInSubgroupMaxSize, llvmgen.I32).Plus(-1)))
+		return c.wave(spirv.OpGroupNonUniformShuffle, x.Type(), x, lane.And(c.query(spirv.BuiltInSubgroupMaxSize, ir.I32).Plus(-1)))
 	}
 	// countBelow counts a mask's bits below the lane's own, in one half of a wave of 64.
 	countBelow := func(half int) hipRow {
 		return hipRow{"w:ww", func(c *hipCall) expr.X {
-			below := c.query(spirv.BuiltInSubgroupLtMask, llvmgen.Vector(llvmgen.I32, 2)).At(half)
-			return c.args[0].And(below).Call(llvmgen.Ctpop).Add(c.args[1])
+			below := c.query(spirv.BuiltInSubgroupLtMask, ir.Vector(ir.I32, 2)).At(half)
+			return c.args[0].And(below).Call(ir.Ctpop).Add(c.args[1])
 		}}
 	}
 	return map[string]hipRow{
@@ -73,12 +73,12 @@ func waveRows() map[string]hipRow {
 		"writelane":     {"t:twt", func(c *hipCall) expr.X { return c.lane().Eq(c.args[1]).Pick(c.args[0], c.args[2]) }},
 		"ds_bpermute":   {"w:ww", func(c *hipCall) expr.X { return shuffle(c, c.args[1], c.args[0].Shr(2)) }},
 		"inverse_ballot": {"b:n", func(c *hipCall) expr.X {
-			return c.args[0].Resize(llvmgen.I64, false).ShrBy(c.lane().Resize(llvmgen.I64, false)).Has(1)
+			return c.args[0].Resize(ir.I64, false).ShrBy(c.lane().Resize(ir.I64, false)).Has(1)
 		}},
 		"icmp": {"n:iiw", func(c *hipCall) expr.X {
 			const first = 32 // LLVM's number for eq
-			predicates := [...]llvmgen.Predicate{
-				llvmgen.EQ, llvmgen.NE, llvmgen.UGT, llvmgen.UGE, llvmgen.ULT, llvmgen.ULE, llvmgen.SGT, llvmgen.SGE, llvmgen.SLT, llvmgen.SLE,
+			predicates := [...]ir.Predicate{
+				ir.EQ, ir.NE, ir.UGT, ir.UGE, ir.ULT, ir.ULE, ir.SGT, ir.SGE, ir.SLT, ir.SLE,
 			}
 			if c.immediate(2)-first >= uint64(len(predicates)) {
 				c.fail(spirv.Malformed, "%d is no comparison of integers", c.immediate(2))
@@ -105,7 +105,7 @@ func amdgcnMathRows() map[string]hipRow {
 	field := func(op spirv.Op) hipRow {
 		return hipRow{"w:www", func(c *hipCall) expr.X {
 			offset := c.args[1].Mask(31)
-			return c.core(op, c.result, c.args[0], offset, c.args[2].Mask(31).Call(llvmgen.UMin, offset.From(32)))
+			return c.core(op, c.result, c.args[0], offset, c.args[2].Mask(31).Call(ir.UMin, offset.From(32)))
 		}}
 	}
 	return map[string]hipRow{
@@ -114,14 +114,14 @@ func amdgcnMathRows() map[string]hipRow {
 		"sin": turns(spirv.OpenCLSinpi), "cos": turns(spirv.OpenCLCospi),
 		"class": {"b:gw", isInClass}, "ubfe": field(spirv.OpBitFieldUExtract), "sbfe": field(spirv.OpBitFieldSExtract),
 		"fract":      {"f:f", func(c *hipCall) expr.X { fraction, _ := c.withOutput(spirv.OpenCLFract, c.result); return fraction }},
-		"frexp_mant": {"f:f", func(c *hipCall) expr.X { fraction, _ := c.withOutput(spirv.OpenCLFrexp, llvmgen.I32); return fraction }},
+		"frexp_mant": {"f:f", func(c *hipCall) expr.X { fraction, _ := c.withOutput(spirv.OpenCLFrexp, ir.I32); return fraction }},
 		"frexp_exp": {"n:g", func(c *hipCall) expr.X {
-			_, exponent := c.withOutput(spirv.OpenCLFrexp, llvmgen.I32)
+			_, exponent := c.withOutput(spirv.OpenCLFrexp, ir.I32)
 			return exponent.Resize(c.result, true)
 		}},
 		"fmed3": {"f:fff", func(c *hipCall) expr.X {
 			x, y := c.args[0], c.args[1]
-			return x.Call(llvmgen.MinNum, y).Call(llvmgen.MaxNum, x.Call(llvmgen.MaxNum, y).Call(llvmgen.MinNum, c.args[2]))
+			return x.Call(ir.MinNum, y).Call(ir.MaxNum, x.Call(ir.MaxNum, y).Call(ir.MinNum, c.args[2]))
 		}},
 		"mul_u24": {"w:ww", func(c *hipCall) expr.X { return c.args[0].Mask(1<<24 - 1).Mul(c.args[1].Mask(1<<24 - 1)) }},
 		"mul_i24": {"w:ww", func(c *hipCall) expr.X { return c.args[0].Shl(8).Sar(8).Mul(c.args[1].Shl(8).Sar(8)) }},
@@ -147,7 +147,7 @@ func ocmlRows() map[string]hipRow {
 // ocklRows is what HIP's headers use of AMD's kernel library for ids and votes.
 func ocklRows() map[string]hipRow {
 	vote := func(op spirv.Op) hipRow {
-		return hipRow{"n:w", func(c *hipCall) expr.X { return c.wave(op, llvmgen.I1, c.args[0].IsNot(0)).Resize(c.result, false) }}
+		return hipRow{"n:w", func(c *hipCall) expr.X { return c.wave(op, ir.I1, c.args[0].IsNot(0)).Resize(c.result, false) }}
 	}
 	rows := map[string]hipRow{
 		"lane": queryRow("w:", spirv.BuiltInSubgroupLocalInvocationId), "get_work_dim": queryRow("w:", spirv.BuiltInWorkDim),

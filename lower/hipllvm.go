@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -19,20 +19,20 @@ func llvmRows() map[string]hipRow {
 	} {
 		rows[name] = openCLRow(op)
 	}
-	for signature, family := range map[string]map[string]llvmgen.Intrinsic{
-		"f:fff": {"fmuladd": llvmgen.FMulAdd},
-		"i:i":   {"ctpop": llvmgen.Ctpop, "bitreverse": llvmgen.BitReverse, "bswap": llvmgen.BSwap},
-		"i:iii": {"fshl": llvmgen.FShl, "fshr": llvmgen.FShr},
+	for signature, family := range map[string]map[string]ir.Intrinsic{
+		"f:fff": {"fmuladd": ir.FMulAdd},
+		"i:i":   {"ctpop": ir.Ctpop, "bitreverse": ir.BitReverse, "bswap": ir.BSwap},
+		"i:iii": {"fshl": ir.FShl, "fshr": ir.FShr},
 		"i:ii": {
-			"smin": llvmgen.SMin, "smax": llvmgen.SMax, "umin": llvmgen.UMin, "umax": llvmgen.UMax,
-			"sadd_sat": llvmgen.SAddSat, "uadd_sat": llvmgen.UAddSat, "ssub_sat": llvmgen.SSubSat, "usub_sat": llvmgen.USubSat,
+			"smin": ir.SMin, "smax": ir.SMax, "umin": ir.UMin, "umax": ir.UMax,
+			"sadd_sat": ir.SAddSat, "uadd_sat": ir.UAddSat, "ssub_sat": ir.SSubSat, "usub_sat": ir.USubSat,
 		},
 	} {
 		for name, intrinsic := range family {
 			rows[name] = hipRow{signature, func(c *hipCall) expr.X { return c.args[0].Call(intrinsic, c.args[1:]...) }}
 		}
 	}
-	for name, intrinsic := range map[string]llvmgen.Intrinsic{"abs": llvmgen.Abs, "ctlz": llvmgen.Ctlz, "cttz": llvmgen.Cttz} {
+	for name, intrinsic := range map[string]ir.Intrinsic{"abs": ir.Abs, "ctlz": ir.Ctlz, "cttz": ir.Cttz} {
 		rows[name] = hipRow{"i:ib", func(c *hipCall) expr.X { return c.args[0].Call(intrinsic) }}
 	}
 	for _, family := range [...]map[string]hipRow{llvmFloatRows(), llvmOverflowRows(), llvmMemoryRows()} {
@@ -40,7 +40,7 @@ func llvmRows() map[string]hipRow {
 	}
 	first := hipRow{"t:t*", func(c *hipCall) expr.X { return c.args[0] }}
 	zero := hipRow{"t:*", func(c *hipCall) expr.X { return c.of(c.b.Zero(c.result)) }}
-	trap := hipRow{"v:", func(c *hipCall) expr.X { return c.of(c.b.IntrinsicOf(llvmgen.Void, llvmgen.Trap)) }}
+	trap := hipRow{"v:", func(c *hipCall) expr.X { return c.of(c.b.IntrinsicOf(ir.Void, ir.Trap)) }}
 	maps.Copy(rows, map[string]hipRow{
 		"expect": first, "expect_with_probability": first, "canonicalize": first, "arithmetic_fence": first,
 		"launder_invariant_group": first, "strip_invariant_group": first, "is_constant": zero, "invariant_start": zero,
@@ -59,18 +59,18 @@ func threeWay(less func(x, y expr.X) expr.X) hipRow {
 
 func clockRow(scope spirv.Scope) hipRow {
 	return hipRow{"n:", func(c *hipCall) expr.X {
-		return c.core(spirv.OpReadClockKHR, llvmgen.I64, c.word(uint32(scope))).Resize(c.result, false)
+		return c.core(spirv.OpReadClockKHR, ir.I64, c.word(uint32(scope))).Resize(c.result, false)
 	}}
 }
 
 func llvmFloatRows() map[string]hipRow {
 	// These order the zeros. One kind gives a NaN if either operand is one, the other only if both are.
-	extreme := func(intrinsic llvmgen.Intrinsic, zeros func(x, y expr.X) expr.X, keepsNaN bool) hipRow {
+	extreme := func(intrinsic ir.Intrinsic, zeros func(x, y expr.X) expr.X, keepsNaN bool) hipRow {
 		return hipRow{"f:ff", func(c *hipCall) expr.X {
 			x, y := c.args[0], c.args[1]
 			result := x.Eq(y).Pick(zeros(x.Bits(), y.Bits()).As(c.result), x.Call(intrinsic, y))
 			if keepsNaN {
-				return x.Compare(llvmgen.FUNO, y).Pick(x.Add(y), result)
+				return x.Compare(ir.FUNO, y).Pick(x.Add(y), result)
 			}
 			return result
 		}}
@@ -85,8 +85,8 @@ func llvmFloatRows() map[string]hipRow {
 		return hipRow{"s:g", func(c *hipCall) expr.X { return c.pair(c.withOutput(op, c.result.Fields[1])) }}
 	}
 	return map[string]hipRow{
-		"minimum": extreme(llvmgen.MinNum, expr.X.Or, true), "minimumnum": extreme(llvmgen.MinNum, expr.X.Or, false),
-		"maximum": extreme(llvmgen.MaxNum, expr.X.And, true), "maximumnum": extreme(llvmgen.MaxNum, expr.X.And, false),
+		"minimum": extreme(ir.MinNum, expr.X.Or, true), "minimumnum": extreme(ir.MinNum, expr.X.Or, false),
+		"maximum": extreme(ir.MaxNum, expr.X.And, true), "maximumnum": extreme(ir.MaxNum, expr.X.And, false),
 		"lround": toInt(spirv.OpenCLRound), "llround": toInt(spirv.OpenCLRound),
 		"lrint": toInt(spirv.OpenCLRint), "llrint": toInt(spirv.OpenCLRint),
 		"fptosi_sat": saturated(true), "fptoui_sat": saturated(false),
@@ -98,12 +98,12 @@ func llvmFloatRows() map[string]hipRow {
 // isInClass tests a float against a mask. Its bits, from the lowest, are the
 // signalling and the quiet NaNs, then the classes from -∞ up to +∞.
 func isInClass(c *hipCall) expr.X {
-	x, mask := c.args[0], c.args[1].Splat(c.args[0].Type().WithScalar(llvmgen.I32))
-	fraction := map[*llvmgen.Type]int{llvmgen.F16: 10, llvmgen.BF16: 7, llvmgen.F32: 23, llvmgen.F64: 52}[x.Type().Scalar()]
+	x, mask := c.args[0], c.args[1].Splat(c.args[0].Type().WithScalar(ir.I32))
+	fraction := map[*ir.Type]int{ir.F16: 10, ir.BF16: 7, ir.F32: 23, ir.F64: 52}[x.Type().Scalar()]
 	isZero := x.Abs().Bits().Is(0)
 	size := fmath.IsNormal(x).Pick(mask.Num(2), mask.Num(1)).Unless(isZero, 0).Unless(x.IsInf(), 3)
 	class := x.SignBit().Pick(size.From(5), size.Plus(6))
-	class = x.IsNaN().Pick(x.Bits().Has(1<<(fraction-1)).Resize(llvmgen.I32, false), class)
+	class = x.IsNaN().Pick(x.Bits().Has(1<<(fraction-1)).Resize(ir.I32, false), class)
 	return mask.ShrBy(class).Has(1)
 }
 
@@ -128,15 +128,15 @@ func llvmOverflowRows() map[string]hipRow {
 
 func llvmMemoryRows() map[string]hipRow {
 	eachByte := func(c *hipCall, body func(i, count expr.X)) expr.X {
-		count := c.args[2].Resize(llvmgen.I64, false)
-		c.b.For(count.V, func(i *llvmgen.Value) { body(c.of(i), count) })
+		count := c.args[2].Resize(ir.I64, false)
+		c.b.For(count.V, func(i *ir.Value) { body(c.of(i), count) })
 		return expr.X{}
 	}
 	copyRow := hipRow{"v:ppnb", func(c *hipCall) expr.X {
-		return c.of(c.b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, c.args[0].V, c.args[1].V, c.args[2].V))
+		return c.of(c.b.IntrinsicOf(ir.Void, ir.MemCopy, c.args[0].V, c.args[1].V, c.args[2].V))
 	}}
 	setRow := hipRow{"v:pnnb", func(c *hipCall) expr.X {
-		return eachByte(c, func(i, _ expr.X) { c.args[0].Index(llvmgen.I8, i).Store(c.args[1].Resize(llvmgen.I8, false)) })
+		return eachByte(c, func(i, _ expr.X) { c.args[0].Index(ir.I8, i).Store(c.args[1].Resize(ir.I8, false)) })
 	}}
 	return map[string]hipRow{
 		"memcpy": copyRow, "memcpy_inline": copyRow, "memset": setRow, "memset_inline": setRow,
@@ -145,16 +145,16 @@ func llvmMemoryRows() map[string]hipRow {
 			isForward := c.address(to).ULt(c.address(from))
 			return eachByte(c, func(i, count expr.X) {
 				i = isForward.Pick(i, count.Sub(i).Plus(-1))
-				to.Index(llvmgen.I8, i).Store(from.Index(llvmgen.I8, i).Load(llvmgen.I8))
+				to.Index(ir.I8, i).Store(from.Index(ir.I8, i).Load(ir.I8))
 			})
 		}},
 		"ptrmask": {"p:pn", func(c *hipCall) expr.X {
-			excess := c.address(c.args[0]).And(c.args[1].Resize(llvmgen.I64, true).Not())
-			return c.args[0].Index(llvmgen.I8, excess.Neg())
+			excess := c.address(c.args[0]).And(c.args[1].Resize(ir.I64, true).Not())
+			return c.args[0].Index(ir.I8, excess.Neg())
 		}},
 	}
 }
 
 func (c *hipCall) address(pointer expr.X) expr.X {
-	return c.of(c.b.Cast(llvmgen.OpPtrToInt, pointer.V, llvmgen.I64))
+	return c.of(c.b.Cast(ir.OpPtrToInt, pointer.V, ir.I64))
 }

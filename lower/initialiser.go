@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -47,25 +47,25 @@ func (l *lowerer) initialise(in *spirv.Instruction) {
 
 // relocatable returns v in a form that an object file can hold, which is numbers
 // and whole addresses with constant offsets. It returns nil if v has no such form.
-func (l *lowerer) relocatable(v *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) relocatable(v *ir.Value) *ir.Value {
 	switch v.Op {
-	case llvmgen.OpConst, llvmgen.OpWideConst, llvmgen.OpUndef, llvmgen.OpAddress:
+	case ir.OpConst, ir.OpWideConst, ir.OpUndef, ir.OpAddress:
 		return v
-	case llvmgen.OpAdd, llvmgen.OpSub:
+	case ir.OpAdd, ir.OpSub:
 		return l.relocatableSum(v)
-	case llvmgen.OpAggregate, llvmgen.OpAddrSpaceCast, llvmgen.OpIntToPtr:
-	case llvmgen.OpPtrToInt:
+	case ir.OpAggregate, ir.OpAddrSpaceCast, ir.OpIntToPtr:
+	case ir.OpPtrToInt:
 		if l.Module.SizeOf(v.Type) != l.Module.PointerBytes {
 			return nil
 		}
-	case llvmgen.OpGEP:
-		if slices.ContainsFunc(v.Args[1:], func(index *llvmgen.Value) bool { return index.Op != llvmgen.OpConst }) {
+	case ir.OpGEP:
+		if slices.ContainsFunc(v.Args[1:], func(index *ir.Value) bool { return index.Op != ir.OpConst }) {
 			return nil
 		}
 	default:
 		return nil
 	}
-	var changed []*llvmgen.Value
+	var changed []*ir.Value
 	for i, arg := range v.Args {
 		form := l.relocatable(arg)
 		if form == nil {
@@ -81,40 +81,40 @@ func (l *lowerer) relocatable(v *llvmgen.Value) *llvmgen.Value {
 	switch {
 	case changed == nil:
 		return v
-	case v.Op == llvmgen.OpAggregate:
+	case v.Op == ir.OpAggregate:
 		return l.b.Aggregate(v.Type, changed)
 	}
 	return l.b.Like(v, v.Type, changed...)
 }
 
 // relocatableSum moves a constant that is added to an address, as an integer, into a GEP.
-func (l *lowerer) relocatableSum(sum *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) relocatableSum(sum *ir.Value) *ir.Value {
 	base, offset := sum.Args[0], sum.Args[1]
-	if sum.Op == llvmgen.OpAdd && base.Op == llvmgen.OpConst {
+	if sum.Op == ir.OpAdd && base.Op == ir.OpConst {
 		base, offset = offset, base
 	}
-	if offset.Op != llvmgen.OpConst || sum.Type.IsVector() {
+	if offset.Op != ir.OpConst || sum.Type.IsVector() {
 		return nil
 	}
 	address := l.relocatable(base)
-	if address == nil || address.Op != llvmgen.OpPtrToInt {
+	if address == nil || address.Op != ir.OpPtrToInt {
 		return nil
 	}
-	if sum.Op == llvmgen.OpSub {
+	if sum.Op == ir.OpSub {
 		offset = l.b.Const(offset.Type, -offset.Imm)
 	}
-	return l.b.Cast(llvmgen.OpPtrToInt, l.b.GEP(llvmgen.I8, address.Args[0], offset), sum.Type)
+	return l.b.Cast(ir.OpPtrToInt, l.b.GEP(ir.I8, address.Args[0], offset), sum.Type)
 }
 
 // forwardInitialisers removes the variables with computed initialisers that are only ever
 // loaded. Each load computes the value instead, so no code need run before the kernels.
 func (l *lowerer) forwardInitialisers() {
 	escapes := l.usedBeyondLoads()
-	removed := map[llvmgen.Symbol]bool{}
+	removed := map[ir.Symbol]bool{}
 	var kept []*spirv.Instruction
 	for _, in := range l.programInits {
 		info := &l.ids[in.Result]
-		if escapes[in.Result] || in.Op != spirv.OpVariable || info.variable.Global.Linkage != llvmgen.Internal {
+		if escapes[in.Result] || in.Op != spirv.OpVariable || info.variable.Global.Linkage != ir.Internal {
 			kept = append(kept, in)
 			continue
 		}
@@ -124,7 +124,7 @@ func (l *lowerer) forwardInitialisers() {
 	}
 	l.programInits = kept
 	l.Variables = slices.DeleteFunc(l.Variables, func(v *Variable) bool { return v.Global == nil })
-	l.Module.Retain(func(s llvmgen.Symbol) bool { return !removed[s] })
+	l.Module.Retain(func(s ir.Symbol) bool { return !removed[s] })
 }
 
 // usedBeyondLoads returns the ids that code or constants use other than as the pointer of an OpLoad.
@@ -181,8 +181,8 @@ func (l *lowerer) separateStructors() {
 
 func (l *lowerer) computingInitializer() *Entry {
 	l.at(l.programInits[0])
-	f := l.Module.NewFunc("computed_initialisers", llvmgen.Void)
-	f.Pos, f.Linkage = l.in.Offset, llvmgen.Internal
+	f := l.Module.NewFunc("computed_initialisers", ir.Void)
+	f.Pos, f.Linkage = l.in.Offset, ir.Internal
 	l.beginBody(f)
 	body := f.NewBlock("")
 	l.b.Block = body

@@ -3,14 +3,14 @@ package lower
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // keepInvariance takes all freedom from the arithmetic that may feed an Invariant
 // output, so that two shaders with the same expression compute the same value.
 func (l *lowerer) keepInvariance() {
-	var roots []*llvmgen.Value
+	var roots []*ir.Value
 	for _, v := range l.Variables {
 		if v.Class == spirv.StorageClassOutput &&
 			slices.ContainsFunc(v.Decorations, func(d Decoration) bool { return d.Kind == spirv.DecorationInvariant }) {
@@ -22,12 +22,12 @@ func (l *lowerer) keepInvariance() {
 	}
 	feeds := backwardSlice(l.Module, roots)
 	for _, f := range l.Module.Funcs {
-		f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if !feeds[v] {
 				return v
 			}
-			v.Flags &^= llvmgen.FastMath
-			if v.IsIntrinsic(llvmgen.FMulAdd) {
+			v.Flags &^= ir.FastMath
+			if v.IsIntrinsic(ir.FMulAdd) {
 				b.FloatFlags = 0
 				return b.FAdd(b.FMul(v.Args[0], v.Args[1]), v.Args[2])
 			}
@@ -38,9 +38,9 @@ func (l *lowerer) keepInvariance() {
 
 // backwardSlice returns the values that the roots may depend on. A pointer stands for
 // all of the object that it points into, and every branch counts as a dependence.
-func backwardSlice(m *llvmgen.Module, roots []*llvmgen.Value) map[*llvmgen.Value]bool {
+func backwardSlice(m *ir.Module, roots []*ir.Value) map[*ir.Value]bool {
 	sources := indirectSources(m)
-	slice := map[*llvmgen.Value]bool{}
+	slice := map[*ir.Value]bool{}
 	for work := slices.Concat(roots, sources[nil]); len(work) > 0; {
 		v := work[len(work)-1]
 		work = work[:len(work)-1]
@@ -59,11 +59,11 @@ func backwardSlice(m *llvmgen.Module, roots []*llvmgen.Value) map[*llvmgen.Value
 
 // indirectSources returns what each value depends on besides its operands. A function's
 // address stands for its result, and nil has the branches.
-func indirectSources(m *llvmgen.Module) map[*llvmgen.Value][]*llvmgen.Value {
-	sources := map[*llvmgen.Value][]*llvmgen.Value{}
-	add := func(v, source *llvmgen.Value) { sources[v] = append(sources[v], source) }
+func indirectSources(m *ir.Module) map[*ir.Value][]*ir.Value {
+	sources := map[*ir.Value][]*ir.Value{}
+	add := func(v, source *ir.Value) { sources[v] = append(sources[v], source) }
 	// What is written through either of two pointers is read through the other.
-	pass := func(to, from *llvmgen.Value) {
+	pass := func(to, from *ir.Value) {
 		add(to, from)
 		if from.Type.IsPointer() {
 			add(from, to)
@@ -73,7 +73,7 @@ func indirectSources(m *llvmgen.Module) map[*llvmgen.Value][]*llvmgen.Value {
 		for _, b := range f.Blocks {
 			for _, v := range b.Values {
 				switch callee := v.Callee(); {
-				case v.Op == llvmgen.OpRet && len(v.Args) > 0:
+				case v.Op == ir.OpRet && len(v.Args) > 0:
 					pass(f.Address, v.Args[0])
 				case v.Op.IsTerminator():
 					add(nil, v)
@@ -84,7 +84,7 @@ func indirectSources(m *llvmgen.Module) map[*llvmgen.Value][]*llvmgen.Value {
 					if v.Type.IsPointer() {
 						add(callee.Address, v)
 					}
-				case v.Type.IsPointer() || v.Effects()&llvmgen.Writes != 0:
+				case v.Type.IsPointer() || v.Effects()&ir.Writes != 0:
 					for _, arg := range v.Args {
 						if arg.Type.IsPointer() {
 							add(arg, v)

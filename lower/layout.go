@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -24,7 +24,7 @@ const (
 )
 
 type slot struct {
-	stored *llvmgen.Type
+	stored *ir.Type
 	fit    fit
 }
 
@@ -33,9 +33,9 @@ type place struct {
 	fit   fit
 }
 
-func (l *lowerer) padding(bytes int64) *llvmgen.Type { return l.Module.Array(llvmgen.I8, int(bytes)) }
+func (l *lowerer) padding(bytes int64) *ir.Type { return l.Module.Array(ir.I8, int(bytes)) }
 
-func (l *lowerer) slotOf(stored *llvmgen.Type, stride int64) slot {
+func (l *lowerer) slotOf(stored *ir.Type, stride int64) slot {
 	switch size := l.Module.SizeOf(stored); {
 	case stride == size:
 		return slot{stored, exact}
@@ -69,7 +69,7 @@ func (l *lowerer) arrayStride(id spirv.ID) (int64, bool) {
 }
 
 func (l *lowerer) describeArray(t, elem *typ, count int) {
-	if elem.value == llvmgen.Void {
+	if elem.value == ir.Void {
 		l.fail(spirv.Malformed, "an array of nothing")
 	}
 	t.slot = slot{elem.stored, exact}
@@ -117,11 +117,11 @@ func (l *lowerer) describeStruct(t *typ, words []uint32) {
 	ds := l.ids[t.id].decorations
 	t.count, t.leaves, t.align = len(words), 0, 1
 	t.members, t.places = make([]*typ, t.count), make([]place, t.count)
-	values, stored := make([]*llvmgen.Type, t.count), make([]*llvmgen.Type, t.count)
+	values, stored := make([]*ir.Type, t.count), make([]*ir.Type, t.count)
 	var offsets []int64
 	for i, own := range ds.byMember(t.count) {
 		member := l.typeOf(spirv.ID(words[i]))
-		if member.value == llvmgen.Void {
+		if member.value == ir.Void {
 			l.fail(spirv.Malformed, "member %d has no size", i)
 		}
 		if stride, ok := own.literal(spirv.DecorationMatrixStride, whole); ok {
@@ -156,7 +156,7 @@ func (t *typ) isRearranged() bool {
 }
 
 // isNatural reports whether LLVM puts the fields at these offsets, with no gap.
-func (l *lowerer) isNatural(fields []*llvmgen.Type, offsets []int64) bool {
+func (l *lowerer) isNatural(fields []*ir.Type, offsets []int64) bool {
 	end, align := int64(0), int64(1)
 	for i, field := range fields {
 		if offsets[i] != end || end%l.Module.AlignOf(field) != 0 || field.IsVector() && field.Len == 3 {
@@ -169,13 +169,13 @@ func (l *lowerer) isNatural(fields []*llvmgen.Type, offsets []int64) bool {
 
 // placeMembers returns the fields of a packed struct that has t's members at
 // these offsets, and records where each went.
-func (l *lowerer) placeMembers(t *typ, offsets []int64) []*llvmgen.Type {
+func (l *lowerer) placeMembers(t *typ, offsets []int64) []*ir.Type {
 	order := make([]int, t.count)
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
-	var fields []*llvmgen.Type
+	var fields []*ir.Type
 	end := int64(0)
 	for n, i := range order {
 		if offsets[i] > end {
@@ -196,19 +196,19 @@ func (l *lowerer) placeMembers(t *typ, offsets []int64) []*llvmgen.Type {
 type chain struct {
 	l       *lowerer
 	t       *typ // what has been reached
-	base    *llvmgen.Value
-	over    *llvmgen.Type // the type that indices step through
-	indices []*llvmgen.Value
-	flags   llvmgen.Flags
+	base    *ir.Value
+	over    *ir.Type // the type that indices step through
+	indices []*ir.Value
+	flags   ir.Flags
 }
 
-func (l *lowerer) chainFrom(t *typ, base *llvmgen.Value) *chain {
+func (l *lowerer) chainFrom(t *typ, base *ir.Value) *chain {
 	c := &chain{l: l, t: t, base: base}
 	c.restart()
 	return c
 }
 
-func (c *chain) index(n int) *llvmgen.Value { return c.l.b.Int(llvmgen.I32, int64(n)) }
+func (c *chain) index(n int) *ir.Value { return c.l.b.Int(ir.I32, int64(n)) }
 
 func (c *chain) restart() {
 	c.base = c.pointer()
@@ -216,7 +216,7 @@ func (c *chain) restart() {
 }
 
 // pointer returns the address of what has been reached.
-func (c *chain) pointer() *llvmgen.Value {
+func (c *chain) pointer() *ir.Value {
 	if len(c.indices) == 0 {
 		return c.base
 	}
@@ -238,14 +238,14 @@ func (c *chain) enter(t *typ, how fit) {
 }
 
 // neighbour moves n whole objects along, where they lie stride apart.
-func (c *chain) neighbour(n *llvmgen.Value, stride int64) {
+func (c *chain) neighbour(n *ir.Value, stride int64) {
 	s := c.l.slotOf(c.t.stored, stride)
 	c.over, c.indices[0] = s.stored, c.l.plainIndex(n)
 	c.enter(c.t, s.fit)
 }
 
 // step goes into a member or an element.
-func (c *chain) step(index *llvmgen.Value) {
+func (c *chain) step(index *ir.Value) {
 	if c.t.op != spirv.OpTypeStruct {
 		index = c.l.plainIndex(index)
 	}
@@ -253,7 +253,7 @@ func (c *chain) step(index *llvmgen.Value) {
 	case t.op == spirv.OpTypeVector && t.value.IsOddInt():
 		c.stepIntoPacked(index)
 	case t.op == spirv.OpTypeStruct:
-		if index.Op != llvmgen.OpConst || index.Imm >= uint64(t.count) {
+		if index.Op != ir.OpConst || index.Imm >= uint64(t.count) {
 			c.l.fail(spirv.Malformed, "the index of a struct's member is not a constant below %d", t.count)
 		}
 		c.indices = append(c.indices, c.index(t.places[index.Imm].field))
@@ -265,7 +265,7 @@ func (c *chain) step(index *llvmgen.Value) {
 			c.over = t.elem.elem.stored
 		}
 		c.enter(t.elem, overhanging)
-	case t.stored.Kind == llvmgen.KindOpaque && t.matrix != nil:
+	case t.stored.Kind == ir.KindOpaque && t.matrix != nil:
 		c.base, c.indices = c.l.matrixElement(t, c.pointer(), index), c.indices[:0]
 		c.enter(t.elem, overhanging)
 	case t.op == spirv.OpTypeVector || t.op == spirv.OpTypeMatrix || t.isArray():

@@ -4,30 +4,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // linkage returns the name that an id is linked by, and how.
 // Without the decoration, it is internal and has its OpName.
-func (l *lowerer) linkage(id spirv.ID) (name string, linkage llvmgen.Linkage, imported bool) {
+func (l *lowerer) linkage(id spirv.ID) (name string, linkage ir.Linkage, imported bool) {
 	d := l.ids[id].decorations.find(spirv.DecorationLinkageAttributes, whole)
 	if d == nil {
-		return l.ids[id].name, llvmgen.Internal, false
+		return l.ids[id].name, ir.Internal, false
 	}
 	name, _ = spirv.DecodeString(d.Operands)
 	switch spirv.LinkageType(d.Operands[len(d.Operands)-1]) {
 	case spirv.LinkageTypeImport:
-		return name, llvmgen.External, true
+		return name, ir.External, true
 	case spirv.LinkageTypeLinkOnceODR:
-		return name, llvmgen.LinkOnceODR, false
+		return name, ir.LinkOnceODR, false
 	case spirv.LinkageTypeExport:
 		if strings.HasPrefix(name, "spirv.llvm_") { // llvm-spirv puts this body of an intrinsic into each module that uses it
-			return name, llvmgen.LinkOnceODR, false
+			return name, ir.LinkOnceODR, false
 		}
-		return name, llvmgen.External, false
+		return name, ir.External, false
 	}
-	return name, llvmgen.Weak, false
+	return name, ir.Weak, false
 }
 
 // llvmLists are the variables that LLVM reads itself.
@@ -42,13 +42,13 @@ func (l *lowerer) refineLinkage() {
 		}
 		name, _, imported := l.linkage(spirv.ID(i))
 		switch symbol := info.value.Ref.(type) {
-		case *llvmgen.Func:
+		case *ir.Func:
 			if imported && !symbol.IsDeclaration() {
-				symbol.Linkage = llvmgen.AvailableExternally
+				symbol.Linkage = ir.AvailableExternally
 			} else if imported && l.options.LLVMSymbols && strings.HasPrefix(name, "llvm.") {
 				symbol.Name = name
 			}
-		case *llvmgen.Global:
+		case *ir.Global:
 			_, initialiser := l.variableParts(info.def)
 			switch {
 			case l.options.LLVMSymbols && slices.Contains(llvmLists, name) && symbol.Init != nil:
@@ -56,11 +56,11 @@ func (l *lowerer) refineLinkage() {
 					l.at(info.def)
 					l.fail(spirv.Unsupported, "a list of constructors beside variables whose first values must be computed")
 				}
-				symbol.Name, symbol.Linkage, symbol.Constant = name, llvmgen.Appending, false
+				symbol.Name, symbol.Linkage, symbol.Constant = name, ir.Appending, false
 			case imported && symbol.Init != nil:
-				symbol.Linkage = llvmgen.AvailableExternally
-			case symbol.Linkage == llvmgen.External && initialiser == 0 && symbol.Init != nil && symbol.Init.Is(0) && !symbol.Constant:
-				symbol.Linkage = llvmgen.Common // a tentative definition, which other modules may make too
+				symbol.Linkage = ir.AvailableExternally
+			case symbol.Linkage == ir.External && initialiser == 0 && symbol.Init != nil && symbol.Init.Is(0) && !symbol.Constant:
+				symbol.Linkage = ir.Common // a tentative definition, which other modules may make too
 			}
 		}
 	}

@@ -1,13 +1,13 @@
 package lower
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // controlledLoop is a loop's header, with a mask of loop controls and their operands.
 type controlledLoop struct {
-	header   *llvmgen.Block
+	header   *ir.Block
 	controls []uint32
 }
 
@@ -41,7 +41,7 @@ var loopProperties = [...]struct {
 
 // describeLoops puts each loop's controls on the branches back to its header.
 func (l *lowerer) describeLoops() {
-	var dom *llvmgen.Dominators
+	var dom *ir.Dominators
 	for _, loop := range l.controlled {
 		properties := l.propertiesOf(loop.controls)
 		if len(properties) == 0 {
@@ -50,7 +50,7 @@ func (l *lowerer) describeLoops() {
 		if dom == nil || dom.Order[0].Func != loop.header.Func {
 			dom = loop.header.Func.Dominators()
 		}
-		description := &llvmgen.Loop{Properties: properties}
+		description := &ir.Loop{Properties: properties}
 		for _, latch := range loop.header.Preds {
 			if dom.Dominates(loop.header, latch) {
 				latch.Terminator().Ref = description
@@ -60,7 +60,7 @@ func (l *lowerer) describeLoops() {
 }
 
 // propertiesOf takes a mask of loop controls and its operands.
-func (l *lowerer) propertiesOf(controls []uint32) (properties []llvmgen.LoopProperty) {
+func (l *lowerer) propertiesOf(controls []uint32) (properties []ir.LoopProperty) {
 	if len(controls) == 0 {
 		return nil
 	}
@@ -76,9 +76,9 @@ func (l *lowerer) propertiesOf(controls []uint32) (properties []llvmgen.LoopProp
 		if words > len(operands) { // the grammar does not count those of OpLoopControlINTEL
 			break
 		}
-		property := llvmgen.LoopProperty{Name: row.name}
+		property := ir.LoopProperty{Name: row.name}
 		if words > 0 {
-			property.Value, operands = l.b.Const(llvmgen.I32, uint64(operands[0])), operands[words:]
+			property.Value, operands = l.b.Const(ir.I32, uint64(operands[0])), operands[words:]
 		}
 		if property = l.asProducersMean(property, mask); property.Name != "" {
 			properties = append(properties, property)
@@ -88,16 +88,16 @@ func (l *lowerer) propertiesOf(controls []uint32) (properties []llvmgen.LoopProp
 }
 
 // asProducersMean reads the controls by which llvm-spirv writes the properties that SPIR-V lacks.
-func (l *lowerer) asProducersMean(p llvmgen.LoopProperty, mask spirv.LoopControl) llvmgen.LoopProperty {
+func (l *lowerer) asProducersMean(p ir.LoopProperty, mask spirv.LoopControl) ir.LoopProperty {
 	const counted = spirv.LoopControlUnroll | spirv.LoopControlPartialCount
 	switch {
 	case l.Shader:
 	case p.Name == "llvm.loop.unroll.enable" && mask&counted == counted:
-		return llvmgen.LoopProperty{}
+		return ir.LoopProperty{}
 	case p.Name == "llvm.loop.unroll.count" && mask&counted == counted && p.Value.Is(1):
-		return llvmgen.LoopProperty{Name: "llvm.loop.unroll.full"}
+		return ir.LoopProperty{Name: "llvm.loop.unroll.full"}
 	case p.Name == "llvm.loop.coalesce.count" && p.Value.Is(0):
-		return llvmgen.LoopProperty{Name: "llvm.loop.coalesce.enable"}
+		return ir.LoopProperty{Name: "llvm.loop.coalesce.enable"}
 	}
 	return p
 }

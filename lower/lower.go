@@ -1,4 +1,4 @@
-// Package lower gives SPIR-V its meaning in llvmgen, from the view of one
+// Package lower gives SPIR-V its meaning as IR, from the view of one
 // invocation. What LLVM cannot say becomes a builtin for a target to replace.
 package lower
 
@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/openclc"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -28,13 +28,13 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 		options.AddressSpace = friendlyAddressSpace
 	}
 	l := &lowerer{
-		Program: &Program{Source: m, Module: llvmgen.NewModule(), Shader: true},
+		Program: &Program{Source: m, Module: ir.NewModule(), Shader: true},
 		options: options,
 		ids:     make([]idInfo, m.Bound),
 		modeOps: map[uint32][]*spirv.Instruction{},
-		results: map[string]*llvmgen.Type{},
+		results: map[string]*ir.Type{},
 	}
-	l.b = &llvmgen.Builder{Module: l.Module}
+	l.b = &ir.Builder{Module: l.Module}
 	// Only fail's own panic is caught: it spares every step an error result.
 	defer func() {
 		switch r := recover().(type) {
@@ -81,7 +81,7 @@ type refusal struct{ err *spirv.Error }
 type lowerer struct {
 	*Program
 	options Options
-	b       *llvmgen.Builder
+	b       *ir.Builder
 	ids     []idInfo
 	in      *spirv.Instruction // being lowered
 	debug   *debugState        // nil without Options.Debug
@@ -90,14 +90,14 @@ type lowerer struct {
 	entryOps    []*spirv.Instruction
 	modeOps     map[uint32][]*spirv.Instruction // by function
 	sizeIDs     []uint32                        // decorated as WorkgroupSize
-	floatFlags  map[*llvmgen.Type]llvmgen.Flags // where execution modes set them
+	floatFlags  map[*ir.Type]ir.Flags           // where execution modes set them
 	floats      floatState
 	loops       []structuredLoop
 	controlled  []controlledLoop
 	volatile    volatility
 	language    spirv.SourceLanguage
-	results     map[string]*llvmgen.Type // of each builtin's symbol
-	matrixSpace *llvmgen.Global          // scratch for products of cooperative matrices
+	results     map[string]*ir.Type // of each builtin's symbol
+	matrixSpace *ir.Global          // scratch for products of cooperative matrices
 	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
 	needsAnchors bool
 	// lostLifetime says that the function being lowered has a marker that LLVM cannot have.
@@ -108,8 +108,8 @@ type lowerer struct {
 
 	// prologue is the block at the start of the function being lowered, and
 	// recomputed holds the module-scope values that were built there.
-	prologue   *llvmgen.Block
-	recomputed map[spirv.ID]*llvmgen.Value
+	prologue   *ir.Block
+	recomputed map[spirv.ID]*ir.Value
 }
 
 // idInfo is what is known of one id.
@@ -118,7 +118,7 @@ type idInfo struct {
 	name        string // its OpName, or that of an imported set
 	decorations decorations
 	typ         *typ // if it is a type
-	value       *llvmgen.Value
+	value       *ir.Value
 	// pointee overrides what a pointer's type says, where the struct that it
 	// points into gave the matrix its layout.
 	pointee  *typ
@@ -232,7 +232,7 @@ func (l *lowerer) text(id uint32) string {
 }
 
 // value returns what an id stands for.
-func (l *lowerer) value(id uint32) *llvmgen.Value {
+func (l *lowerer) value(id uint32) *ir.Value {
 	info := &l.ids[id]
 	if info.isRecomputed {
 		return l.recompute(spirv.ID(id))
@@ -240,20 +240,20 @@ func (l *lowerer) value(id uint32) *llvmgen.Value {
 	if info.value == nil {
 		l.fail(spirv.Malformed, "%%%d has no value here", id)
 	}
-	if info.value.Op == llvmgen.OpAggregate {
+	if info.value.Op == ir.OpAggregate {
 		l.Module.Spend(l.typeOf(info.def.Type).leaves / scalarsPerValue)
 	}
 	return info.value
 }
 
 // arg returns the value of the current instruction's operand i.
-func (l *lowerer) arg(i int) *llvmgen.Value { return l.value(l.in.Operands[i]) }
+func (l *lowerer) arg(i int) *ir.Value { return l.value(l.in.Operands[i]) }
 
 // argType returns the type of the current instruction's operand i.
 func (l *lowerer) argType(i int) *typ { return l.typeOf(l.ids[l.in.Operands[i]].def.Type) }
 
-func (l *lowerer) values(ids []uint32) []*llvmgen.Value {
-	values := make([]*llvmgen.Value, len(ids))
+func (l *lowerer) values(ids []uint32) []*ir.Value {
+	values := make([]*ir.Value, len(ids))
 	for i, id := range ids {
 		values[i] = l.value(id)
 	}
@@ -269,7 +269,7 @@ func (l *lowerer) number(id uint32) uint64 {
 	if def := l.ids[id].def; v == nil && def.Op == spirv.OpSpecConstantOp {
 		v = l.value(id) // it may fold, once descriptors have a size
 	}
-	if v == nil || v.Op != llvmgen.OpConst || v.Type.Kind != llvmgen.KindInt {
+	if v == nil || v.Op != ir.OpConst || v.Type.Kind != ir.KindInt {
 		l.fail(spirv.Unsupported, "%%%d must be an integer that is known now", id)
 	}
 	return v.Imm
@@ -277,15 +277,15 @@ func (l *lowerer) number(id uint32) uint64 {
 
 // propagateConvergence marks each function that reaches a convergent operation.
 func (l *lowerer) propagateConvergence() {
-	callers := map[*llvmgen.Func][]*llvmgen.Func{}
-	var work []*llvmgen.Func
+	callers := map[*ir.Func][]*ir.Func{}
+	var work []*ir.Func
 	for _, f := range l.Module.Funcs {
 		convergent := f.IsDeclaration() // nothing says that it is not
 		for _, b := range f.Blocks {
 			for _, v := range b.Values {
 				if callee := v.Callee(); callee != nil {
 					callers[callee] = append(callers[callee], f)
-				} else if v.Op == llvmgen.OpCallIndirect || builtin.Of(v) != nil && v.Effects()&llvmgen.Convergent != 0 {
+				} else if v.Op == ir.OpCallIndirect || builtin.Of(v) != nil && v.Effects()&ir.Convergent != 0 {
 					convergent = true
 				}
 			}
@@ -297,8 +297,8 @@ func (l *lowerer) propagateConvergence() {
 	for len(work) > 0 {
 		f := work[len(work)-1]
 		work = work[:len(work)-1]
-		if f.Effects&llvmgen.Convergent == 0 {
-			f.Effects |= llvmgen.Convergent
+		if f.Effects&ir.Convergent == 0 {
+			f.Effects |= ir.Convergent
 			work = append(work, callers[f]...)
 		}
 	}

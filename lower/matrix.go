@@ -1,28 +1,28 @@
 package lower
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // matrixOp lowers linear algebra. A matrix is an array of its columns.
 // It returns nil for any other instruction.
-func (l *lowerer) matrixOp() *llvmgen.Value {
+func (l *lowerer) matrixOp() *ir.Value {
 	b := l.b
 	switch l.in.Op {
 	case spirv.OpVectorTimesScalar:
 		return l.scale(l.arg(0), l.arg(1))
 	case spirv.OpMatrixTimesScalar:
-		return l.eachPart(func(i int) *llvmgen.Value { return l.scale(b.Extract(l.arg(0), i), l.arg(1)) })
+		return l.eachPart(func(i int) *ir.Value { return l.scale(b.Extract(l.arg(0), i), l.arg(1)) })
 	case spirv.OpMatrixTimesVector:
 		return l.combine(b.Members(l.arg(0)), l.arg(1))
 	case spirv.OpVectorTimesMatrix:
 		return l.combine(l.rows(l.arg(1)), l.arg(0))
 	case spirv.OpMatrixTimesMatrix:
 		columns := b.Members(l.arg(0))
-		return l.eachPart(func(i int) *llvmgen.Value { return l.combine(columns, b.Extract(l.arg(1), i)) })
+		return l.eachPart(func(i int) *ir.Value { return l.combine(columns, b.Extract(l.arg(1), i)) })
 	case spirv.OpOuterProduct:
-		return l.eachPart(func(i int) *llvmgen.Value { return l.scale(l.arg(0), b.Extract(l.arg(1), i)) })
+		return l.eachPart(func(i int) *ir.Value { return l.scale(l.arg(0), b.Extract(l.arg(1), i)) })
 	case spirv.OpTranspose:
 		return b.Compose(l.resultType().value, l.rows(l.arg(0))...)
 	}
@@ -30,16 +30,16 @@ func (l *lowerer) matrixOp() *llvmgen.Value {
 }
 
 // eachPart builds the result from its columns.
-func (l *lowerer) eachPart(part func(i int) *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) eachPart(part func(i int) *ir.Value) *ir.Value {
 	t := l.resultType()
-	parts := make([]*llvmgen.Value, t.count)
+	parts := make([]*ir.Value, t.count)
 	for i := range parts {
 		parts[i] = part(i)
 	}
 	return l.b.Compose(t.value, parts...)
 }
 
-func (l *lowerer) scale(vector, factor *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) scale(vector, factor *ir.Value) *ir.Value {
 	if vector.Type.IsInt() { // of a cooperative matrix
 		return l.b.Mul(vector, l.b.Splat(factor, vector.Type))
 	}
@@ -47,7 +47,7 @@ func (l *lowerer) scale(vector, factor *llvmgen.Value) *llvmgen.Value {
 }
 
 // combine returns the sum of the vectors, each times its component of weights.
-func (l *lowerer) combine(vectors []*llvmgen.Value, weights *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) combine(vectors []*ir.Value, weights *ir.Value) *ir.Value {
 	sum := l.scale(vectors[0], l.b.Extract(weights, 0))
 	for i := 1; i < len(vectors); i++ {
 		sum = l.b.FAdd(sum, l.scale(vectors[i], l.b.Extract(weights, i)))
@@ -55,15 +55,15 @@ func (l *lowerer) combine(vectors []*llvmgen.Value, weights *llvmgen.Value) *llv
 	return sum
 }
 
-func (l *lowerer) rows(matrix *llvmgen.Value) []*llvmgen.Value {
+func (l *lowerer) rows(matrix *ir.Value) []*ir.Value {
 	columns := l.b.Members(matrix)
-	rows := make([]*llvmgen.Value, matrix.Type.Elem.Count())
+	rows := make([]*ir.Value, matrix.Type.Elem.Count())
 	for r := range rows {
-		row := make([]*llvmgen.Value, len(columns))
+		row := make([]*ir.Value, len(columns))
 		for c, column := range columns {
 			row[c] = l.b.Extract(column, r)
 		}
-		rows[r] = l.b.Compose(llvmgen.Vector(row[0].Type, len(row)), row...)
+		rows[r] = l.b.Compose(ir.Vector(row[0].Type, len(row)), row...)
 	}
 	return rows
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -15,11 +15,11 @@ const maxLeaves = 1 << 18
 // access is what memory operands say.
 type access struct {
 	align int64 // 0 if they do not
-	flags llvmgen.Flags
+	flags ir.Flags
 }
 
 // memoryOp lowers variables, pointers and accesses. It returns nil if there is no result.
-func (l *lowerer) memoryOp() *llvmgen.Value {
+func (l *lowerer) memoryOp() *ir.Value {
 	in := l.in
 	switch in.Op {
 	case spirv.OpVariable, spirv.OpUntypedVariableKHR:
@@ -54,9 +54,9 @@ func (l *lowerer) memoryOp() *llvmgen.Value {
 	case spirv.OpUntypedArrayLengthKHR:
 		return l.arrayLength(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:])
 	case spirv.OpPtrEqual:
-		return l.b.Compare(llvmgen.EQ, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
+		return l.b.Compare(ir.EQ, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
 	case spirv.OpPtrNotEqual:
-		return l.b.Compare(llvmgen.NE, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
+		return l.b.Compare(ir.NE, l.arg(0), l.castPointer(l.arg(1), l.arg(0).Type))
 	case spirv.OpPtrDiff:
 		return l.pointerDifference()
 	case spirv.OpSizeOf:
@@ -106,15 +106,15 @@ func (l *lowerer) accessed(i int, t *typ) *typ {
 // access reads one set of memory operands and returns the words after it.
 func (l *lowerer) access(pointer uint32, words []uint32) (how access, rest []uint32) {
 	if l.isVolatile(pointer) {
-		how.flags = llvmgen.Volatile
+		how.flags = ir.Volatile
 	}
 	if len(words) > 0 {
 		mask := spirv.MemoryAccess(words[0])
 		if mask&(spirv.MemoryAccessVolatile|spirv.MemoryAccessMakePointerAvailable|spirv.MemoryAccessMakePointerVisible) != 0 {
-			how.flags = llvmgen.Volatile
+			how.flags = ir.Volatile
 		}
 		if mask&spirv.MemoryAccessNontemporal != 0 && !l.options.Concrete {
-			how.flags |= llvmgen.Nontemporal
+			how.flags |= ir.Nontemporal
 		}
 		if mask&spirv.MemoryAccessAligned != 0 {
 			how.align = int64(words[1] & -words[1])
@@ -142,16 +142,16 @@ func (how access) within(t *typ) access {
 }
 
 // part returns the address of member i of the t at pointer.
-func (l *lowerer) part(t *typ, pointer *llvmgen.Value, i int) *llvmgen.Value {
+func (l *lowerer) part(t *typ, pointer *ir.Value, i int) *ir.Value {
 	c := l.chainFrom(t, pointer)
 	c.step(c.index(i))
 	return c.pointer()
 }
 
 // movesWhole reports whether one instruction loads or stores a t, and as which type.
-func (l *lowerer) movesWhole(t *typ) (*llvmgen.Type, bool) {
+func (l *lowerer) movesWhole(t *typ) (*ir.Type, bool) {
 	switch {
-	case t.value == llvmgen.Void:
+	case t.value == ir.Void:
 		l.fail(spirv.Malformed, "an access to a type that has no size")
 	case t.value.IsOddInt():
 		return t.value, true
@@ -165,18 +165,18 @@ func (l *lowerer) movesWhole(t *typ) (*llvmgen.Type, bool) {
 	return nil, false
 }
 
-func (l *lowerer) load(t *typ, pointer *llvmgen.Value, how access) *llvmgen.Value {
+func (l *lowerer) load(t *typ, pointer *ir.Value, how access) *ir.Value {
 	if l.volatile.inside(t) {
-		how.flags |= llvmgen.Volatile
+		how.flags |= ir.Volatile
 	}
 	if stored, ok := l.movesWhole(t); ok {
 		v := l.b.Load(stored, pointer, how.alignment(t))
 		if v.Flags = how.flags; stored != t.value {
-			return l.b.Compare(llvmgen.NE, v, l.b.Zero(stored))
+			return l.b.Compare(ir.NE, v, l.b.Zero(stored))
 		}
 		return v
 	}
-	members := make([]*llvmgen.Value, t.count)
+	members := make([]*ir.Value, t.count)
 	for i := range members {
 		members[i] = l.load(t.member(i), l.part(t, pointer, i), how.within(t.member(i)))
 	}
@@ -184,13 +184,13 @@ func (l *lowerer) load(t *typ, pointer *llvmgen.Value, how access) *llvmgen.Valu
 }
 
 // store leaves the padding of an explicit layout as it is.
-func (l *lowerer) store(t *typ, pointer, x *llvmgen.Value, how access) {
+func (l *lowerer) store(t *typ, pointer, x *ir.Value, how access) {
 	if l.volatile.inside(t) {
-		how.flags |= llvmgen.Volatile
+		how.flags |= ir.Volatile
 	}
 	if stored, ok := l.movesWhole(t); ok {
 		if stored != t.value {
-			x = l.b.Cast(llvmgen.OpZExt, x, stored)
+			x = l.b.Cast(ir.OpZExt, x, stored)
 		}
 		l.b.Store(pointer, x, how.alignment(t)).Flags = how.flags
 		return
@@ -226,22 +226,22 @@ func (l *lowerer) copyAccesses(words []uint32) (write, read access) {
 func (l *lowerer) copyBytes() {
 	b, to, from, bytes := l.b, l.arg(0), l.arg(1), l.arg(2)
 	if bytes.Type.IsOddInt() {
-		bytes = b.Resize(bytes, llvmgen.I64, false)
+		bytes = b.Resize(bytes, ir.I64, false)
 	}
 	write, read := l.copyAccesses(l.in.Operands[3:])
-	if (write.flags|read.flags)&llvmgen.Volatile == 0 {
-		whole := b.IntrinsicOf(llvmgen.Void, llvmgen.MemCopy, to, from, bytes)
+	if (write.flags|read.flags)&ir.Volatile == 0 {
+		whole := b.IntrinsicOf(ir.Void, ir.MemCopy, to, from, bytes)
 		if !l.options.Concrete {
 			whole.Align = uint32(min(write.align, read.align))
 		}
 		return
 	}
 	size := int64(1)
-	if bytes.Op == llvmgen.OpConst {
+	if bytes.Op == ir.OpConst {
 		size = max(1, min(write.align, read.align, 1<<min(3, bits.TrailingZeros64(bytes.Imm))))
 	}
-	unit := llvmgen.Int(8 * int(size))
-	b.For(b.Binary(llvmgen.OpUDiv, b.Resize(bytes, llvmgen.I64, false), b.Int(llvmgen.I64, size)), func(i *llvmgen.Value) {
+	unit := ir.Int(8 * int(size))
+	b.For(b.Binary(ir.OpUDiv, b.Resize(bytes, ir.I64, false), b.Int(ir.I64, size)), func(i *ir.Value) {
 		x := b.Load(unit, b.GEP(unit, from, i), size)
 		x.Flags = read.flags
 		b.Store(b.GEP(unit, to, i), x, size).Flags = write.flags
@@ -250,18 +250,18 @@ func (l *lowerer) copyBytes() {
 
 // accessChain takes the base and the indices in words. With hasElement, the
 // first index moves along the array that the base points into.
-func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *llvmgen.Value {
-	if t.stored == llvmgen.Void {
-		t = &typ{op: spirv.OpTypeInt, value: llvmgen.I8, stored: llvmgen.I8, align: 1}
+func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *ir.Value {
+	if t.stored == ir.Void {
+		t = &typ{op: spirv.OpTypeInt, value: ir.I8, stored: ir.I8, align: 1}
 	}
 	base := l.value(words[0])
-	if base.Type.Kind != llvmgen.KindPointer {
+	if base.Type.Kind != ir.KindPointer {
 		l.fail(spirv.Malformed, "the base is not a pointer")
 	}
 	c := l.chainFrom(t, base)
 	// A shader's index may be out of range without harm, whatever the opcode says.
 	if op := l.in.Op; !l.Shader && (op == spirv.OpInBoundsAccessChain || op == spirv.OpInBoundsPtrAccessChain) {
-		c.flags = llvmgen.InBounds
+		c.flags = ir.InBounds
 	}
 	for i, id := range words[1:] {
 		if i == 0 && hasElement {
@@ -293,33 +293,33 @@ func (l *lowerer) hasExplicitLayout(class spirv.StorageClass) bool {
 	return !l.Shader || class != spirv.StorageClassFunction && class != spirv.StorageClassPrivate
 }
 
-func (l *lowerer) castPointer(pointer *llvmgen.Value, t *llvmgen.Type) *llvmgen.Value {
+func (l *lowerer) castPointer(pointer *ir.Value, t *ir.Type) *ir.Value {
 	if pointer.Is(0) {
 		return l.b.Zero(t)
 	}
-	return l.b.Cast(llvmgen.OpAddrSpaceCast, pointer, t)
+	return l.b.Cast(ir.OpAddrSpaceCast, pointer, t)
 }
 
-func (l *lowerer) pointerDifference() *llvmgen.Value {
+func (l *lowerer) pointerDifference() *ir.Value {
 	stride, ok := l.arrayStride(l.argType(0).id)
 	if t := l.knownPointee(l.in.Operands[0]); !ok && t != nil {
 		stride = l.Module.SizeOf(t.stored)
 	}
-	address := func(i int) *llvmgen.Value { return l.b.Cast(llvmgen.OpPtrToInt, l.arg(i), llvmgen.I64) }
-	elements := l.b.Binary(llvmgen.OpSDiv, l.b.Sub(address(0), address(1)), l.b.Int(llvmgen.I64, max(1, stride)))
+	address := func(i int) *ir.Value { return l.b.Cast(ir.OpPtrToInt, l.arg(i), ir.I64) }
+	elements := l.b.Binary(ir.OpSDiv, l.b.Sub(address(0), address(1)), l.b.Int(ir.I64, max(1, stride)))
 	return l.b.Resize(elements, l.resultType().value, true)
 }
 
 // arrayLength takes the pointer to a t and the number of its last member in words.
-func (l *lowerer) arrayLength(t *typ, words []uint32) *llvmgen.Value {
+func (l *lowerer) arrayLength(t *typ, words []uint32) *ir.Value {
 	if t.op != spirv.OpTypeStruct || int(words[1]) >= t.count || t.members[words[1]].op != spirv.OpTypeRuntimeArray {
 		l.fail(spirv.Malformed, "member %d is not a run-time array", words[1])
 	}
 	array, result := l.part(t, l.value(words[0]), int(words[1])), l.resultType().value
-	stride := l.b.Int(llvmgen.I32, max(1, l.Module.SizeOf(t.members[words[1]].slot.stored)))
+	stride := l.b.Int(ir.I32, max(1, l.Module.SizeOf(t.members[words[1]].slot.stored)))
 	if !l.options.Concrete {
 		return l.callCore(spirv.OpArrayLength, result, array, stride)
 	}
-	bytes := l.b.Builtin(builtin.NewInternal(builtin.BytesLeft, "bytes.left", 0), llvmgen.I32, array)
-	return l.b.Resize(l.b.Binary(llvmgen.OpUDiv, bytes, stride), result, false)
+	bytes := l.b.Builtin(builtin.NewInternal(builtin.BytesLeft, "bytes.left", 0), ir.I32, array)
+	return l.b.Resize(l.b.Binary(ir.OpUDiv, bytes, stride), result, false)
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -95,7 +95,7 @@ func TestAliasedBlocksKeepTheirOrder(t *testing.T) {
 		%r = OpLoad %int %p
 		OpReturnValue %r`))), pipeline.Options{})
 	load := module.Funcs[0].Blocks[0].Terminator().Args[0]
-	if load.Flags&llvmgen.Volatile == 0 || module.Globals[0].Init != nil {
+	if load.Flags&ir.Volatile == 0 || module.Globals[0].Init != nil {
 		t.Errorf("LLVM may take the block to be alone:\n%v", module)
 	}
 }

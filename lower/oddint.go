@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -12,19 +12,19 @@ import (
 // what that pass does not see or cannot change: the types of memory, indices and the cases of a switch.
 
 // container returns plain integers with the size and alignment of an odd one, or of a vector of them.
-func (l *lowerer) container(t *llvmgen.Type) *llvmgen.Type {
+func (l *lowerer) container(t *ir.Type) *ir.Type {
 	switch bytes := int(l.Module.SizeOf(t)); {
 	case bytes <= 8:
-		return llvmgen.Int(8 * bytes)
+		return ir.Int(8 * bytes)
 	case t.IsVector():
-		return llvmgen.Vector(llvmgen.I64, bytes/8)
+		return ir.Vector(ir.I64, bytes/8)
 	default:
-		return l.Module.Array(llvmgen.I64, bytes/8)
+		return l.Module.Array(ir.I64, bytes/8)
 	}
 }
 
 // contained returns a constant in its container, or nil if it is not a plain number.
-func (l *lowerer) contained(t *typ, v *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) contained(t *typ, v *ir.Value) *ir.Value {
 	bits := new(big.Int)
 	for _, member := range slices.Backward(l.b.Members(v)) {
 		n := member.Big()
@@ -33,18 +33,18 @@ func (l *lowerer) contained(t *typ, v *llvmgen.Value) *llvmgen.Value {
 		}
 		bits.Or(bits.Lsh(bits, uint(member.Type.Bits)), n)
 	}
-	if t.stored.Kind == llvmgen.KindInt {
+	if t.stored.Kind == ir.KindInt {
 		return l.b.BigInt(t.stored, bits)
 	}
-	words := make([]*llvmgen.Value, t.stored.Len)
+	words := make([]*ir.Value, t.stored.Len)
 	for i := range words {
-		words[i] = l.b.BigInt(llvmgen.I64, new(big.Int).Rsh(bits, uint(64*i)))
+		words[i] = l.b.BigInt(ir.I64, new(big.Int).Rsh(bits, uint(64*i)))
 	}
 	return l.b.Aggregate(t.stored, words)
 }
 
 // literalOf returns the scalar whose bits are these words, lowest first.
-func (l *lowerer) literalOf(t *llvmgen.Type, words []uint32) *llvmgen.Value {
+func (l *lowerer) literalOf(t *ir.Type, words []uint32) *ir.Value {
 	switch len(words) {
 	case 1:
 		return l.b.Const(t, uint64(words[0]))
@@ -59,25 +59,25 @@ func (l *lowerer) literalOf(t *llvmgen.Type, words []uint32) *llvmgen.Value {
 }
 
 // plainIndex gives an index a width that addresses are computed in.
-func (l *lowerer) plainIndex(index *llvmgen.Value) *llvmgen.Value {
+func (l *lowerer) plainIndex(index *ir.Value) *ir.Value {
 	if index.Type.IsOddInt() && l.options.Concrete {
-		return l.b.Resize(index, llvmgen.I64, true)
+		return l.b.Resize(index, ir.I64, true)
 	}
 	return index
 }
 
 // numberCases turns a switch on an odd integer into one on the number of the case that it equals.
-func (l *lowerer) numberCases(selector *llvmgen.Value, cases []*llvmgen.Value) (number *llvmgen.Value) {
-	number = l.b.Zero(llvmgen.I32)
+func (l *lowerer) numberCases(selector *ir.Value, cases []*ir.Value) (number *ir.Value) {
+	number = l.b.Zero(ir.I32)
 	for i, c := range cases {
-		cases[i] = l.b.Int(llvmgen.I32, int64(i+1))
-		number = l.b.Select(l.b.Compare(llvmgen.EQ, selector, c), cases[i], number)
+		cases[i] = l.b.Int(ir.I32, int64(i+1))
+		number = l.b.Select(l.b.Compare(ir.EQ, selector, c), cases[i], number)
 	}
 	return number
 }
 
 // stepIntoPacked goes to a component of a vector of odd integers, which has no padding.
-func (c *chain) stepIntoPacked(index *llvmgen.Value) {
+func (c *chain) stepIntoPacked(index *ir.Value) {
 	bits := c.t.elem.value.Bits
 	if bits%8 != 0 {
 		c.l.fail(spirv.Unsupported, "a pointer to a component of a vector of %d-bit integers, which has no address", bits)

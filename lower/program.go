@@ -1,7 +1,7 @@
 package lower
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -28,7 +28,7 @@ type Options struct {
 	AuxData bool
 	// LLVMSymbols takes a kernel module's imports and lists whose names start with llvm. for LLVM's own.
 	LLVMSymbols bool
-	// Debug gives instructions their [llvmgen.Location].
+	// Debug gives instructions their [ir.Location].
 	Debug DebugLevel
 }
 
@@ -47,7 +47,7 @@ const (
 // In its IR, the Origin of a Pos is the word offset of a SPIR-V instruction.
 type Program struct {
 	Source *spirv.Module
-	Module *llvmgen.Module
+	Module *ir.Module
 	// Shader is true under Vulkan's rules and false under OpenCL's.
 	Shader  bool
 	Entries []*Entry
@@ -62,7 +62,7 @@ type Program struct {
 
 // DecoratedValue is a value with the decorations of its id.
 type DecoratedValue struct {
-	Value       *llvmgen.Value
+	Value       *ir.Value
 	Decorations []Decoration
 }
 
@@ -70,7 +70,7 @@ type DecoratedValue struct {
 type Entry struct {
 	Name  string
 	Model spirv.ExecutionModel
-	Func  *llvmgen.Func
+	Func  *ir.Func
 	Modes []Mode
 	// LocalSize is all zeros if the module does not fix it.
 	LocalSize [3]uint32
@@ -97,7 +97,7 @@ type Arg struct {
 	Class     spirv.StorageClass
 	IsPointer bool
 	// ByValue is the type of the struct that a pointer stands for, or nil.
-	ByValue     *llvmgen.Type
+	ByValue     *ir.Type
 	Access      spirv.AccessQualifier // of an image or a pipe
 	Decorations []Decoration
 }
@@ -116,7 +116,7 @@ const (
 
 // Variable is a module-scope OpVariable.
 type Variable struct {
-	Global   *llvmgen.Global
+	Global   *ir.Global
 	Name     string
 	Block    string // the name of its struct type
 	Class    spirv.StorageClass
@@ -151,7 +151,7 @@ type Decoration struct {
 type Spec struct {
 	ID     uint32
 	Name   string
-	Global *llvmgen.Global
+	Global *ir.Global
 }
 
 // Line says where the instructions from a word offset on came from.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -17,7 +17,7 @@ import (
 
 // symbol returns a builtin's name in SPIR-V friendly IR: __spirv_, the
 // instruction's name and its suffixes, mangled as C++ is on Itanium.
-func (l *lowerer) symbol(call *builtin.Call, name string, result *llvmgen.Type, args []argument) string {
+func (l *lowerer) symbol(call *builtin.Call, name string, result *ir.Type, args []argument) string {
 	name = "__spirv_" + name + l.nameSuffix(call, args)
 	var room [8]mangle.Param
 	params := l.appendParams(room[:0], call, args)
@@ -70,8 +70,8 @@ func (l *lowerer) appendParams(params []mangle.Param, call *builtin.Call, args [
 			p.Pointee, p.Const = cmp.Or(pointee.opaque, pointee.stored), call.Op() == spirv.OpSubgroupBlockReadINTEL
 		case arg.t != nil && arg.t.opaque != nil:
 			p.Type = arg.t.opaque
-		case call.HasByteBools() && p.Type.IsVector() && p.Type.Elem == llvmgen.I1:
-			p.Type = p.Type.WithScalar(llvmgen.I8)
+		case call.HasByteBools() && p.Type.IsVector() && p.Type.Elem == ir.I1:
+			p.Type = p.Type.WithScalar(ir.I8)
 		}
 		params = append(params, p)
 	}

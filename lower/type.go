@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -14,7 +14,7 @@ type typ struct {
 	id spirv.ID
 	// value is the form in registers. stored is the form in memory, which has the
 	// explicit layout and holds a bool as a byte.
-	value, stored *llvmgen.Type
+	value, stored *ir.Type
 	align         int64 // of its widest scalar
 	leaves        int64 // how many scalars it has
 	signed        bool
@@ -31,13 +31,13 @@ type typ struct {
 	places []place
 	// row is the stored type of one row of a row-major matrix, or of the matrix
 	// that this vector is a column of.
-	row *llvmgen.Type
+	row *ir.Type
 
 	class   spirv.StorageClass // of a pointer
 	pointee spirv.ID           // 0 if the pointer is untyped
 	image   *builtin.Image
 	// opaque is a handle's type in SPIR-V friendly IR, which names it even where its value is a pointer.
-	opaque *llvmgen.Type
+	opaque *ir.Type
 	matrix *cooperativeMatrix
 }
 
@@ -114,14 +114,14 @@ const maxTypeBytes = 1 << 40
 func (l *lowerer) describe(t *typ, words []uint32) {
 	switch t.op {
 	case spirv.OpTypeVoid, spirv.OpTypeFunction:
-		t.value = llvmgen.Void
+		t.value = ir.Void
 	case spirv.OpTypeBool:
-		t.value, t.stored = llvmgen.I1, llvmgen.I8
+		t.value, t.stored = ir.I1, ir.I8
 	case spirv.OpTypeInt:
 		if words[0] == 0 {
 			l.fail(spirv.Unsupported, "an integer of no bits")
 		}
-		t.value, t.signed = llvmgen.Int(int(words[0])), words[1] != 0
+		t.value, t.signed = ir.Int(int(words[0])), words[1] != 0
 	case spirv.OpTypeFloat:
 		t.value = l.floatType(words)
 	case spirv.OpTypeVector:
@@ -141,7 +141,7 @@ func (l *lowerer) describe(t *typ, words []uint32) {
 		t.value = l.Module.NamedStruct(name, false)
 	case spirv.OpTypePointer, spirv.OpTypeUntypedPointerKHR:
 		t.class = spirv.StorageClass(words[0])
-		t.value = llvmgen.Pointer(l.options.AddressSpace(t.class))
+		t.value = ir.Pointer(l.options.AddressSpace(t.class))
 		if len(words) > 1 {
 			t.pointee = spirv.ID(words[1])
 		}
@@ -160,24 +160,24 @@ func (l *lowerer) length(id uint32) int {
 	return int(n)
 }
 
-func (l *lowerer) floatType(words []uint32) *llvmgen.Type {
+func (l *lowerer) floatType(words []uint32) *ir.Type {
 	if len(words) > 1 {
 		switch encoding := spirv.FPEncoding(words[1]); {
 		case encoding == spirv.FPEncodingBFloat16KHR && words[0] == 16:
-			return llvmgen.BF16
+			return ir.BF16
 		case words[0] == 8 && !l.options.Concrete:
-			return llvmgen.I8 // LLVM has no 8-bit floats; only builtins convert them
+			return ir.I8 // LLVM has no 8-bit floats; only builtins convert them
 		default:
 			l.fail(spirv.Unsupported, "floats encoded as %v", encoding)
 		}
 	}
 	switch words[0] {
 	case 16:
-		return llvmgen.F16
+		return ir.F16
 	case 32:
-		return llvmgen.F32
+		return ir.F32
 	case 64:
-		return llvmgen.F64
+		return ir.F64
 	}
 	l.fail(spirv.Unsupported, "a float of %d bits", words[0])
 	return nil
@@ -186,18 +186,18 @@ func (l *lowerer) floatType(words []uint32) *llvmgen.Type {
 const maxVector = 1 << 12
 
 func (l *lowerer) describeVector(t, elem *typ, count int) {
-	if kind := elem.value.Kind; count == 0 || kind != llvmgen.KindInt && kind != llvmgen.KindFloat && kind != llvmgen.KindPointer {
+	if kind := elem.value.Kind; count == 0 || kind != ir.KindInt && kind != ir.KindFloat && kind != ir.KindPointer {
 		l.fail(spirv.Malformed, "a vector needs one scalar or more")
 	}
 	if count > maxVector {
 		l.fail(spirv.OverLimit, "a vector of more than %d components", maxVector)
 	}
 	t.op, t.elem, t.count, t.leaves, t.align = spirv.OpTypeVector, elem, count, int64(count), elem.align
-	t.value = llvmgen.Vector(elem.value, count)
+	t.value = ir.Vector(elem.value, count)
 	if t.value.IsOddInt() {
 		t.align = min(t.align, l.Module.AlignOf(t.value))
 	} else {
-		t.stored = llvmgen.Vector(elem.stored, count)
+		t.stored = ir.Vector(elem.stored, count)
 	}
 }
 
@@ -218,13 +218,13 @@ func (l *lowerer) describeHandle(t *typ, words []uint32) {
 	if l.options.Concrete {
 		switch t.op {
 		case spirv.OpTypeSampledImage:
-			t.value = l.Module.Struct(false, llvmgen.Ptr, llvmgen.Ptr)
+			t.value = l.Module.Struct(false, ir.Ptr, ir.Ptr)
 		default:
-			t.value = llvmgen.Ptr
+			t.value = ir.Ptr
 		}
 		return
 	}
-	var types []*llvmgen.Type
+	var types []*ir.Type
 	var params []uint32
 	for _, operand := range l.Source.Operands(def) {
 		switch id := operand.Words[0]; {
@@ -248,7 +248,7 @@ func (l *lowerer) describeHandle(t *typ, words []uint32) {
 	t.opaque = l.Module.Opaque("spirv."+name, handleSpace(t.op), types, params...)
 	t.value = t.opaque
 	if l.hasOpenCLForm() && isOpenCLHandle(t.op) {
-		t.value = llvmgen.Pointer(t.opaque.Space)
+		t.value = ir.Pointer(t.opaque.Space)
 	}
 }
 

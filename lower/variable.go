@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -20,10 +20,10 @@ func (l *lowerer) variableParts(in *spirv.Instruction) (t *typ, initialiser uint
 		t, rest = l.typeOf(spirv.ID(rest[0])), rest[1:]
 	default:
 		t = &typ{op: spirv.OpTypeRuntimeArray, value: l.padding(0), stored: l.padding(0), align: 1}
-		t.elem = &typ{op: spirv.OpTypeInt, value: llvmgen.I8, stored: llvmgen.I8}
+		t.elem = &typ{op: spirv.OpTypeInt, value: ir.I8, stored: ir.I8}
 	}
-	if t.stored == llvmgen.Void { // it has an address, and cannot be accessed
-		t = &typ{op: spirv.OpTypeVoid, value: llvmgen.Void, stored: l.padding(0), align: 1}
+	if t.stored == ir.Void { // it has an address, and cannot be accessed
+		t = &typ{op: spirv.OpTypeVoid, value: ir.Void, stored: l.padding(0), align: 1}
 	}
 	if len(rest) > 0 {
 		initialiser = rest[0]
@@ -31,9 +31,9 @@ func (l *lowerer) variableParts(in *spirv.Instruction) (t *typ, initialiser uint
 	return t, initialiser
 }
 
-func (l *lowerer) alloca(t *typ) *llvmgen.Value {
+func (l *lowerer) alloca(t *typ) *ir.Value {
 	v := l.b.Alloca(t.stored)
-	v.Type = llvmgen.Pointer(l.options.AddressSpace(spirv.StorageClassFunction))
+	v.Type = ir.Pointer(l.options.AddressSpace(spirv.StorageClassFunction))
 	return v
 }
 
@@ -42,7 +42,7 @@ func (l *lowerer) variableAlignment(id spirv.ID, t *typ) int64 {
 	return max(int64(declared&-declared), l.Module.AlignOf(t.stored), t.align)
 }
 
-func (l *lowerer) localVariable() *llvmgen.Value {
+func (l *lowerer) localVariable() *ir.Value {
 	t, initialiser := l.variableParts(l.in)
 	v := l.alloca(t)
 	v.Align = uint32(l.variableAlignment(l.in.Result, t))
@@ -75,7 +75,7 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 			g.Init = l.b.Undef(t.stored)
 		}
 	} else {
-		g.Linkage, g.Align = llvmgen.External, t.align
+		g.Linkage, g.Align = ir.External, t.align
 	}
 	g.Constant = !l.Shader && (v.Class == spirv.StorageClassUniformConstant || info.decorations.has(spirv.DecorationConstant))
 	v.Global, info.value = g, g.Address
@@ -120,15 +120,15 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 }
 
 // queryBuiltIn reads a built-in input of type t.
-func (l *lowerer) queryBuiltIn(v *Variable, t *typ) *llvmgen.Value {
+func (l *lowerer) queryBuiltIn(v *Variable, t *typ) *ir.Value {
 	code, _ := v.Literal(spirv.DecorationBuiltIn)
 	name := spirv.BuiltIn(code).String()
 	if t.op != spirv.OpTypeVector || strings.HasSuffix(name, "Mask") {
 		return l.call(builtin.New(builtin.Query, code), "BuiltIn"+name, t.value, nil)
 	}
-	components := make([]*llvmgen.Value, t.count)
+	components := make([]*ir.Value, t.count)
 	for i := range components {
-		index := argument{value: l.b.Int(llvmgen.I32, int64(i))}
+		index := argument{value: l.b.Int(ir.I32, int64(i))}
 		components[i] = l.call(builtin.New(builtin.Query, code), "BuiltIn"+name, t.elem.value, []argument{index})
 	}
 	return l.b.Compose(t.value, components...)

@@ -3,7 +3,7 @@ package lower
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -118,7 +118,7 @@ func (l *lowerer) findAliases(variables []*spirv.Instruction) {
 }
 
 // noteVolatileMember follows one step of the current access chain, from a t.
-func (l *lowerer) noteVolatileMember(t *typ, index *llvmgen.Value) {
+func (l *lowerer) noteVolatileMember(t *typ, index *ir.Value) {
 	if t.op == spirv.OpTypeStruct && l.volatile.members[structMember{t.id, int(index.Imm)}] {
 		l.volatile.pointers[uint32(l.in.Result)] = true
 	}

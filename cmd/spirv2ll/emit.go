@@ -11,9 +11,9 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/native"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -127,7 +127,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 	defer showTimes()
 	var passes []string
 	if len(j.printAfter) > 0 {
-		opts.AfterPass = func(pass string, ir *llvmgen.Module) {
+		opts.AfterPass = func(pass string, ir *ir.Module) {
 			passes = append(passes, pass)
 			if slices.Contains(j.printAfter, pass) || slices.Contains(j.printAfter, "all") {
 				fmt.Fprintf(stderr, "; after %s\n%s", pass, ir.Dump())

@@ -18,8 +18,8 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/quirks"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -130,20 +130,20 @@ func (j *reverseJob) translate(ctx context.Context, m *spirv.Module) (bitcode []
 	if err != nil {
 		return nil, err
 	}
-	ir, err := spirv2ll.TranslateModule(ctx, m, j.opts)
+	code, err := spirv2ll.TranslateModule(ctx, m, j.opts)
 	if err != nil {
 		return nil, err
 	}
 	// Old tools cannot read new bitcode, so the newest library is only the last resort.
 	named, _ := asTranslator()
-	library, err := llvm.LoadVersion(cmp.Or(named, llvmgen.DefaultLLVM))
+	library, err := llvm.LoadVersion(cmp.Or(named, ir.DefaultLLVM))
 	if err != nil && named == 0 {
 		library, err = llvm.Load()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return library.Compile(ctx, llvm.Job{IR: ir.AppendLL(nil, library.Version), Output: llvm.Bitcode})
+	return library.Compile(ctx, llvm.Job{IR: code.AppendLL(nil, library.Version), Output: llvm.Bitcode})
 }
 
 func versionText(version uint32) string {

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Affine is a constant plus multiples of some variables, over the integers. A Domain says what the variables are.

@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Address is a pointer as a sum: Root + Offset + each term, in bytes.

@@ -8,7 +8,7 @@ package analysis
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Size returns the number of instructions in the blocks.

@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Divergence tells where invocations that a branch has parted run apart, and where

@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Induction is a variable of a canonical loop. Phi is Start in the first

@@ -3,7 +3,7 @@ package analysis
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Loop is a natural loop: a header, and the blocks that reach an edge back to it

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Interval is the integers from Low to High, or none if High is less.

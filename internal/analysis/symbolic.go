@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Limit is a 64-bit scalar, or nil for zero, plus a constant.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/bigmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -19,16 +19,16 @@ type number = bigmath.N
 type function struct {
 	near     func(x, y float64) float64
 	exact    func(x, y number) number
-	operands []*llvmgen.Type // nil stands for the type under test
-	span     float64         // of the arguments that matter most
+	operands []*ir.Type // nil stands for the type under test
+	span     float64    // of the arguments that matter most
 }
 
 func of1(span float64, near func(float64) float64, exact func(number) number) function {
-	return function{func(x, _ float64) float64 { return near(x) }, func(x, _ number) number { return exact(x) }, []*llvmgen.Type{nil}, span}
+	return function{func(x, _ float64) float64 { return near(x) }, func(x, _ number) number { return exact(x) }, []*ir.Type{nil}, span}
 }
 
-func of2(span float64, second *llvmgen.Type, near func(x, y float64) float64, exact func(x, y number) number) function {
-	return function{near, exact, []*llvmgen.Type{nil, second}, span}
+func of2(span float64, second *ir.Type, near func(x, y float64) float64, exact func(x, y number) number) function {
+	return function{near, exact, []*ir.Type{nil, second}, span}
 }
 
 func (f function) overPi() function {
@@ -170,7 +170,7 @@ func openCLBounds() []bound {
 func isOrdinary(x float64) bool { return x != 0 && !math.IsInf(x, 0) && !math.IsNaN(x) }
 
 // distance is how far got is from f(x, y), in ULP of the type.
-func (f function) distance(t *llvmgen.Type, x, y, got float64) (ulps, want float64) {
+func (f function) distance(t *ir.Type, x, y, got float64) (ulps, want float64) {
 	want = f.near(x, y)
 	ordinary := isOrdinary(x) && (len(f.operands) == 1 || isOrdinary(y))
 	if !isOrdinary(want) && identical(got, want) {
@@ -197,7 +197,7 @@ func (f function) distance(t *llvmgen.Type, x, y, got float64) (ulps, want float
 }
 
 // arguments gives pairs: all those of special values, then random ones.
-func (f function) arguments(t *llvmgen.Type) (pairs [][2]float64) {
+func (f function) arguments(t *ir.Type) (pairs [][2]float64) {
 	seconds, second, count, span := []float64{1}, t, 3000, f.span
 	if len(f.operands) == 2 {
 		if seconds = specialValues(t); f.operands[1] == i32 {
@@ -234,9 +234,9 @@ func (f function) arguments(t *llvmgen.Type) (pairs [][2]float64) {
 }
 
 // sweep checks a builtin against the bound that allowed gives, in ULP, for each result.
-func (f function) sweep(t *testing.T, call *Call, typ *llvmgen.Type, allowed func(x, y, want float64) float64) {
+func (f function) sweep(t *testing.T, call *Call, typ *ir.Type, allowed func(x, y, want float64) float64) {
 	t.Helper()
-	operands := []*llvmgen.Type{typ, typ}[:len(f.operands)]
+	operands := []*ir.Type{typ, typ}[:len(f.operands)]
 	if len(operands) == 2 && f.operands[1] != nil {
 		operands[1] = f.operands[1]
 	}
@@ -288,7 +288,7 @@ func TestAccuracyOfLgamma(t *testing.T) {
 		}
 		return y
 	}, bigmath.LogGamma)
-	for _, typ := range []*llvmgen.Type{f32, f64} {
+	for _, typ := range []*ir.Type{f32, f64} {
 		f.sweep(t, cl(spirv.OpenCLLgamma), typ, func(_, _, want float64) float64 { return 2 + 0x1p-51/ulp(typ, want) })
 	}
 	k := compile(t, func(b *body) { b.useStoring(cl(spirv.OpenCLLgammaR), f32, i32, 1) })
@@ -300,7 +300,7 @@ func TestAccuracyOfLgamma(t *testing.T) {
 }
 
 func TestAccuracyOfShaders(t *testing.T) {
-	for _, typ := range []*llvmgen.Type{f32, f64} {
+	for _, typ := range []*ir.Type{f32, f64} {
 		fraction, _ := floatLimits(typ)
 		epsilon := math.Ldexp(1, -fraction)
 		growing := func(x, _, _ float64) float64 { return 3 + 2*min(math.Abs(x), 1000) }
@@ -342,7 +342,7 @@ func TestVariantsAgree(t *testing.T) {
 	check := func(call *Call, name string) {
 		f := bounds[name]
 		x := map[bool]float64{false: 0.625, true: 1.625}[name == "acosh"]
-		k := compile(t, func(b *body) { b.use(call, f32, []*llvmgen.Type{f32, f32}[:len(f.operands)]...) })
+		k := compile(t, func(b *body) { b.use(call, f32, []*ir.Type{f32, f32}[:len(f.operands)]...) })
 		if ulps, want := f.distance(f32, x, 3, decode(f32, k.run(encodeAll(f32, x, 3)[:k.inputs])[0])); ulps > 8 {
 			t.Errorf("%v of %v is %v ULP from %v", call, x, ulps, want)
 		}

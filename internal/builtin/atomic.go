@@ -1,103 +1,103 @@
 package builtin
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-var atomicUpdates = map[spirv.Op]llvmgen.RMW{
-	spirv.OpAtomicExchange: llvmgen.RMWXchg, spirv.OpAtomicIAdd: llvmgen.RMWAdd, spirv.OpAtomicISub: llvmgen.RMWSub,
-	spirv.OpAtomicIIncrement: llvmgen.RMWAdd, spirv.OpAtomicIDecrement: llvmgen.RMWSub,
-	spirv.OpAtomicAnd: llvmgen.RMWAnd, spirv.OpAtomicOr: llvmgen.RMWOr, spirv.OpAtomicXor: llvmgen.RMWXor,
-	spirv.OpAtomicSMin: llvmgen.RMWSMin, spirv.OpAtomicSMax: llvmgen.RMWSMax,
-	spirv.OpAtomicUMin: llvmgen.RMWUMin, spirv.OpAtomicUMax: llvmgen.RMWUMax,
-	spirv.OpAtomicFAddEXT: llvmgen.RMWFAdd, spirv.OpAtomicFMinEXT: llvmgen.RMWFMin, spirv.OpAtomicFMaxEXT: llvmgen.RMWFMax,
+var atomicUpdates = map[spirv.Op]ir.RMW{
+	spirv.OpAtomicExchange: ir.RMWXchg, spirv.OpAtomicIAdd: ir.RMWAdd, spirv.OpAtomicISub: ir.RMWSub,
+	spirv.OpAtomicIIncrement: ir.RMWAdd, spirv.OpAtomicIDecrement: ir.RMWSub,
+	spirv.OpAtomicAnd: ir.RMWAnd, spirv.OpAtomicOr: ir.RMWOr, spirv.OpAtomicXor: ir.RMWXor,
+	spirv.OpAtomicSMin: ir.RMWSMin, spirv.OpAtomicSMax: ir.RMWSMax,
+	spirv.OpAtomicUMin: ir.RMWUMin, spirv.OpAtomicUMax: ir.RMWUMax,
+	spirv.OpAtomicFAddEXT: ir.RMWFAdd, spirv.OpAtomicFMinEXT: ir.RMWFMin, spirv.OpAtomicFMaxEXT: ir.RMWFMax,
 }
 
 // ScopeOf returns the scope that an operand names, or the widest if it is not a constant.
-func ScopeOf(operand *llvmgen.Value) llvmgen.Scope {
-	if operand.Op == llvmgen.OpConst {
+func ScopeOf(operand *ir.Value) ir.Scope {
+	if operand.Op == ir.OpConst {
 		switch spirv.Scope(operand.Imm) {
 		case spirv.ScopeDevice, spirv.ScopeQueueFamily, spirv.ScopeShaderCallKHR:
-			return llvmgen.ScopeDevice
+			return ir.ScopeDevice
 		case spirv.ScopeWorkgroup:
-			return llvmgen.ScopeWorkgroup
+			return ir.ScopeWorkgroup
 		case spirv.ScopeSubgroup:
-			return llvmgen.ScopeSubgroup
+			return ir.ScopeSubgroup
 		case spirv.ScopeInvocation:
-			return llvmgen.ScopeThread
+			return ir.ScopeThread
 		}
 	}
-	return llvmgen.ScopeSystem
+	return ir.ScopeSystem
 }
 
 // OrderingOf returns the ordering that memory semantics ask for, or the
 // strongest if they are not a constant.
-func OrderingOf(operand *llvmgen.Value) llvmgen.Ordering {
+func OrderingOf(operand *ir.Value) ir.Ordering {
 	const both = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease
 	switch semantics := spirv.MemorySemantics(operand.Imm); {
-	case operand.Op != llvmgen.OpConst, semantics&spirv.MemorySemanticsSequentiallyConsistent != 0:
-		return llvmgen.SeqCst
+	case operand.Op != ir.OpConst, semantics&spirv.MemorySemanticsSequentiallyConsistent != 0:
+		return ir.SeqCst
 	case semantics&spirv.MemorySemanticsAcquireRelease != 0, semantics&both == both:
-		return llvmgen.AcquireRelease
+		return ir.AcquireRelease
 	case semantics&spirv.MemorySemanticsAcquire != 0:
-		return llvmgen.Acquire
+		return ir.Acquire
 	case semantics&spirv.MemorySemanticsRelease != 0:
-		return llvmgen.Release
+		return ir.Release
 	}
-	return llvmgen.Monotonic
+	return ir.Monotonic
 }
 
 // Fence builds a memory barrier. Old producers name the memory but no ordering,
 // and mean acquire and release.
-func Fence(b *llvmgen.Builder, scope, semantics *llvmgen.Value) {
+func Fence(b *ir.Builder, scope, semantics *ir.Value) {
 	if semantics.Is(0) {
 		return
 	}
-	fence := b.Emit(llvmgen.OpFence, llvmgen.Void)
-	if fence.Scope, fence.Order = ScopeOf(scope), OrderingOf(semantics); fence.Order == llvmgen.Monotonic {
-		fence.Order = llvmgen.AcquireRelease
+	fence := b.Emit(ir.OpFence, ir.Void)
+	if fence.Scope, fence.Order = ScopeOf(scope), OrderingOf(semantics); fence.Order == ir.Monotonic {
+		fence.Order = ir.AcquireRelease
 	}
 }
 
 // ExpandAtomic builds LLVM's instruction for an atomic builtin and returns its
 // result, or nil if it has none. For any other value it returns v.
-func ExpandAtomic(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+func ExpandAtomic(b *ir.Builder, v *ir.Value) *ir.Value {
 	op := Of(v).Op()
 	if op == spirv.OpNop || op.Class() != "Atomic" {
 		return v
 	}
 	pointer, t, last := v.Args[0], v.Type, v.Args[len(v.Args)-1]
-	emit := func(op llvmgen.Op, result *llvmgen.Type, operands ...*llvmgen.Value) *llvmgen.Value {
-		atomic := b.Emit(op, result, append([]*llvmgen.Value{pointer}, operands...)...)
+	emit := func(op ir.Op, result *ir.Type, operands ...*ir.Value) *ir.Value {
+		atomic := b.Emit(op, result, append([]*ir.Value{pointer}, operands...)...)
 		atomic.Scope, atomic.Order = ScopeOf(v.Args[1]), OrderingOf(v.Args[2])
 		atomic.Align = uint32(b.SizeOf(atomic.AccessType()))
 		return atomic
 	}
 	switch op {
 	case spirv.OpAtomicLoad:
-		load := emit(llvmgen.OpLoad, t)
+		load := emit(ir.OpLoad, t)
 		load.Order = withoutRelease(load.Order)
 		return load
 	case spirv.OpAtomicStore, spirv.OpAtomicFlagClear:
 		if op == spirv.OpAtomicFlagClear {
-			last = b.Zero(llvmgen.I32)
+			last = b.Zero(ir.I32)
 		}
-		store := emit(llvmgen.OpStore, llvmgen.Void, last)
+		store := emit(ir.OpStore, ir.Void, last)
 		store.Order = withoutAcquire(store.Order)
 		return nil
 	case spirv.OpAtomicCompareExchange, spirv.OpAtomicCompareExchangeWeak:
 		bits := t
-		if t.Kind != llvmgen.KindPointer {
-			bits = llvmgen.Int(t.Count() * t.Scalar().Bits)
+		if t.Kind != ir.KindPointer {
+			bits = ir.Int(t.Count() * t.Scalar().Bits)
 		}
-		exchange := emit(llvmgen.OpCmpXchg, bits, b.Bitcast(last, bits), b.Bitcast(v.Args[4], bits))
+		exchange := emit(ir.OpCmpXchg, bits, b.Bitcast(last, bits), b.Bitcast(v.Args[4], bits))
 		exchange.Imm = uint64(withoutRelease(OrderingOf(v.Args[3])))
 		return b.Bitcast(exchange, t)
 	case spirv.OpAtomicFlagTestAndSet:
-		old := emit(llvmgen.OpAtomicRMW, llvmgen.I32, b.Int(llvmgen.I32, 1))
-		old.Imm = uint64(llvmgen.RMWXchg)
-		return b.Compare(llvmgen.NE, old, b.Zero(llvmgen.I32))
+		old := emit(ir.OpAtomicRMW, ir.I32, b.Int(ir.I32, 1))
+		old.Imm = uint64(ir.RMWXchg)
+		return b.Compare(ir.NE, old, b.Zero(ir.I32))
 	case spirv.OpAtomicIIncrement, spirv.OpAtomicIDecrement:
 		last = b.Int(t, 1)
 	}
@@ -105,27 +105,27 @@ func ExpandAtomic(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
 	if !ok {
 		return v
 	}
-	atomic := emit(llvmgen.OpAtomicRMW, t, last)
+	atomic := emit(ir.OpAtomicRMW, t, last)
 	atomic.Imm = uint64(update)
 	return atomic
 }
 
-func withoutRelease(order llvmgen.Ordering) llvmgen.Ordering {
+func withoutRelease(order ir.Ordering) ir.Ordering {
 	switch order {
-	case llvmgen.Release:
-		return llvmgen.Monotonic
-	case llvmgen.AcquireRelease:
-		return llvmgen.Acquire
+	case ir.Release:
+		return ir.Monotonic
+	case ir.AcquireRelease:
+		return ir.Acquire
 	}
 	return order
 }
 
-func withoutAcquire(order llvmgen.Ordering) llvmgen.Ordering {
+func withoutAcquire(order ir.Ordering) ir.Ordering {
 	switch order {
-	case llvmgen.Acquire:
-		return llvmgen.Monotonic
-	case llvmgen.AcquireRelease:
-		return llvmgen.Release
+	case ir.Acquire:
+		return ir.Monotonic
+	case ir.AcquireRelease:
+		return ir.Release
 	}
 	return order
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -74,11 +74,11 @@ type Call struct {
 	// Format is the text of a DebugPrintf.
 	Format string
 	// Pointee is what the first pointer operand points to, where its type says.
-	Pointee *llvmgen.Type
+	Pointee *ir.Type
 	// WritesWorkgroup says that this pointer is to workgroup memory.
 	WritesWorkgroup bool
 
-	effects    llvmgen.Effects
+	effects    ir.Effects
 	isVolatile bool
 }
 
@@ -118,13 +118,13 @@ func New(set Set, code uint32) *Call {
 func NewCore(op spirv.Op) *Call { return New(Core, uint32(op)) }
 
 // NewInternal returns the Call for an operation of our own.
-func NewInternal(op InternalOp, name string, effects llvmgen.Effects) *Call {
+func NewInternal(op InternalOp, name string, effects ir.Effects) *Call {
 	return &Call{Set: Internal, Code: uint32(op), Symbol: name, effects: effects}
 }
 
 // Of returns the builtin that v uses, or nil.
-func Of(v *llvmgen.Value) *Call {
-	if v.Op != llvmgen.OpBuiltin {
+func Of(v *ir.Value) *Call {
+	if v.Op != ir.OpBuiltin {
 		return nil
 	}
 	call, _ := v.Ref.(*Call)
@@ -132,14 +132,14 @@ func Of(v *llvmgen.Value) *Call {
 }
 
 // Effects returns what the builtin does besides giving a value.
-func (c *Call) Effects() llvmgen.Effects { return c.effects }
+func (c *Call) Effects() ir.Effects { return c.effects }
 
 // MakeVolatile keeps a read or write of an image from being moved, merged or dropped.
 func (c *Call) MakeVolatile() { c.isVolatile, c.effects = true, anything }
 
 // IsGroupOperation reports whether the result depends on which invocations of a subgroup or workgroup take part.
 func (c *Call) IsGroupOperation() bool {
-	if c.Set != Core || c.effects&llvmgen.Convergent == 0 {
+	if c.Set != Core || c.effects&ir.Convergent == 0 {
 		return false
 	}
 	class := c.Op().Class()

@@ -3,26 +3,26 @@ package builtin
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // ExtendSmallFloat turns the i16 bits of a half or a bfloat into a float, with
 // no instruction on those types. Bits may be a vector.
-func ExtendSmallFloat(b *llvmgen.Builder, bits *llvmgen.Value, from *llvmgen.Type) *llvmgen.Value {
+func ExtendSmallFloat(b *ir.Builder, bits *ir.Value, from *ir.Type) *ir.Value {
 	defer withoutFastMath(b)()
 	return fmath.Widen(expr.Of(b, bits), from).V
 }
 
 // TruncateToSmallFloat rounds a float or a double once, to nearest even, and
 // gives the i16 bits of a half or a bfloat. X may be a vector.
-func TruncateToSmallFloat(b *llvmgen.Builder, x *llvmgen.Value, to *llvmgen.Type) *llvmgen.Value {
+func TruncateToSmallFloat(b *ir.Builder, x *ir.Value, to *ir.Type) *ir.Value {
 	return fmath.Narrow(expr.Of(b, x), to, spirv.FPRoundingModeRTE).V
 }
 
 // Remainder is LLVM's frem, exactly and without libm. It builds a loop for each
 // component, and computes halves as floats.
-func Remainder(b *llvmgen.Builder, x, y *llvmgen.Value) *llvmgen.Value {
+func Remainder(b *ir.Builder, x, y *ir.Value) *ir.Value {
 	defer withoutFastMath(b)()
 	results := expr.Of(b, x).Members()
 	for i, divisor := range expr.Of(b, y).Members() {
@@ -31,7 +31,7 @@ func Remainder(b *llvmgen.Builder, x, y *llvmgen.Value) *llvmgen.Value {
 	return expr.Compose(x.Type, results...).V
 }
 
-func withoutFastMath(b *llvmgen.Builder) (restore func()) {
+func withoutFastMath(b *ir.Builder) (restore func()) {
 	flags := b.FloatFlags
 	b.FloatFlags = 0
 	return func() { b.FloatFlags = flags }
@@ -65,10 +65,10 @@ func conversionRows() map[spirv.Op]row {
 
 // intelConversionRows hold a bfloat in an i16.
 func intelConversionRows() map[spirv.Op]row {
-	of32, of16 := componentsOf(llvmgen.F32), componentsOf(llvmgen.I16)
+	of32, of16 := componentsOf(ir.F32), componentsOf(ir.I16)
 	return map[spirv.Op]row{
-		spirv.OpConvertFToBF16INTEL: whole(takes(of16, of32), unary(func(x value) value { return fmath.Narrow(x, llvmgen.BF16, spirv.FPRoundingModeRTE) })),
-		spirv.OpConvertBF16ToFINTEL: whole(takes(of32, of16), unary(func(x value) value { return fmath.Widen(x, llvmgen.BF16) })),
+		spirv.OpConvertFToBF16INTEL: whole(takes(of16, of32), unary(func(x value) value { return fmath.Narrow(x, ir.BF16, spirv.FPRoundingModeRTE) })),
+		spirv.OpConvertBF16ToFINTEL: whole(takes(of32, of16), unary(func(x value) value { return fmath.Widen(x, ir.BF16) })),
 	}
 }
 
@@ -103,7 +103,7 @@ func convertFloat(u *use) value {
 }
 
 // saturate converts an integer to the nearest that t holds.
-func saturate(x value, fromSigned bool, t *llvmgen.Type, toSigned bool) value {
+func saturate(x value, fromSigned bool, t *ir.Type, toSigned bool) value {
 	magnitudeBits := func(width int, signed bool) int {
 		if signed {
 			return width - 1
@@ -121,13 +121,13 @@ func saturate(x value, fromSigned bool, t *llvmgen.Type, toSigned bool) value {
 	case room < have && fromSigned:
 		x = x.Min(x.Num(-1).Shl(room).Not())
 	case room < have:
-		x = x.Call(llvmgen.UMin, x.Num(-1).Shl(room).Not())
+		x = x.Call(ir.UMin, x.Num(-1).Shl(room).Not())
 	}
 	return x.Resize(t, fromSigned)
 }
 
 // quantize rounds to a half, and flushes what would be a denormal one.
 func quantize(x value) value {
-	y := fmath.Widen(fmath.Narrow(x, llvmgen.F16, spirv.FPRoundingModeRTE), llvmgen.F16)
+	y := fmath.Widen(fmath.Narrow(x, ir.F16, spirv.FPRoundingModeRTE), ir.F16)
 	return y.Abs().Below(0x1p-14).Pick(y.Num(0).CopySign(y), y)
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 var (
-	floatTypes    = types(f16, llvmgen.BF16, f32, f64)
+	floatTypes    = types(f16, ir.BF16, f32, f64)
 	roundingModes = []spirv.FPRoundingMode{spirv.FPRoundingModeRTE, spirv.FPRoundingModeRTZ, spirv.FPRoundingModeRTP, spirv.FPRoundingModeRTN}
 	toWhole       = []func(float64) float64{math.RoundToEven, math.Trunc, math.Ceil, math.Floor}
 )
@@ -23,7 +23,7 @@ func conversion(op spirv.Op, mode spirv.FPRoundingMode) *Call {
 }
 
 // roundTo rounds a finite number to t, by counting units in the last place.
-func roundTo(t *llvmgen.Type, x *big.Float, mode spirv.FPRoundingMode) float64 {
+func roundTo(t *ir.Type, x *big.Float, mode spirv.FPRoundingMode) float64 {
 	fraction, most := floatLimits(t)
 	last := max(x.MantExp(nil)-1, 1-most) - fraction
 	units := new(big.Float).SetMantExp(x, -last)
@@ -78,7 +78,7 @@ func TestFloatsRoundOnce(t *testing.T) {
 }
 
 func TestEveryHalfSurvivesARoundTrip(t *testing.T) {
-	for _, typ := range types(f16, llvmgen.BF16) {
+	for _, typ := range types(f16, ir.BF16) {
 		inputs := make([]uint64, 1<<16)
 		for i := range inputs {
 			inputs[i] = uint64(i)
@@ -101,7 +101,7 @@ func TestIntegersToFloats(t *testing.T) {
 	forEachInteger(func(n integers) {
 		op := map[bool]spirv.Op{true: spirv.OpConvertSToF, false: spirv.OpConvertUToF}[n.signed]
 		k, r := compile(t, func(b *body) {
-			x := b.input(llvmgen.Int(n.width))
+			x := b.input(ir.Int(n.width))
 			for _, to := range floatTypes {
 				for _, mode := range roundingModes {
 					b.output(b.Builtin(conversion(op, mode), to, x))
@@ -127,7 +127,7 @@ func TestFloatsToIntegersSaturate(t *testing.T) {
 			k, r := compile(t, func(b *body) {
 				x := b.input(from)
 				for _, mode := range roundingModes {
-					b.output(b.Builtin(conversion(op, mode), llvmgen.Int(n.width), x))
+					b.output(b.Builtin(conversion(op, mode), ir.Int(n.width), x))
 				}
 			}), seeded()
 			xs := specialValues(from)
@@ -156,9 +156,9 @@ func TestIntegersSaturate(t *testing.T) {
 	}
 	forEachInteger(func(from integers) {
 		k, r := compile(t, func(b *body) {
-			x := b.input(llvmgen.Int(from.width))
+			x := b.input(ir.Int(from.width))
 			forEachInteger(func(to integers) {
-				b.output(b.Builtin(conversion(ops[[2]bool{from.signed, to.signed}], 0), llvmgen.Int(to.width), x))
+				b.output(b.Builtin(conversion(ops[[2]bool{from.signed, to.signed}], 0), ir.Int(to.width), x))
 			})
 		}), seeded()
 		for range 500 {
@@ -175,21 +175,21 @@ func TestIntegersSaturate(t *testing.T) {
 func TestVectorLoadsAndStores(t *testing.T) {
 	v3 := vec(f32, 3)
 	memory := new([8]uint16)
-	store := func(op spirv.OpenCLOp, data *llvmgen.Type, want [8]uint16, words []uint64, mode ...spirv.FPRoundingMode) {
+	store := func(op spirv.OpenCLOp, data *ir.Type, want [8]uint16, words []uint64, mode ...spirv.FPRoundingMode) {
 		*memory = [8]uint16{}
 		compile(t, func(b *body) {
-			args := []*llvmgen.Value{b.input(data), b.Int(i32, 1), b.input(llvmgen.Ptr)}
+			args := []*ir.Value{b.input(data), b.Int(i32, 1), b.input(ir.Ptr)}
 			for _, m := range mode {
 				args = append(args, b.Int(i32, int64(m)))
 			}
-			b.Builtin(cl(op), llvmgen.Void, args...)
+			b.Builtin(cl(op), ir.Void, args...)
 		}).run(append(words, addressOf(t, memory)))
 		if *memory != want {
 			t.Errorf("%v leaves %#x, not %#x", op, *memory, want)
 		}
 	}
-	load := func(op spirv.OpenCLOp, result *llvmgen.Type, want ...float64) {
-		k := compile(t, func(b *body) { b.use(cl(op), result, i64, llvmgen.Ptr) })
+	load := func(op spirv.OpenCLOp, result *ir.Type, want ...float64) {
+		k := compile(t, func(b *body) { b.use(cl(op), result, i64, ir.Ptr) })
 		if got := decodeAll(result, k.call(1, addressOf(t, memory))); !slices.Equal(got, want) {
 			t.Errorf("%v gives %v, not %v", op, got, want)
 		}

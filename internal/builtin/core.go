@@ -5,13 +5,13 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 func coreRows() map[spirv.Op]row {
 	test := func(f func(value) value) row { return whole(takes(bools, floats), unary(f)) }
-	relation := func(p llvmgen.Predicate) row {
+	relation := func(p ir.Predicate) row {
 		return whole(takes(bools, floats, same), binary(func(x, y value) value { return x.Compare(p, y) }))
 	}
 	reduce := func(f func(x, y value) value) row {
@@ -35,15 +35,15 @@ func coreRows() map[spirv.Op]row {
 		spirv.OpIsFinite:      test(value.IsFinite),
 		spirv.OpIsNormal:      of(takes(bools, floats), func(u *use) value { return fmath.IsNormal(u.args[0]) }),
 		spirv.OpSignBitSet:    of(takes(bools, floats), func(u *use) value { return u.args[0].SignBit() }),
-		spirv.OpOrdered:       relation(llvmgen.FORD),
-		spirv.OpUnordered:     relation(llvmgen.FUNO),
-		spirv.OpLessOrGreater: relation(llvmgen.FONE),
+		spirv.OpOrdered:       relation(ir.FORD),
+		spirv.OpUnordered:     relation(ir.FUNO),
+		spirv.OpLessOrGreater: relation(ir.FONE),
 
 		spirv.OpBitFieldInsert:   whole(takes(same, ints, same, scalarInt, scalarInt), insertField),
 		spirv.OpBitFieldSExtract: whole(takes(same, ints, scalarInt, scalarInt), extractField(true)),
 		spirv.OpBitFieldUExtract: whole(takes(same, ints, scalarInt, scalarInt), extractField(false)),
-		spirv.OpBitReverse:       whole(alike(ints, 1), intrinsic(llvmgen.BitReverse)),
-		spirv.OpBitCount:         whole(takes(ints, ints), intrinsic(llvmgen.Ctpop)),
+		spirv.OpBitReverse:       whole(alike(ints, 1), intrinsic(ir.BitReverse)),
+		spirv.OpBitCount:         whole(takes(ints, ints), intrinsic(ir.Ctpop)),
 
 		spirv.OpIAddCarry:    extended(func(x, y value) (value, value) { sum := x.Add(y); return sum, sum.ULt(x) }),
 		spirv.OpISubBorrow:   extended(func(x, y value) (value, value) { return x.Sub(y), x.ULt(y) }),
@@ -70,7 +70,7 @@ func coreRows() map[spirv.Op]row {
 func fma(u *use) value {
 	a := u.args
 	if a[0].Width() == 16 && !u.b.KeepsRounding {
-		a = expr.Map(a, func(x value) value { return x.FResize(llvmgen.F64) })
+		a = expr.Map(a, func(x value) value { return x.FResize(ir.F64) })
 	}
 	return a[0].FMA(a[1], a[2]).FResize(u.result)
 }
@@ -78,9 +78,9 @@ func fma(u *use) value {
 // fieldOperand gives an offset or a count the type of base, and limits it to the width.
 func fieldOperand(n, base value) value {
 	if n.Type().IsOddInt() || base.Type().IsOddInt() {
-		n = n.Resize(llvmgen.I32, false)
+		n = n.Resize(ir.I32, false)
 	}
-	return n.Call(llvmgen.UMin, n.Num(float64(base.Width()))).Resize(base.Type(), false).Splat(base.Type())
+	return n.Call(ir.UMin, n.Num(float64(base.Width()))).Resize(base.Type(), false).Splat(base.Type())
 }
 
 // wrapped makes a shift by the whole width one by zero.
@@ -125,7 +125,7 @@ func (d integerDot) row() row {
 }
 
 func (d integerDot) build(u *use) (value, error) {
-	if t := u.args[0].Type(); !t.IsVector() && t != llvmgen.I32 {
+	if t := u.args[0].Type(); !t.IsVector() && t != ir.I32 {
 		return value{}, errors.New("a packed vector must have 32 bits")
 	}
 	factors := func(x value, signed bool) []value {
@@ -146,9 +146,9 @@ func (d integerDot) build(u *use) (value, error) {
 	case u.args[2].Type() != u.result:
 		return value{}, errors.New("the accumulator must have the type of the result")
 	case d.signedX:
-		return sum.Call(llvmgen.SAddSat, u.args[2]), nil
+		return sum.Call(ir.SAddSat, u.args[2]), nil
 	default:
-		return sum.Call(llvmgen.UAddSat, u.args[2]), nil
+		return sum.Call(ir.UAddSat, u.args[2]), nil
 	}
 }
 

@@ -3,20 +3,20 @@ package builtin
 import (
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 const (
-	pure     llvmgen.Effects = 0
-	reads                    = llvmgen.Reads | llvmgen.Traps
-	anything                 = llvmgen.Reads | llvmgen.Writes | llvmgen.Traps
+	pure     ir.Effects = 0
+	reads               = ir.Reads | ir.Traps
+	anything            = ir.Reads | ir.Writes | ir.Traps
 	// A group operation also counts as a write: otherwise LLVM merges two equal
 	// ones that different invocations reach.
-	collective = anything | llvmgen.Convergent
+	collective = anything | ir.Convergent
 )
 
-func effectsOf(set Set, code uint32) llvmgen.Effects {
+func effectsOf(set Set, code uint32) ir.Effects {
 	switch set {
 	case Core:
 		return coreEffects(spirv.Op(code))
@@ -25,7 +25,7 @@ func effectsOf(set Set, code uint32) llvmgen.Effects {
 		case spirv.GLSLModf, spirv.GLSLFrexp:
 			return anything
 		case spirv.GLSLInterpolateAtCentroid, spirv.GLSLInterpolateAtSample, spirv.GLSLInterpolateAtOffset:
-			return reads | llvmgen.Convergent
+			return reads | ir.Convergent
 		}
 		return pure
 	case OpenCL:
@@ -36,7 +36,7 @@ func effectsOf(set Set, code uint32) llvmgen.Effects {
 	return anything
 }
 
-func openCLEffects(op spirv.OpenCLOp) llvmgen.Effects {
+func openCLEffects(op spirv.OpenCLOp) ir.Effects {
 	switch name := op.String(); name {
 	case "fract", "frexp", "lgamma_r", "modf", "remquo", "sincos", "printf", "prefetch":
 		return anything
@@ -52,7 +52,7 @@ func openCLEffects(op spirv.OpenCLOp) llvmgen.Effects {
 }
 
 // coreEffects goes by the grammar's class. What it does not know may do anything.
-func coreEffects(op spirv.Op) llvmgen.Effects {
+func coreEffects(op spirv.Op) ir.Effects {
 	switch op {
 	case spirv.OpSampledImage, spirv.OpImage, spirv.OpConstantSampler, spirv.OpImageSparseTexelsResident,
 		spirv.OpGenericPtrMemSemantics, spirv.OpExpectKHR:

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // checkExact compares every result on all pairs of special values and on random ones.
-func checkExact(t *testing.T, name string, k kernel, in, out []*llvmgen.Type, want func(x, y float64) []float64) {
+func checkExact(t *testing.T, name string, k kernel, in, out []*ir.Type, want func(x, y float64) []float64) {
 	t.Helper()
 	for _, pair := range (function{operands: in, span: 9}).arguments(in[0]) {
 		words := make([]uint64, len(in))
@@ -36,11 +36,11 @@ func truth(holds bool) float64 {
 }
 
 func TestExactFunctionsOfOneFloat(t *testing.T) {
-	for _, typ := range []*llvmgen.Type{f16, f32, f64} {
+	for _, typ := range []*ir.Type{f16, f32, f64} {
 		fraction, most := floatLimits(typ)
-		check := func(call *Call, result *llvmgen.Type, want func(float64) float64) {
+		check := func(call *Call, result *ir.Type, want func(float64) float64) {
 			checkExact(t, call.String(), compile(t, func(b *body) { b.use(call, result, typ) }),
-				[]*llvmgen.Type{typ}, []*llvmgen.Type{result}, func(x, _ float64) []float64 { return []float64{want(x)} })
+				[]*ir.Type{typ}, []*ir.Type{result}, func(x, _ float64) []float64 { return []float64{want(x)} })
 		}
 		sign := func(x float64) float64 {
 			if math.IsNaN(x) {
@@ -68,10 +68,10 @@ func TestExactFunctionsOfOneFloat(t *testing.T) {
 				return encode(typ, x)>>(typ.Bits-1) != 0
 			},
 		} {
-			check(NewCore(op), llvmgen.I1, func(x float64) float64 { return truth(holds(x)) })
+			check(NewCore(op), ir.I1, func(x float64) float64 { return truth(holds(x)) })
 		}
 
-		both := func(call *Call, second *llvmgen.Type, want func(x float64) (float64, float64)) {
+		both := func(call *Call, second *ir.Type, want func(x float64) (float64, float64)) {
 			k := compile(t, func(b *body) {
 				if call.Effects() == pure {
 					b.use(call, b.Struct(false, typ, second), typ)
@@ -79,7 +79,7 @@ func TestExactFunctionsOfOneFloat(t *testing.T) {
 					b.useStoring(call, typ, second, 1)
 				}
 			})
-			checkExact(t, call.String(), k, []*llvmgen.Type{typ}, []*llvmgen.Type{typ, second}, func(x, _ float64) []float64 {
+			checkExact(t, call.String(), k, []*ir.Type{typ}, []*ir.Type{typ, second}, func(x, _ float64) []float64 {
 				one, two := want(x)
 				return []float64{one, two}
 			})
@@ -125,10 +125,10 @@ func remquoReference(x, y float64) []float64 {
 }
 
 func TestExactFunctionsOfTwoFloats(t *testing.T) {
-	for _, typ := range []*llvmgen.Type{f16, f32, f64} {
-		check := func(call *Call, result, second *llvmgen.Type, want func(x, y float64) float64) {
+	for _, typ := range []*ir.Type{f16, f32, f64} {
+		check := func(call *Call, result, second *ir.Type, want func(x, y float64) float64) {
 			checkExact(t, call.String(), compile(t, func(b *body) { b.use(call, result, typ, second) }),
-				[]*llvmgen.Type{typ, second}, []*llvmgen.Type{result}, func(x, y float64) []float64 { return []float64{want(x, y)} })
+				[]*ir.Type{typ, second}, []*ir.Type{result}, func(x, y float64) []float64 { return []float64{want(x, y)} })
 		}
 		for op, want := range map[spirv.OpenCLOp]func(x, y float64) float64{
 			spirv.OpenCLFmod:      math.Mod,
@@ -164,11 +164,11 @@ func TestExactFunctionsOfTwoFloats(t *testing.T) {
 				return y
 			})
 		}
-		check(NewCore(spirv.OpOrdered), llvmgen.I1, typ, func(x, y float64) float64 { return truth(x < y || x >= y) })
-		check(NewCore(spirv.OpUnordered), llvmgen.I1, typ, func(x, y float64) float64 { return truth(math.IsNaN(x) || math.IsNaN(y)) })
-		check(NewCore(spirv.OpLessOrGreater), llvmgen.I1, typ, func(x, y float64) float64 { return truth(x < y || x > y) })
-		two := []*llvmgen.Type{typ, typ}
-		checkExact(t, "remquo", compile(t, func(b *body) { b.useStoring(cl(spirv.OpenCLRemquo), typ, i32, 2) }), two, []*llvmgen.Type{typ, i32}, remquoReference)
+		check(NewCore(spirv.OpOrdered), ir.I1, typ, func(x, y float64) float64 { return truth(x < y || x >= y) })
+		check(NewCore(spirv.OpUnordered), ir.I1, typ, func(x, y float64) float64 { return truth(math.IsNaN(x) || math.IsNaN(y)) })
+		check(NewCore(spirv.OpLessOrGreater), ir.I1, typ, func(x, y float64) float64 { return truth(x < y || x > y) })
+		two := []*ir.Type{typ, typ}
+		checkExact(t, "remquo", compile(t, func(b *body) { b.useStoring(cl(spirv.OpenCLRemquo), typ, i32, 2) }), two, []*ir.Type{typ, i32}, remquoReference)
 		checkExact(t, "frem", compile(t, func(b *body) { b.output(Remainder(b.Builder, b.input(typ), b.input(typ))) }), two, two,
 			func(x, y float64) []float64 { return []float64{math.Mod(x, y)} })
 	}
@@ -177,16 +177,16 @@ func TestExactFunctionsOfTwoFloats(t *testing.T) {
 // An example lists the scalars of its operands and of its result.
 type example struct {
 	call     *Call
-	result   *llvmgen.Type
-	operands []*llvmgen.Type
+	result   *ir.Type
+	operands []*ir.Type
 	in, want []float64
 }
 
-func types(ts ...*llvmgen.Type) []*llvmgen.Type { return ts }
+func types(ts ...*ir.Type) []*ir.Type { return ts }
 
 func list(xs ...float64) []float64 { return xs }
 
-func scalars(ts ...*llvmgen.Type) (flat []*llvmgen.Type) {
+func scalars(ts ...*ir.Type) (flat []*ir.Type) {
 	for _, t := range ts {
 		if t.Elem == nil {
 			flat = append(flat, t)
@@ -198,8 +198,8 @@ func scalars(ts ...*llvmgen.Type) (flat []*llvmgen.Type) {
 }
 
 func TestExamples(t *testing.T) {
-	m := llvmgen.NewModule()
-	v2, v3, v4, i1 := vec(f32, 2), vec(f32, 3), vec(f32, 4), llvmgen.I1
+	m := ir.NewModule()
+	v2, v3, v4, i1 := vec(f32, 2), vec(f32, 3), vec(f32, 4), ir.I1
 	one, two, three := types(f32), types(f32, f32), types(f32, f32, f32)
 	upper := list(2, 0, 0, 0, 1, 4, 0, 0, 3, 2, 1, 0, 0, 8, 1, 2)
 	for _, e := range []example{

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -15,8 +15,8 @@ type value = expr.X
 // use is one use of a builtin, while its body is built.
 type use struct {
 	*Call
-	b      *llvmgen.Builder
-	result *llvmgen.Type
+	b      *ir.Builder
+	result *ir.Type
 	args   []value
 }
 
@@ -60,7 +60,7 @@ func (c *Call) row() (row, bool) {
 // An error names a use that is malformed or not supported.
 //
 // Images are those of the CPU target, and printing leaves a Print.
-func Expand(b *llvmgen.Builder, v *llvmgen.Value) (*llvmgen.Value, error) {
+func Expand(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	call := Of(v)
 	if call == nil {
 		return v, nil
@@ -85,7 +85,7 @@ func Expand(b *llvmgen.Builder, v *llvmgen.Value) (*llvmgen.Value, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%v: %w", call, err)
-	case v.Type == llvmgen.Void:
+	case v.Type == ir.Void:
 		return nil, nil
 	}
 	return result.V, nil
@@ -133,13 +133,13 @@ func add[Op comparable](table map[Op]row, plain bool, rows map[Op]row) {
 // widened extends a half or a bfloat, whose math is that of floats rounded once.
 func widened(x value) value {
 	if x.Type().IsFloat() && x.Width() == 16 {
-		return x.FResize(llvmgen.F32)
+		return x.FResize(ir.F32)
 	}
 	return x
 }
 
 // narrowed rounds a float back to t, and resizes a signed integer to it.
-func narrowed(x value, t *llvmgen.Type) value {
+func narrowed(x value, t *ir.Type) value {
 	if t.IsFloat() {
 		return x.FResize(t)
 	}
@@ -153,7 +153,7 @@ func unary(f func(x value) value) formula { return func(a ...value) value { retu
 
 func binary(f func(x, y value) value) formula { return func(a ...value) value { return f(a[0], a[1]) } }
 
-func intrinsic(i llvmgen.Intrinsic) formula {
+func intrinsic(i ir.Intrinsic) formula {
 	return func(a ...value) value { return a[0].Call(i, a[1:]...) }
 }
 
@@ -175,7 +175,7 @@ func library(s signature, f formula) row {
 
 // mulAdd is x*y + z, which fuses only where the instruction allows that.
 func mulAdd(x, y, z value) value {
-	if x.B.FloatFlags&llvmgen.Contract != 0 {
+	if x.B.FloatFlags&ir.Contract != 0 {
 		return x.MulAdd(y, z)
 	}
 	return x.Mul(y).Add(z)

@@ -3,7 +3,7 @@ package builtin
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // How far back a value's origins are followed.
@@ -61,16 +61,16 @@ func (r floatRange) rounded() floatRange {
 }
 
 // floatRanges holds the ranges that the instructions no longer show.
-type floatRanges map[*llvmgen.Value]floatRange
+type floatRanges map[*ir.Value]floatRange
 
-func (known floatRanges) of(v *llvmgen.Value) floatRange { return known.within(v, maxDepth) }
+func (known floatRanges) of(v *ir.Value) floatRange { return known.within(v, maxDepth) }
 
-func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
+func (known floatRanges) within(v *ir.Value, depth int) floatRange {
 	v = v.Resolved()
 	if r, ok := known[v]; ok {
 		return r
 	}
-	if v.Op == llvmgen.OpConst && !math.IsNaN(v.Float()) {
+	if v.Op == ir.OpConst && !math.IsNaN(v.Float()) {
 		return floatRange{v.Float(), v.Float(), false}
 	}
 	if depth == 0 || v.Type.Scalar().Bits < 32 {
@@ -78,44 +78,44 @@ func (known floatRanges) within(v *llvmgen.Value, depth int) floatRange {
 	}
 	arg := func(i int) floatRange { return known.within(v.Args[i], depth-1) }
 	switch {
-	case v.Op == llvmgen.OpPhi:
+	case v.Op == ir.OpPhi:
 		return known.ofPhi(v, depth)
-	case v.Op == llvmgen.OpSelect:
+	case v.Op == ir.OpSelect:
 		return arg(1).union(arg(2))
-	case v.IsIntrinsic(llvmgen.ArithmeticFence):
+	case v.IsIntrinsic(ir.ArithmeticFence):
 		return arg(0)
-	case v.Op == llvmgen.OpFNeg:
+	case v.Op == ir.OpFNeg:
 		return arg(0).negated()
-	case v.Op == llvmgen.OpFAdd:
+	case v.Op == ir.OpFAdd:
 		return arg(0).plus(arg(1))
-	case v.Op == llvmgen.OpFSub:
+	case v.Op == ir.OpFSub:
 		return arg(0).plus(arg(1).negated())
-	case v.Op == llvmgen.OpFMul:
+	case v.Op == ir.OpFMul:
 		return arg(0).times(arg(1))
-	case v.IsIntrinsic(llvmgen.FMulAdd), v.IsIntrinsic(llvmgen.FMA):
+	case v.IsIntrinsic(ir.FMulAdd), v.IsIntrinsic(ir.FMA):
 		return arg(0).times(arg(1)).plus(arg(2))
-	case v.Op == llvmgen.OpSIToFP:
+	case v.Op == ir.OpSIToFP:
 		limit := math.Ldexp(1, v.Args[0].Type.Scalar().Bits-1)
 		return floatRange{-limit, limit, false}.rounded()
-	case v.Op == llvmgen.OpUIToFP:
+	case v.Op == ir.OpUIToFP:
 		return floatRange{0, math.Ldexp(1, v.Args[0].Type.Scalar().Bits), false}.rounded()
-	case v.IsIntrinsic(llvmgen.FAbs):
+	case v.IsIntrinsic(ir.FAbs):
 		r := arg(0)
 		return floatRange{0, max(-r.low, r.high), r.mayBeNaN}
-	case v.IsIntrinsic(llvmgen.Floor), v.IsIntrinsic(llvmgen.Ceil), v.IsIntrinsic(llvmgen.FTrunc),
-		v.IsIntrinsic(llvmgen.Round), v.IsIntrinsic(llvmgen.RoundEven):
+	case v.IsIntrinsic(ir.Floor), v.IsIntrinsic(ir.Ceil), v.IsIntrinsic(ir.FTrunc),
+		v.IsIntrinsic(ir.Round), v.IsIntrinsic(ir.RoundEven):
 		r := arg(0)
 		return floatRange{math.Floor(r.low), math.Ceil(r.high), r.mayBeNaN}
-	case v.IsIntrinsic(llvmgen.MaxNum):
+	case v.IsIntrinsic(ir.MaxNum):
 		return arg(0).maxNum(arg(1))
-	case v.IsIntrinsic(llvmgen.MinNum):
+	case v.IsIntrinsic(ir.MinNum):
 		return arg(0).negated().maxNum(arg(1).negated()).negated()
 	}
 	return anyFloat
 }
 
 // ofPhi proves by induction that a phi, such as a running maximum, is never a NaN.
-func (known floatRanges) ofPhi(phi *llvmgen.Value, depth int) floatRange {
+func (known floatRanges) ofPhi(phi *ir.Value, depth int) floatRange {
 	if len(phi.Args) > maxPhiEdges {
 		return anyFloat
 	}

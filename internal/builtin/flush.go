@@ -2,13 +2,13 @@ package builtin
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 var flushCall = NewInternal(Flush, "flush", pure)
 
 // FlushDenormals appends a Flush of each component.
-func FlushDenormals(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
+func FlushDenormals(b *ir.Builder, x *ir.Value) *ir.Value {
 	members := b.Members(x)
 	for i, member := range members {
 		members[i] = b.Builtin(flushCall, member.Type, member)
@@ -22,17 +22,17 @@ func flushRow() row { return of(alike(floats, 1), func(u *use) value { return fl
 
 // flushedValues holds what is known never to be a denormal.
 type flushedValues struct {
-	known map[*llvmgen.Value]bool
+	known map[*ir.Value]bool
 	// byHardware says that the machine flushes floats and doubles, and that their arithmetic is hidden from folding.
 	byHardware bool
 }
 
-func (f flushedValues) has(v *llvmgen.Value, depth int) bool {
+func (f flushedValues) has(v *ir.Value, depth int) bool {
 	v = v.Resolved()
 	switch {
-	case f.known[v], Of(v).Is(Flush), v.Op == llvmgen.OpSIToFP, v.Op == llvmgen.OpUIToFP:
+	case f.known[v], Of(v).Is(Flush), v.Op == ir.OpSIToFP, v.Op == ir.OpUIToFP:
 		return true
-	case v.Op == llvmgen.OpConst:
+	case v.Op == ir.OpConst:
 		return !fmath.IsDenormal(v.Float(), v.Type)
 	case v.IsFloatArithmetic():
 		return f.byHardware && v.Type.Bits >= 32
@@ -41,13 +41,13 @@ func (f flushedValues) has(v *llvmgen.Value, depth int) bool {
 	}
 	choices := v.Args
 	switch {
-	case v.Op == llvmgen.OpPhi && len(choices) <= maxPhiEdges:
+	case v.Op == ir.OpPhi && len(choices) <= maxPhiEdges:
 		f.known[v] = true // by induction
 		defer delete(f.known, v)
-	case v.Op == llvmgen.OpSelect:
+	case v.Op == ir.OpSelect:
 		choices = choices[1:]
-	case v.Op == llvmgen.OpFNeg, v.IsIntrinsic(llvmgen.FAbs), v.IsIntrinsic(llvmgen.ArithmeticFence),
-		v.IsIntrinsic(llvmgen.MinNum), v.IsIntrinsic(llvmgen.MaxNum):
+	case v.Op == ir.OpFNeg, v.IsIntrinsic(ir.FAbs), v.IsIntrinsic(ir.ArithmeticFence),
+		v.IsIntrinsic(ir.MinNum), v.IsIntrinsic(ir.MaxNum):
 	default:
 		return false
 	}

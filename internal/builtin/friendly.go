@@ -1,7 +1,7 @@
 package builtin
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -40,9 +40,9 @@ func (c *Call) IsInlineInKernels() bool {
 }
 
 // CallFlags returns the flags of the call that stands for v. In a kernel they are the freedoms that its decoration grants.
-func (c *Call) CallFlags(v *llvmgen.Value) llvmgen.Flags {
+func (c *Call) CallFlags(v *ir.Value) ir.Flags {
 	if c.Shader || !v.Type.IsFloat() {
 		return 0
 	}
-	return v.Flags & llvmgen.FastMath
+	return v.Flags & ir.FastMath
 }

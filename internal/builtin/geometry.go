@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 func dot(x, y value) value {
@@ -44,7 +44,7 @@ func normalizeUnlessZero(x value) value { return dot(x, x).Is(0).Pick(x, normali
 // crossTerm is a*b - c*d. It never fuses, so that equal products cancel.
 func crossTerm(a, b, c, d value) value {
 	flags := a.B.FloatFlags
-	a.B.FloatFlags &^= llvmgen.Contract
+	a.B.FloatFlags &^= ir.Contract
 	defer func() { a.B.FloatFlags = flags }()
 	return a.Mul(b).Sub(c.Mul(d))
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -13,9 +13,9 @@ func float1(f func(x value) value) row { return library(alike(floats, 1), unary(
 
 func float2(f func(x, y value) value) row { return library(alike(floats, 2), binary(f)) }
 
-func floatIntrinsic(i llvmgen.Intrinsic, n int) row { return whole(alike(floats, n), intrinsic(i)) }
+func floatIntrinsic(i ir.Intrinsic, n int) row { return whole(alike(floats, n), intrinsic(i)) }
 
-func intIntrinsic(i llvmgen.Intrinsic, n int) row { return whole(alike(ints, n), intrinsic(i)) }
+func intIntrinsic(i ir.Intrinsic, n int) row { return whole(alike(ints, n), intrinsic(i)) }
 
 func clampRow(kind rule, raise, lower formula) row {
 	return whole(alike(kind, 3), func(a ...value) value { return lower(raise(a[0], a[1]), a[2]) })
@@ -65,35 +65,35 @@ func glslRows() map[spirv.GLSLOp]row {
 }
 
 func glslCommonRows() map[spirv.GLSLOp]row {
-	matrixScalar := func(t, first *llvmgen.Type) bool { return t == first.Elem.Elem }
+	matrixScalar := func(t, first *ir.Type) bool { return t == first.Elem.Elem }
 	return map[spirv.GLSLOp]row{
-		spirv.GLSLRound:     floatIntrinsic(llvmgen.RoundEven, 1),
-		spirv.GLSLRoundEven: floatIntrinsic(llvmgen.RoundEven, 1),
-		spirv.GLSLTrunc:     floatIntrinsic(llvmgen.FTrunc, 1),
-		spirv.GLSLFloor:     floatIntrinsic(llvmgen.Floor, 1),
-		spirv.GLSLCeil:      floatIntrinsic(llvmgen.Ceil, 1),
-		spirv.GLSLSqrt:      floatIntrinsic(llvmgen.Sqrt, 1),
+		spirv.GLSLRound:     floatIntrinsic(ir.RoundEven, 1),
+		spirv.GLSLRoundEven: floatIntrinsic(ir.RoundEven, 1),
+		spirv.GLSLTrunc:     floatIntrinsic(ir.FTrunc, 1),
+		spirv.GLSLFloor:     floatIntrinsic(ir.Floor, 1),
+		spirv.GLSLCeil:      floatIntrinsic(ir.Ceil, 1),
+		spirv.GLSLSqrt:      floatIntrinsic(ir.Sqrt, 1),
 		spirv.GLSLFAbs:      absRow(),
-		spirv.GLSLSAbs:      intIntrinsic(llvmgen.Abs, 1),
+		spirv.GLSLSAbs:      intIntrinsic(ir.Abs, 1),
 		spirv.GLSLFSign:     whole(alike(floats, 1), unary(sign)),
 		spirv.GLSLSSign:     whole(alike(ints, 1), unary(func(x value) value { return x.Clamp(-1, 1) })),
-		spirv.GLSLFract:     whole(alike(floats, 1), unary(func(x value) value { return x.Sub(x.Call(llvmgen.Floor)) })),
+		spirv.GLSLFract:     whole(alike(floats, 1), unary(func(x value) value { return x.Sub(x.Call(ir.Floor)) })),
 		spirv.GLSLRadians:   scaleRow(math.Pi / 180),
 		spirv.GLSLDegrees:   scaleRow(180 / math.Pi),
 
 		// These are undefined for a NaN, where GPUs give the other operand.
-		spirv.GLSLFMin:   floatIntrinsic(llvmgen.MinNum, 2),
-		spirv.GLSLFMax:   floatIntrinsic(llvmgen.MaxNum, 2),
-		spirv.GLSLFClamp: clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),
-		spirv.GLSLNMin:   floatIntrinsic(llvmgen.MinNum, 2),
-		spirv.GLSLNMax:   floatIntrinsic(llvmgen.MaxNum, 2),
-		spirv.GLSLNClamp: clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),
-		spirv.GLSLUMin:   intIntrinsic(llvmgen.UMin, 2),
-		spirv.GLSLUMax:   intIntrinsic(llvmgen.UMax, 2),
-		spirv.GLSLUClamp: clampRow(ints, intrinsic(llvmgen.UMax), intrinsic(llvmgen.UMin)),
-		spirv.GLSLSMin:   intIntrinsic(llvmgen.SMin, 2),
-		spirv.GLSLSMax:   intIntrinsic(llvmgen.SMax, 2),
-		spirv.GLSLSClamp: clampRow(ints, intrinsic(llvmgen.SMax), intrinsic(llvmgen.SMin)),
+		spirv.GLSLFMin:   floatIntrinsic(ir.MinNum, 2),
+		spirv.GLSLFMax:   floatIntrinsic(ir.MaxNum, 2),
+		spirv.GLSLFClamp: clampRow(floats, intrinsic(ir.MaxNum), intrinsic(ir.MinNum)),
+		spirv.GLSLNMin:   floatIntrinsic(ir.MinNum, 2),
+		spirv.GLSLNMax:   floatIntrinsic(ir.MaxNum, 2),
+		spirv.GLSLNClamp: clampRow(floats, intrinsic(ir.MaxNum), intrinsic(ir.MinNum)),
+		spirv.GLSLUMin:   intIntrinsic(ir.UMin, 2),
+		spirv.GLSLUMax:   intIntrinsic(ir.UMax, 2),
+		spirv.GLSLUClamp: clampRow(ints, intrinsic(ir.UMax), intrinsic(ir.UMin)),
+		spirv.GLSLSMin:   intIntrinsic(ir.SMin, 2),
+		spirv.GLSLSMax:   intIntrinsic(ir.SMax, 2),
+		spirv.GLSLSClamp: clampRow(ints, intrinsic(ir.SMax), intrinsic(ir.SMin)),
 
 		spirv.GLSLFMix:       whole(alike(floats, 3), func(a ...value) value { return mulAdd(a[1], a[2], a[0].Mul(a[2].From(1))) }),
 		spirv.GLSLStep:       whole(alike(floats, 2), binary(step)),
@@ -116,7 +116,7 @@ func glslCommonRows() map[spirv.GLSLOp]row {
 		spirv.GLSLDeterminant:   of(takes(matrixScalar, squareMatrix), determinant),
 		spirv.GLSLMatrixInverse: of(takes(same, squareMatrix), matrixInverse),
 
-		spirv.GLSLFindILsb: whole(takes(ints, ints), unary(func(x value) value { return x.Call(llvmgen.Cttz).Unless(x.Is(0), -1) })),
+		spirv.GLSLFindILsb: whole(takes(ints, ints), unary(func(x value) value { return x.Call(ir.Cttz).Unless(x.Is(0), -1) })),
 		spirv.GLSLFindUMsb: whole(takes(ints, ints), unary(highestBit)),
 		spirv.GLSLFindSMsb: whole(takes(ints, ints), unary(func(x value) value { return highestBit(x.Xor(x.Sar(x.Width() - 1))) })),
 	}
@@ -131,15 +131,15 @@ func step(edge, x value) value { return x.Num(1).Unless(x.Lt(edge), 0) }
 
 func smoothStep(a ...value) value {
 	t := a[2].Sub(a[0]).Div(a[1].Sub(a[0]))
-	t = t.Call(llvmgen.MaxNum, t.Num(0)).Call(llvmgen.MinNum, t.Num(1))
+	t = t.Call(ir.MaxNum, t.Num(0)).Call(ir.MinNum, t.Num(1))
 	return t.Square().Mul(mulAdd(t, t.Num(-2), t.Num(3)))
 }
 
-func highestBit(x value) value { return x.Call(llvmgen.Ctlz).From(float64(x.Width() - 1)) }
+func highestBit(x value) value { return x.Call(ir.Ctlz).From(float64(x.Width() - 1)) }
 
 // glslFma may be two operations, unless it is precise: then all uses must agree.
 func glslFma(u *use) value {
-	if u.b.FloatFlags&llvmgen.Contract == 0 || u.b.KeepsRounding {
+	if u.b.FloatFlags&ir.Contract == 0 || u.b.KeepsRounding {
 		return fma(u)
 	}
 	a := expr.Map(u.args, widened)
@@ -147,22 +147,22 @@ func glslFma(u *use) value {
 }
 
 // A split gives two results, from scalars that are never halves. The first is rounded to t.
-type split func(t *llvmgen.Type, args ...value) (first, second value)
+type split func(t *ir.Type, args ...value) (first, second value)
 
-func modf(_ *llvmgen.Type, a ...value) (first, second value) { return fmath.Modf(a[0]) }
+func modf(_ *ir.Type, a ...value) (first, second value) { return fmath.Modf(a[0]) }
 
-func frexp(_ *llvmgen.Type, a ...value) (first, second value) { return fmath.Frexp(a[0]) }
+func frexp(_ *ir.Type, a ...value) (first, second value) { return fmath.Frexp(a[0]) }
 
 // apply works on each component. The second result has the type other, or if
 // that is nil, i32s or the first operand's type.
-func (f split) apply(args []value, other *llvmgen.Type) (first, second value) {
+func (f split) apply(args []value, other *ir.Type) (first, second value) {
 	t := args[0].Type()
 	firsts, seconds := make([]value, t.Count()), make([]value, t.Count())
 	for i := range firsts {
 		x, y := f(t, expr.Map(args, func(x value) value { return widened(x.At(i)) })...)
 		if other == nil {
 			if other = t; y.Type().IsInt() {
-				other = t.WithScalar(llvmgen.I32)
+				other = t.WithScalar(ir.I32)
 			}
 		}
 		firsts[i], seconds[i] = x.FResize(t), narrowed(y, other)
@@ -194,9 +194,9 @@ func storing(second rule, f split, more ...rule) row {
 }
 
 func glslPackRows() map[spirv.GLSLOp]row {
-	word, twoWords := only(llvmgen.I32), only(llvmgen.Vector(llvmgen.I32, 2))
+	word, twoWords := only(ir.I32), only(ir.Vector(ir.I32, 2))
 	pack := func(n int, encode func(value) value) row {
-		return of(takes(word, only(llvmgen.Vector(llvmgen.F32, n))), func(u *use) value {
+		return of(takes(word, only(ir.Vector(ir.F32, n))), func(u *use) value {
 			fields := encode(u.args[0]).Mask(1<<(32/n) - 1).Members()
 			for i := range fields {
 				fields[i] = fields[i].Shl(32 / n * i)
@@ -205,17 +205,17 @@ func glslPackRows() map[spirv.GLSLOp]row {
 		}).exact()
 	}
 	unpack := func(n int, signed bool, decode func(value) value) row {
-		return of(takes(only(llvmgen.Vector(llvmgen.F32, n)), word), func(u *use) value {
+		return of(takes(only(ir.Vector(ir.F32, n)), word), func(u *use) value {
 			return expr.Compose(u.result, expr.Map(unpackFields(u.args[0], n, signed), decode)...)
 		}).exact()
 	}
 	encode := func(low, scale float64) func(value) value {
 		return func(x value) value {
-			return x.Unless(x.IsNaN(), 0).Clamp(low, 1).Times(scale).Call(llvmgen.RoundEven).ToInt(llvmgen.I32)
+			return x.Unless(x.IsNaN(), 0).Clamp(low, 1).Times(scale).Call(ir.RoundEven).ToInt(ir.I32)
 		}
 	}
 	unorm := func(scale float64) func(value) value {
-		return func(n value) value { x := n.ToFloat(llvmgen.F32); return x.Div(x.Num(scale)) }
+		return func(n value) value { x := n.ToFloat(ir.F32); return x.Div(x.Num(scale)) }
 	}
 	snorm := func(scale float64) func(value) value {
 		return func(n value) value { return unorm(scale)(n.Max(n.Num(-scale))) }
@@ -225,19 +225,19 @@ func glslPackRows() map[spirv.GLSLOp]row {
 		spirv.GLSLPackUnorm4x8:    pack(4, encode(0, 255)),
 		spirv.GLSLPackSnorm2x16:   pack(2, encode(-1, 32767)),
 		spirv.GLSLPackUnorm2x16:   pack(2, encode(0, 65535)),
-		spirv.GLSLPackHalf2x16:    pack(2, func(x value) value { return x.FResize(llvmgen.F16).Bits().Resize(llvmgen.I32, false) }),
+		spirv.GLSLPackHalf2x16:    pack(2, func(x value) value { return x.FResize(ir.F16).Bits().Resize(ir.I32, false) }),
 		spirv.GLSLUnpackSnorm4x8:  unpack(4, true, snorm(127)),
 		spirv.GLSLUnpackUnorm4x8:  unpack(4, false, unorm(255)),
 		spirv.GLSLUnpackSnorm2x16: unpack(2, true, snorm(32767)),
 		spirv.GLSLUnpackUnorm2x16: unpack(2, false, unorm(65535)),
-		spirv.GLSLUnpackHalf2x16:  unpack(2, false, func(n value) value { return widened(n.Resize(llvmgen.I16, false).As(llvmgen.F16)) }),
-		spirv.GLSLPackDouble2x32: of(takes(only(llvmgen.F64), twoWords), func(u *use) value {
-			words := u.args[0].Resize(llvmgen.I64, false)
-			return words.At(0).Or(words.At(1).Shl(32)).As(llvmgen.F64)
+		spirv.GLSLUnpackHalf2x16:  unpack(2, false, func(n value) value { return widened(n.Resize(ir.I16, false).As(ir.F16)) }),
+		spirv.GLSLPackDouble2x32: of(takes(only(ir.F64), twoWords), func(u *use) value {
+			words := u.args[0].Resize(ir.I64, false)
+			return words.At(0).Or(words.At(1).Shl(32)).As(ir.F64)
 		}),
-		spirv.GLSLUnpackDouble2x32: of(takes(twoWords, only(llvmgen.F64)), func(u *use) value {
+		spirv.GLSLUnpackDouble2x32: of(takes(twoWords, only(ir.F64)), func(u *use) value {
 			bits := u.args[0].Bits()
-			return expr.Compose(u.result, bits.Resize(llvmgen.I32, false), bits.Shr(32).Resize(llvmgen.I32, false))
+			return expr.Compose(u.result, bits.Resize(ir.I32, false), bits.Shr(32).Resize(ir.I32, false))
 		}),
 	}
 }

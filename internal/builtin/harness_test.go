@@ -13,7 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -23,9 +23,9 @@ var (
 )
 
 var (
-	i8, i16, i32, i64 = llvmgen.I8, llvmgen.I16, llvmgen.I32, llvmgen.I64
-	f16, f32, f64     = llvmgen.F16, llvmgen.F32, llvmgen.F64
-	vec               = llvmgen.Vector
+	i8, i16, i32, i64 = ir.I8, ir.I16, ir.I32, ir.I64
+	f16, f32, f64     = ir.F16, ir.F32, ir.F64
+	vec               = ir.Vector
 	inf, nan          = math.Inf(1), math.NaN()
 	minusZero         = math.Copysign(0, -1)
 )
@@ -42,16 +42,16 @@ func glsl(op spirv.GLSLOp) *Call {
 
 // A body is the code under test. Each scalar that it takes or gives is one word of a record.
 type body struct {
-	*llvmgen.Builder
+	*ir.Builder
 	in, out         value
 	inputs, outputs int
 }
 
 func (b *body) word(base value, i int) value { return base.With(b.Offset(base.V, int64(8*i))) }
 
-func (b *body) input(t *llvmgen.Type) *llvmgen.Value {
+func (b *body) input(t *ir.Type) *ir.Value {
 	if t.IsVector() || t.IsAggregate() {
-		members := make([]*llvmgen.Value, t.Count())
+		members := make([]*ir.Value, t.Count())
 		for i := range members {
 			members[i] = b.input(t.Member(i))
 		}
@@ -65,9 +65,9 @@ func (b *body) input(t *llvmgen.Type) *llvmgen.Value {
 	return word.Load(i64).Resize(t.AsInt(), false).As(t).V
 }
 
-func (b *body) output(v *llvmgen.Value) {
+func (b *body) output(v *ir.Value) {
 	switch {
-	case v.Type == llvmgen.Void:
+	case v.Type == ir.Void:
 	case v.Type.IsVector() || v.Type.IsAggregate():
 		for _, member := range b.Members(v) {
 			b.output(member)
@@ -79,8 +79,8 @@ func (b *body) output(v *llvmgen.Value) {
 }
 
 // use gives the result of a builtin on inputs of these types.
-func (b *body) use(call *Call, result *llvmgen.Type, operands ...*llvmgen.Type) {
-	args := make([]*llvmgen.Value, len(operands))
+func (b *body) use(call *Call, result *ir.Type, operands ...*ir.Type) {
+	args := make([]*ir.Value, len(operands))
 	for i, t := range operands {
 		args[i] = b.input(t)
 	}
@@ -88,8 +88,8 @@ func (b *body) use(call *Call, result *llvmgen.Type, operands ...*llvmgen.Type) 
 }
 
 // useStoring is use, with a last operand through which a second result comes.
-func (b *body) useStoring(call *Call, result, second *llvmgen.Type, operands int) {
-	var args []*llvmgen.Value
+func (b *body) useStoring(call *Call, result, second *ir.Type, operands int) {
+	var args []*ir.Value
 	for range operands {
 		args = append(args, b.input(result))
 	}
@@ -105,17 +105,17 @@ type kernel struct {
 
 func compile(t *testing.T, build func(b *body)) kernel {
 	t.Helper()
-	m := llvmgen.NewModule()
-	f := m.NewFunc("run", llvmgen.Void, llvmgen.Ptr, llvmgen.Ptr, i64, i64, i64)
-	b := &body{Builder: llvmgen.NewBuilder(f)}
+	m := ir.NewModule()
+	f := m.NewFunc("run", ir.Void, ir.Ptr, ir.Ptr, i64, i64, i64)
+	b := &body{Builder: ir.NewBuilder(f)}
 	b.Block = f.NewBlock("entry")
-	b.For(f.Params[2], func(i *llvmgen.Value) {
+	b.For(f.Params[2], func(i *ir.Value) {
 		b.in = expr.Of(b.Builder, b.GEP(i64, f.Params[0], b.Mul(i, f.Params[3])))
 		b.out = expr.Of(b.Builder, b.GEP(i64, f.Params[1], b.Mul(i, f.Params[4])))
 		build(b)
 	})
 	b.Ret()
-	f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		result, err := Expand(b, v)
 		if err != nil {
 			t.Fatal(err)
@@ -131,26 +131,26 @@ func compile(t *testing.T, build func(b *body)) kernel {
 }
 
 // legalize does what a target would: it removes guards and 16-bit conversions, and prints.
-func legalize(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+func legalize(b *ir.Builder, v *ir.Value) *ir.Value {
 	switch {
 	case v.Guard() != nil:
-		access := func() *llvmgen.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) }
-		if v.Type == llvmgen.Void {
+		access := func() *ir.Value { return b.Like(v, v.Type, v.Args[:len(v.Args)-1]...) }
+		if v.Type == ir.Void {
 			b.When(v.Guard(), func() { access() })
 			return nil
 		}
-		return b.If(v.Guard(), func() []*llvmgen.Value { return []*llvmgen.Value{access()} },
-			func() []*llvmgen.Value { return []*llvmgen.Value{b.Zero(v.Type)} })[0]
-	case v.Op == llvmgen.OpFPExt && v.Args[0].Type.Scalar().Bits == 16:
+		return b.If(v.Guard(), func() []*ir.Value { return []*ir.Value{access()} },
+			func() []*ir.Value { return []*ir.Value{b.Zero(v.Type)} })[0]
+	case v.Op == ir.OpFPExt && v.Args[0].Type.Scalar().Bits == 16:
 		return b.FResize(ExtendSmallFloat(b, b.Bitcast(v.Args[0], v.Args[0].Type.AsInt()), v.Args[0].Type), v.Type)
-	case v.Op == llvmgen.OpFPTrunc && v.Type.Scalar().Bits == 16:
+	case v.Op == ir.OpFPTrunc && v.Type.Scalar().Bits == 16:
 		return b.Bitcast(TruncateToSmallFloat(b, v.Args[0], v.Type), v.Type)
 	case Of(v).Is(Print):
 		// The record's first word is the address of snprintf's buffer.
-		snprintf := b.Declare("snprintf", anything, i32, llvmgen.Ptr, i64, llvmgen.Ptr)
+		snprintf := b.Declare("snprintf", anything, i32, ir.Ptr, i64, ir.Ptr)
 		snprintf.Variadic = true
-		buffer := b.Load(llvmgen.Ptr, b.Func.Params[0], 0)
-		return b.Call(snprintf, append([]*llvmgen.Value{buffer, b.Int(i64, printBytes)}, v.Args...)...)
+		buffer := b.Load(ir.Ptr, b.Func.Params[0], 0)
+		return b.Call(snprintf, append([]*ir.Value{buffer, b.Int(i64, printBytes)}, v.Args...)...)
 	}
 	return v
 }
@@ -180,7 +180,7 @@ func addressOf[T any](t *testing.T, p *T) uint64 {
 }
 
 // encode gives the bits of x as a t. It rounds twice for a half.
-func encode(t *llvmgen.Type, x float64) uint64 {
+func encode(t *ir.Type, x float64) uint64 {
 	switch t.Scalar() {
 	case f16:
 		return uint64(float16.Fromfloat32(float32(x)).Bits())
@@ -192,11 +192,11 @@ func encode(t *llvmgen.Type, x float64) uint64 {
 	return uint64(int64(x)) & (1<<t.Scalar().Bits - 1)
 }
 
-func decode(t *llvmgen.Type, bits uint64) float64 {
+func decode(t *ir.Type, bits uint64) float64 {
 	switch t.Scalar() {
 	case f16:
 		return float64(float16.Frombits(uint16(bits)).Float32())
-	case llvmgen.BF16:
+	case ir.BF16:
 		return float64(math.Float32frombits(uint32(bits) << 16))
 	case f32:
 		return float64(math.Float32frombits(uint32(bits)))
@@ -208,7 +208,7 @@ func decode(t *llvmgen.Type, bits uint64) float64 {
 
 func signExtend(bits uint64, width int) int64 { return int64(bits<<(64-width)) >> (64 - width) }
 
-func encodeAll(t *llvmgen.Type, xs ...float64) []uint64 {
+func encodeAll(t *ir.Type, xs ...float64) []uint64 {
 	words := make([]uint64, len(xs))
 	for i, x := range xs {
 		words[i] = encode(t, x)
@@ -216,7 +216,7 @@ func encodeAll(t *llvmgen.Type, xs ...float64) []uint64 {
 	return words
 }
 
-func decodeAll(t *llvmgen.Type, words []uint64) []float64 {
+func decodeAll(t *ir.Type, words []uint64) []float64 {
 	xs := make([]float64, len(words))
 	for i, word := range words {
 		xs[i] = decode(t, word)
@@ -224,7 +224,7 @@ func decodeAll(t *llvmgen.Type, words []uint64) []float64 {
 	return xs
 }
 
-func rounded(t *llvmgen.Type, x float64) float64 { return decode(t, encode(t, x)) }
+func rounded(t *ir.Type, x float64) float64 { return decode(t, encode(t, x)) }
 
 // identical tells zeros apart, but not NaNs.
 func identical(x, y float64) bool {
@@ -232,11 +232,11 @@ func identical(x, y float64) bool {
 }
 
 // floatLimits gives the bits of a type's fraction and its greatest exponent.
-func floatLimits(t *llvmgen.Type) (fraction, exponent int) {
+func floatLimits(t *ir.Type) (fraction, exponent int) {
 	switch t {
 	case f16:
 		return 10, 15
-	case llvmgen.BF16:
+	case ir.BF16:
 		return 7, 127
 	case f32:
 		return 23, 127
@@ -245,13 +245,13 @@ func floatLimits(t *llvmgen.Type) (fraction, exponent int) {
 }
 
 // ulp is the distance between the values of t around x.
-func ulp(t *llvmgen.Type, x float64) float64 {
+func ulp(t *ir.Type, x float64) float64 {
 	fraction, most := floatLimits(t)
 	return math.Ldexp(1, min(max(math.Ilogb(x), 1-most), most)-fraction)
 }
 
 // specialValues are where functions have their corners.
-func specialValues(t *llvmgen.Type) []float64 {
+func specialValues(t *ir.Type) []float64 {
 	fraction, most := floatLimits(t)
 	epsilon := math.Ldexp(1, -fraction)
 	xs := []float64{nan}
@@ -265,7 +265,7 @@ func specialValues(t *llvmgen.Type) []float64 {
 }
 
 // randomFloat mixes any bits, even spreads up to span, and the neighbours of whole numbers and of multiples of π/2.
-func randomFloat(r *rand.Rand, t *llvmgen.Type, span float64) float64 {
+func randomFloat(r *rand.Rand, t *ir.Type, span float64) float64 {
 	x := 2*r.Float64() - 1
 	switch r.IntN(8) {
 	case 0, 1:

@@ -7,7 +7,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/texel"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -51,9 +51,9 @@ func imageRows() map[spirv.Op]row {
 	}
 }
 
-func handle(t, _ *llvmgen.Type) bool { return t == llvmgen.Ptr }
+func handle(t, _ *ir.Type) bool { return t == ir.Ptr }
 
-func texelType(t, _ *llvmgen.Type) bool { return anyNumbers(t, nil) && t.Count() <= 4 }
+func texelType(t, _ *ir.Type) bool { return anyNumbers(t, nil) && t.Count() <= 4 }
 
 func imageRow(s signature, build func(u *use, m *texel.Image) (value, error)) row {
 	return row{signature: s, precise: true, build: func(u *use) (value, error) {
@@ -79,12 +79,12 @@ func imageRow(s signature, build func(u *use, m *texel.Image) (value, error)) ro
 }
 
 // seenAs says what type the program gives a texel.
-func seenAs(m *texel.Image, t *llvmgen.Type) {
+func seenAs(m *texel.Image, t *ir.Type) {
 	if t.IsInt() {
-		m.Scalar = llvmgen.Int(max(32, t.Scalar().Bits))
+		m.Scalar = ir.Int(max(32, t.Scalar().Bits))
 		return
 	}
-	if m.Scalar = llvmgen.F32; m.Likely == nil {
+	if m.Scalar = ir.F32; m.Likely == nil {
 		m.Likely = abi.DeclaredFormat(spirv.ImageFormatRgba8)
 	}
 }
@@ -95,7 +95,7 @@ func (u *use) texelResult(color texel.Color) value {
 
 func constantSampler(u *use) (value, error) {
 	for _, arg := range u.args {
-		if arg.V.Op != llvmgen.OpConst {
+		if arg.V.Op != ir.OpConst {
 			return value{}, errors.New("its operands must be literals")
 		}
 	}
@@ -104,7 +104,7 @@ func constantSampler(u *use) (value, error) {
 		return value{}, err
 	}
 	descriptor := texel.ConstantSampler(u.b, s).Descriptor
-	return descriptor.With(u.b.Cast(llvmgen.OpAddrSpaceCast, descriptor.V, u.result)), nil
+	return descriptor.With(u.b.Cast(ir.OpAddrSpaceCast, descriptor.V, u.result)), nil
 }
 
 // place reads integer coordinates and the image operands from number rest on.
@@ -127,7 +127,7 @@ func (u *use) place(m *texel.Image, rest int) (texel.Place, error) {
 	}
 	if operands.lod != nil {
 		if p.Level = *operands.lod; p.Level.Type().IsFloat() {
-			p.Level = p.Level.ToIntSaturated(llvmgen.I32, true)
+			p.Level = p.Level.ToIntSaturated(ir.I32, true)
 		}
 	}
 	if operands.sample != nil {
@@ -173,13 +173,13 @@ func writeImage(u *use, m *texel.Image) (value, error) {
 }
 
 func texelPointer(u *use, m *texel.Image) (value, error) {
-	m.Descriptor = u.args[0].Load(llvmgen.Ptr)
+	m.Descriptor = u.args[0].Load(ir.Ptr)
 	p, err := u.place(m, 3)
 	if err != nil {
 		return value{}, err
 	}
 	p.Sample = as32(u.args[2])
-	return expr.Of(u.b, u.b.Cast(llvmgen.OpAddrSpaceCast, m.Pointer(p).V, u.result)), nil
+	return expr.Of(u.b, u.b.Cast(ir.OpAddrSpaceCast, m.Pointer(p).V, u.result)), nil
 }
 
 func querySize(u *use, m *texel.Image) (value, error) {
@@ -227,7 +227,7 @@ func (s sampling) build(u *use, m *texel.Image) (value, error) {
 		Offset: operands.offset, Lod: operands.lod, Gradients: operands.gradients, MinLod: operands.minLod,
 	}
 	if k.Lod != nil && k.Lod.Type().IsInt() {
-		k.Lod = new(k.Lod.ToFloat(llvmgen.F32))
+		k.Lod = new(k.Lod.ToFloat(ir.F32))
 	}
 	channel := m.Origin().Level
 	if s.compares {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -20,9 +20,9 @@ type imageOperands struct {
 // as32 makes a float or an i32. An index that is too large stays out of range.
 func as32(x value) value {
 	if x.Type().IsFloat() {
-		return x.FResize(llvmgen.F32)
+		return x.FResize(ir.F32)
 	}
-	return saturate(x, true, llvmgen.I32, true)
+	return saturate(x, true, ir.I32, true)
 }
 
 // coordinates returns the first n components of x.
@@ -76,7 +76,7 @@ func (r *operandReader) scalar(allows rule) *value {
 
 func (r *operandReader) fourOffsets() (offsets [][]value) {
 	x, ok := r.next()
-	if ok && (x.Type().Kind != llvmgen.KindArray || x.Type().Len != 4) {
+	if ok && (x.Type().Kind != ir.KindArray || x.Type().Len != 4) {
 		r.err = fmt.Errorf("%v is not an array of four offsets", x.Type())
 	}
 	if r.err != nil {
@@ -93,7 +93,7 @@ func parseImageOperands(args []value, axes int, allowed spirv.ImageOperands) (o 
 	if len(args) == 0 {
 		return o, nil
 	}
-	if args[0].V.Op != llvmgen.OpConst {
+	if args[0].V.Op != ir.OpConst {
 		return o, errors.New("the mask of image operands is not a literal")
 	}
 	// The format alone decides how a channel is extended.

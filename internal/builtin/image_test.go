@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -86,9 +86,9 @@ func (m *testImage) texel(start int) [4]float64 {
 	return color
 }
 
-func texelScalar(f *abi.Format) *llvmgen.Type {
+func texelScalar(f *abi.Format) *ir.Type {
 	if f.Numeric == abi.Uint || f.Numeric == abi.Sint {
-		return llvmgen.Int(max(32, int(f.Channels[0].Bits)))
+		return ir.Int(max(32, int(f.Channels[0].Bits)))
 	}
 	return f32
 }
@@ -96,12 +96,12 @@ func texelScalar(f *abi.Format) *llvmgen.Type {
 // bufferKernels read and write a texel of a buffer.
 type bufferKernels struct{ read, write kernel }
 
-func compileBuffer(t *testing.T, scalar *llvmgen.Type, declared spirv.ImageFormat) bufferKernels {
+func compileBuffer(t *testing.T, scalar *ir.Type, declared spirv.ImageFormat) bufferKernels {
 	image := Image{Dim: spirv.DimBuffer, Format: declared}
 	return bufferKernels{
-		compile(t, func(b *body) { b.use(imageCall(spirv.OpImageRead, image), vec(scalar, 4), llvmgen.Ptr, i32) }),
+		compile(t, func(b *body) { b.use(imageCall(spirv.OpImageRead, image), vec(scalar, 4), ir.Ptr, i32) }),
 		compile(t, func(b *body) {
-			b.use(imageCall(spirv.OpImageWrite, image), llvmgen.Void, llvmgen.Ptr, i32, vec(scalar, 4))
+			b.use(imageCall(spirv.OpImageWrite, image), ir.Void, ir.Ptr, i32, vec(scalar, 4))
 		}),
 	}
 }
@@ -144,8 +144,8 @@ func (k bufferKernels) checkFormat(t *testing.T, format *abi.Format) {
 }
 
 func TestEveryFormat(t *testing.T) {
-	general := map[*llvmgen.Type]bufferKernels{}
-	for scalar, declared := range map[*llvmgen.Type]spirv.ImageFormat{f32: 0, i32: spirv.ImageFormatR32ui, i64: 0} {
+	general := map[*ir.Type]bufferKernels{}
+	for scalar, declared := range map[*ir.Type]spirv.ImageFormat{f32: 0, i32: spirv.ImageFormatR32ui, i64: 0} {
 		general[scalar] = compileBuffer(t, scalar, declared)
 	}
 	for _, format := range abi.Formats() {
@@ -160,7 +160,7 @@ func TestEveryFormat(t *testing.T) {
 }
 
 func TestWritesRoundAndSaturate(t *testing.T) {
-	kernels := map[*llvmgen.Type]bufferKernels{f32: compileBuffer(t, f32, 0), i32: compileBuffer(t, i32, 0)}
+	kernels := map[*ir.Type]bufferKernels{f32: compileBuffer(t, f32, 0), i32: compileBuffer(t, i32, 0)}
 	for name, c := range map[string][2][4]float64{
 		"R8G8B8A8_UNORM":          {{-1, 2, nan, 0.5}, {0, 1, 0, 128.0 / 255}},
 		"R16G16B16A16_SNORM":      {{-2, 2, nan, -inf}, {-1, 1, 0, -1}},
@@ -214,11 +214,11 @@ func TestTexelsAreFound(t *testing.T) {
 	} {
 		m, r := newImage(t, "R32_SINT", c.shape), seeded()
 		k := compile(t, func(b *body) {
-			handle, at, level, sample := b.input(llvmgen.Ptr), b.input(vec(i32, 3)), b.input(i32), b.input(i32)
+			handle, at, level, sample := b.input(ir.Ptr), b.input(vec(i32, 3)), b.input(i32), b.input(i32)
 			b.output(b.Builtin(imageCall(spirv.OpImageFetch, c.image), i32, handle, at, b.Int(i32, 0x42), level, sample))
-			variable := b.Alloca(llvmgen.Ptr)
+			variable := b.Alloca(ir.Ptr)
 			b.Store(variable, handle, 0)
-			b.output(b.Load(i32, b.Builtin(imageCall(spirv.OpImageTexelPointer, c.image), llvmgen.Ptr, variable, at, sample), 0))
+			b.output(b.Load(i32, b.Builtin(imageCall(spirv.OpImageTexelPointer, c.image), ir.Ptr, variable, at, sample), 0))
 			b.output(b.Builtin(imageCall(spirv.OpImageQuerySizeLod, c.image), vec(i32, len(c.sizes)), handle, b.Int(i32, 1)))
 			b.output(b.Builtin(imageCall(spirv.OpImageQueryLevels, c.image), i32, handle))
 			b.output(b.Builtin(imageCall(spirv.OpImageQuerySamples, c.image), i32, handle))

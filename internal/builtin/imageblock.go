@@ -5,14 +5,14 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/texel"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A block of SPV_INTEL_subgroups is bytes of an image, whatever its format. The
 // lanes lie side by side in a row, and each component has the next row.
 
 // blockOrigin returns the byte and the row where a lane's first component, a t, starts.
-func (u *use) blockOrigin(m *texel.Image, t *llvmgen.Type) (column, row value, err error) {
+func (u *use) blockOrigin(m *texel.Image, t *ir.Type) (column, row value, err error) {
 	if m.Axes != 2 || m.Cube || m.Arrayed || m.Multisampled {
 		return column, row, errors.New("only a plain 2D image has blocks")
 	}
@@ -48,7 +48,7 @@ func writeBlock(u *use, m *texel.Image) (value, error) {
 	}
 	for i, x := range u.args[2].Members() {
 		for k := range x.Width() / 8 {
-			m.WriteByteAt(column.Plus(float64(k)), row.Plus(float64(i)), x.Bits().Shr(8*k).Resize(llvmgen.I8, false))
+			m.WriteByteAt(column.Plus(float64(k)), row.Plus(float64(i)), x.Bits().Shr(8*k).Resize(ir.I8, false))
 		}
 	}
 	return value{}, nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -112,10 +112,10 @@ func TestIntegerFunctions(t *testing.T) {
 				return difference(x, y)
 			}},
 		}
-		typ, r := llvmgen.Int(n.width), seeded()
+		typ, r := ir.Int(n.width), seeded()
 		var calls []*Call
 		k := compile(t, func(b *body) {
-			args := []*llvmgen.Value{b.input(typ), b.input(typ), b.input(typ)}
+			args := []*ir.Value{b.input(typ), b.input(typ), b.input(typ)}
 			for _, row := range rows {
 				call := map[bool]*Call{true: row.signed, false: row.unsigned}[n.signed]
 				if calls = append(calls, call); call != nil && row.operands == 0 {
@@ -145,7 +145,7 @@ func TestIntegerFunctions(t *testing.T) {
 
 func TestBitFields(t *testing.T) {
 	for _, width := range []int{8, 32, 64} {
-		n, typ, r := integers{width: width}, vec(llvmgen.Int(width), 2), seeded()
+		n, typ, r := integers{width: width}, vec(ir.Int(width), 2), seeded()
 		k := compile(t, func(b *body) {
 			base, insert, offset, count := b.input(typ), b.input(typ), b.input(i8), b.input(i64)
 			b.output(b.Extract(b.Builtin(NewCore(spirv.OpBitFieldInsert), typ, base, insert, offset, count), 1))

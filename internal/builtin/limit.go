@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A Limiter rewrites one function's minima, maxima, saturating conversions and flushes
@@ -20,30 +20,30 @@ type Limiter struct {
 }
 
 // Rewrite builds the replacement of v, or returns v if it is another instruction.
-func (l *Limiter) Rewrite(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+func (l *Limiter) Rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 	if l.ranges == nil {
-		l.ranges, l.flushed = floatRanges{}, flushedValues{map[*llvmgen.Value]bool{}, l.Flushes}
+		l.ranges, l.flushed = floatRanges{}, flushedValues{map[*ir.Value]bool{}, l.Flushes}
 	}
 	if Of(v).Is(Flush) {
 		return l.flush(b, v.Args[0])
 	}
-	if v.Op != llvmgen.OpIntrinsic {
+	if v.Op != ir.OpIntrinsic {
 		return v
 	}
-	switch llvmgen.Intrinsic(v.Imm) {
-	case llvmgen.MinNum:
+	switch ir.Intrinsic(v.Imm) {
+	case ir.MinNum:
 		return l.extremum(b, v, value.Min)
-	case llvmgen.MaxNum:
+	case ir.MaxNum:
 		return l.extremum(b, v, value.Max)
-	case llvmgen.FPToSISat:
+	case ir.FPToSISat:
 		return l.convert(b, v, true)
-	case llvmgen.FPToUISat:
+	case ir.FPToUISat:
 		return l.convert(b, v, false)
 	}
 	return v
 }
 
-func (l *Limiter) flush(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
+func (l *Limiter) flush(b *ir.Builder, x *ir.Value) *ir.Value {
 	if l.flushed.has(x, maxDepth) {
 		return x
 	}
@@ -53,7 +53,7 @@ func (l *Limiter) flush(b *llvmgen.Builder, x *llvmgen.Value) *llvmgen.Value {
 }
 
 // extremum takes a pick that gives its first operand if either is a NaN, which is one instruction on x86.
-func (l *Limiter) extremum(b *llvmgen.Builder, v *llvmgen.Value, pick func(x, y value) value) *llvmgen.Value {
+func (l *Limiter) extremum(b *ir.Builder, v *ir.Value, pick func(x, y value) value) *ir.Value {
 	x, y := expr.Of(b, v.Args[0]), expr.Of(b, v.Args[1])
 	var result value
 	switch {
@@ -68,7 +68,7 @@ func (l *Limiter) extremum(b *llvmgen.Builder, v *llvmgen.Value, pick func(x, y 
 	return result.V
 }
 
-func (l *Limiter) convert(b *llvmgen.Builder, v *llvmgen.Value, signed bool) *llvmgen.Value {
+func (l *Limiter) convert(b *ir.Builder, v *ir.Value, signed bool) *ir.Value {
 	r, x, width := l.ranges.of(v.Args[0]), widened(expr.Of(b, v.Args[0])), v.Type.Scalar().Bits
 	if l.Saturates && width == x.Width() {
 		return b.Like(v, v.Type, x.V)
@@ -87,12 +87,12 @@ func (l *Limiter) convert(b *llvmgen.Builder, v *llvmgen.Value, signed bool) *ll
 		inside = x.Num(limit - 1).Min(inside)
 	}
 	// Machines convert to 32 or 64 bits, and best to signed ones.
-	carrier, op := llvmgen.I32, llvmgen.OpFPToSI
+	carrier, op := ir.I32, ir.OpFPToSI
 	if width > 32 {
-		carrier = llvmgen.I64
+		carrier = ir.I64
 	}
 	if magnitudeBits == carrier.Bits && r.high >= limit/2 {
-		op = llvmgen.OpFPToUI
+		op = ir.OpFPToUI
 	}
 	n := x.With(b.Freeze(b.Cast(op, inside.V, v.Type.WithScalar(carrier))))
 	if !isExact && r.high >= limit {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -41,7 +41,7 @@ func openCLElementaryRows() map[spirv.OpenCLOp]row {
 		spirv.OpenCLSinpi:   float1(fmath.Sinpi),
 		spirv.OpenCLCospi:   float1(fmath.Cospi),
 		spirv.OpenCLTanpi:   float1(fmath.Tanpi),
-		spirv.OpenCLSincos: storing(same, func(_ *llvmgen.Type, a ...value) (value, value) {
+		spirv.OpenCLSincos: storing(same, func(_ *ir.Type, a ...value) (value, value) {
 			angle := fmath.Reduce(a[0])
 			return angle.Sin(), angle.Cos()
 		}),
@@ -65,7 +65,7 @@ func openCLElementaryRows() map[spirv.OpenCLOp]row {
 		spirv.OpenCLPowr:  float2(fmath.Powr),
 		spirv.OpenCLPown:  library(withInteger, binary(fmath.Pown)),
 		spirv.OpenCLRootn: library(withInteger, binary(fmath.Rootn)),
-		spirv.OpenCLSqrt:  floatIntrinsic(llvmgen.Sqrt, 1),
+		spirv.OpenCLSqrt:  floatIntrinsic(ir.Sqrt, 1),
 		spirv.OpenCLRsqrt: float1(fmath.Rsqrt),
 		spirv.OpenCLCbrt:  float1(fmath.Cbrt),
 		spirv.OpenCLHypot: float2(fmath.Hypot),
@@ -74,12 +74,12 @@ func openCLElementaryRows() map[spirv.OpenCLOp]row {
 		spirv.OpenCLErfc:    float1(fmath.Erfc),
 		spirv.OpenCLTgamma:  float1(fmath.Tgamma),
 		spirv.OpenCLLgamma:  float1(func(x value) value { y, _ := fmath.Lgamma(x); return y }),
-		spirv.OpenCLLgammaR: storing(ints, func(_ *llvmgen.Type, a ...value) (value, value) { return fmath.Lgamma(a[0]) }),
+		spirv.OpenCLLgammaR: storing(ints, func(_ *ir.Type, a ...value) (value, value) { return fmath.Lgamma(a[0]) }),
 
 		spirv.OpenCLFmod:      float2(fmath.Fmod),
 		spirv.OpenCLRemainder: float2(func(x, y value) value { r, _ := fmath.Remquo(x, y); return r }),
-		spirv.OpenCLRemquo:    storing(ints, func(_ *llvmgen.Type, a ...value) (value, value) { return fmath.Remquo(a[0], a[1]) }, same),
-		spirv.OpenCLFract:     storing(same, func(t *llvmgen.Type, a ...value) (value, value) { return fmath.Fract(a[0], t) }),
+		spirv.OpenCLRemquo:    storing(ints, func(_ *ir.Type, a ...value) (value, value) { return fmath.Remquo(a[0], a[1]) }, same),
+		spirv.OpenCLFract:     storing(same, func(t *ir.Type, a ...value) (value, value) { return fmath.Fract(a[0], t) }),
 		spirv.OpenCLModf:      storing(same, modf),
 		spirv.OpenCLFrexp:     storing(ints, frexp),
 		spirv.OpenCLLdexp:     ldexpRow(),
@@ -103,7 +103,7 @@ func openCLQuickRows() map[spirv.OpenCLOp]row {
 	both := func(half, native spirv.OpenCLOp, r row) { table[half], table[native] = r, r }
 	both(spirv.OpenCLHalfDivide, spirv.OpenCLNativeDivide, whole(alike(floats, 2), binary(value.Div)))
 	both(spirv.OpenCLHalfRecip, spirv.OpenCLNativeRecip, float1(func(x value) value { return x.Under(1) }))
-	both(spirv.OpenCLHalfSqrt, spirv.OpenCLNativeSqrt, floatIntrinsic(llvmgen.Sqrt, 1))
+	both(spirv.OpenCLHalfSqrt, spirv.OpenCLNativeSqrt, floatIntrinsic(ir.Sqrt, 1))
 	both(spirv.OpenCLHalfRsqrt, spirv.OpenCLNativeRsqrt, float1(fmath.Rsqrt))
 	both(spirv.OpenCLHalfExp, spirv.OpenCLNativeExp, float1(fmath.RelaxedExp))
 	both(spirv.OpenCLHalfExp2, spirv.OpenCLNativeExp2, float1(fmath.Exp2))
@@ -116,30 +116,30 @@ func openCLQuickRows() map[spirv.OpenCLOp]row {
 
 func openCLCommonRows() map[spirv.OpenCLOp]row {
 	toScalar, between := takes(component, floats), takes(component, floats, same)
-	byMagnitude := func(wins llvmgen.Predicate, tie llvmgen.Intrinsic) row {
+	byMagnitude := func(wins ir.Predicate, tie ir.Intrinsic) row {
 		return float2(func(x, y value) value {
 			return x.Abs().Compare(wins, y.Abs()).Pick(x, y.Abs().Compare(wins, x.Abs()).Pick(y, x.Call(tie, y)))
 		})
 	}
 	return map[spirv.OpenCLOp]row{
-		spirv.OpenCLCeil:     floatIntrinsic(llvmgen.Ceil, 1),
-		spirv.OpenCLFloor:    floatIntrinsic(llvmgen.Floor, 1),
-		spirv.OpenCLTrunc:    floatIntrinsic(llvmgen.FTrunc, 1),
-		spirv.OpenCLRint:     floatIntrinsic(llvmgen.RoundEven, 1),
-		spirv.OpenCLRound:    floatIntrinsic(llvmgen.Round, 1),
+		spirv.OpenCLCeil:     floatIntrinsic(ir.Ceil, 1),
+		spirv.OpenCLFloor:    floatIntrinsic(ir.Floor, 1),
+		spirv.OpenCLTrunc:    floatIntrinsic(ir.FTrunc, 1),
+		spirv.OpenCLRint:     floatIntrinsic(ir.RoundEven, 1),
+		spirv.OpenCLRound:    floatIntrinsic(ir.Round, 1),
 		spirv.OpenCLFabs:     absRow(),
 		spirv.OpenCLCopysign: of(alike(floats, 2), func(u *use) value { return u.args[0].CopySign(u.args[1]) }),
 		spirv.OpenCLFma:      of(alike(floats, 3), fma),
-		spirv.OpenCLMad:      floatIntrinsic(llvmgen.FMulAdd, 3),
+		spirv.OpenCLMad:      floatIntrinsic(ir.FMulAdd, 3),
 		spirv.OpenCLFdim:     float2(func(x, y value) value { return x.Sub(y).Unless(y.Ge(x), 0) }),
 
-		spirv.OpenCLFmax:       floatIntrinsic(llvmgen.MaxNum, 2),
-		spirv.OpenCLFmin:       floatIntrinsic(llvmgen.MinNum, 2),
-		spirv.OpenCLFmaxCommon: floatIntrinsic(llvmgen.MaxNum, 2),
-		spirv.OpenCLFminCommon: floatIntrinsic(llvmgen.MinNum, 2),
-		spirv.OpenCLMaxmag:     byMagnitude(llvmgen.FOGT, llvmgen.MaxNum),
-		spirv.OpenCLMinmag:     byMagnitude(llvmgen.FOLT, llvmgen.MinNum),
-		spirv.OpenCLFclamp:     clampRow(floats, intrinsic(llvmgen.MaxNum), intrinsic(llvmgen.MinNum)),
+		spirv.OpenCLFmax:       floatIntrinsic(ir.MaxNum, 2),
+		spirv.OpenCLFmin:       floatIntrinsic(ir.MinNum, 2),
+		spirv.OpenCLFmaxCommon: floatIntrinsic(ir.MaxNum, 2),
+		spirv.OpenCLFminCommon: floatIntrinsic(ir.MinNum, 2),
+		spirv.OpenCLMaxmag:     byMagnitude(ir.FOGT, ir.MaxNum),
+		spirv.OpenCLMinmag:     byMagnitude(ir.FOLT, ir.MinNum),
+		spirv.OpenCLFclamp:     clampRow(floats, intrinsic(ir.MaxNum), intrinsic(ir.MinNum)),
 
 		spirv.OpenCLDegrees:    scaleRow(180 / math.Pi),
 		spirv.OpenCLRadians:    scaleRow(math.Pi / 180),

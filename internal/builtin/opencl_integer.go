@@ -1,14 +1,14 @@
 package builtin
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // signedness gives the operations that differ between signed and unsigned integers.
 type signedness bool
 
-func (s signedness) pick(signed, unsigned llvmgen.Intrinsic) formula {
+func (s signedness) pick(signed, unsigned ir.Intrinsic) formula {
 	if s {
 		return intrinsic(signed)
 	}
@@ -25,7 +25,7 @@ func (s signedness) halve(x value) value {
 func (s signedness) madSaturated(a ...value) value {
 	x, y, z, signed := a[0], a[1], a[2], bool(s)
 	if width := x.Width(); width != 64 {
-		wide := llvmgen.Int(2 * width)
+		wide := ir.Int(2 * width)
 		return saturate(x.Resize(wide, signed).Mul(y.Resize(wide, signed)).Add(z.Resize(wide, signed)), signed, x.Type(), signed)
 	}
 	low := x.Mul(y).Add(z)
@@ -39,12 +39,12 @@ func (s signedness) madSaturated(a ...value) value {
 
 func openCLIntegerRows() map[spirv.OpenCLOp]row {
 	table := map[spirv.OpenCLOp]row{
-		spirv.OpenCLSAbs:     intIntrinsic(llvmgen.Abs, 1),
+		spirv.OpenCLSAbs:     intIntrinsic(ir.Abs, 1),
 		spirv.OpenCLUAbs:     whole(alike(ints, 1), unary(func(x value) value { return x })),
-		spirv.OpenCLClz:      intIntrinsic(llvmgen.Ctlz, 1),
-		spirv.OpenCLCtz:      intIntrinsic(llvmgen.Cttz, 1),
-		spirv.OpenCLPopcount: intIntrinsic(llvmgen.Ctpop, 1),
-		spirv.OpenCLRotate:   whole(alike(ints, 2), binary(func(x, n value) value { return x.Call(llvmgen.FShl, x, n) })),
+		spirv.OpenCLClz:      intIntrinsic(ir.Ctlz, 1),
+		spirv.OpenCLCtz:      intIntrinsic(ir.Cttz, 1),
+		spirv.OpenCLPopcount: intIntrinsic(ir.Ctpop, 1),
+		spirv.OpenCLRotate:   whole(alike(ints, 2), binary(func(x, n value) value { return x.Call(ir.FShl, x, n) })),
 	}
 	for _, s := range []signedness{true, false} {
 		set := func(signed, unsigned spirv.OpenCLOp, r row) {
@@ -55,13 +55,13 @@ func openCLIntegerRows() map[spirv.OpenCLOp]row {
 			}
 		}
 		two := func(f func(x, y value) value) row { return whole(alike(ints, 2), binary(f)) }
-		least, most := s.pick(llvmgen.SMin, llvmgen.UMin), s.pick(llvmgen.SMax, llvmgen.UMax)
+		least, most := s.pick(ir.SMin, ir.UMin), s.pick(ir.SMax, ir.UMax)
 		set(spirv.OpenCLSMin, spirv.OpenCLUMin, whole(alike(ints, 2), least))
 		set(spirv.OpenCLSMax, spirv.OpenCLUMax, whole(alike(ints, 2), most))
 		set(spirv.OpenCLSClamp, spirv.OpenCLUClamp, clampRow(ints, most, least))
 		set(spirv.OpenCLSAbsDiff, spirv.OpenCLUAbsDiff, two(func(x, y value) value { return most(x, y).Sub(least(x, y)) }))
-		set(spirv.OpenCLSAddSat, spirv.OpenCLUAddSat, whole(alike(ints, 2), s.pick(llvmgen.SAddSat, llvmgen.UAddSat)))
-		set(spirv.OpenCLSSubSat, spirv.OpenCLUSubSat, whole(alike(ints, 2), s.pick(llvmgen.SSubSat, llvmgen.USubSat)))
+		set(spirv.OpenCLSAddSat, spirv.OpenCLUAddSat, whole(alike(ints, 2), s.pick(ir.SAddSat, ir.UAddSat)))
+		set(spirv.OpenCLSSubSat, spirv.OpenCLUSubSat, whole(alike(ints, 2), s.pick(ir.SSubSat, ir.USubSat)))
 		set(spirv.OpenCLSHadd, spirv.OpenCLUHadd, two(func(x, y value) value { return x.And(y).Add(s.halve(x.Xor(y))) }))
 		set(spirv.OpenCLSRhadd, spirv.OpenCLURhadd, two(func(x, y value) value { return x.Or(y).Sub(s.halve(x.Xor(y))) }))
 		set(spirv.OpenCLSMulHi, spirv.OpenCLUMulHi, two(func(x, y value) value { return x.MulHigh(y, bool(s)) }))
@@ -75,7 +75,7 @@ func openCLIntegerRows() map[spirv.OpenCLOp]row {
 	return table
 }
 
-func twiceAsWide(t, first *llvmgen.Type) bool {
+func twiceAsWide(t, first *ir.Type) bool {
 	return ints(t, first) && t.Scalar().Bits == 2*first.Scalar().Bits
 }
 

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 func openCLVectorRows() map[spirv.OpenCLOp]row {
 	source := vectorOf(anyNumbers, 2, 16)
-	shuffled := func(t, first *llvmgen.Type) bool { return t.IsVector() && t.Elem == first.Elem }
+	shuffled := func(t, first *ir.Type) bool { return t.IsVector() && t.Elem == first.Elem }
 	half, aligned := vectorAccess{half: true}, vectorAccess{half: true, padded: true}
 	return map[spirv.OpenCLOp]row{
 		spirv.OpenCLVloadn:        vectorAccess{}.load(),
@@ -50,13 +50,13 @@ func (a vectorAccess) data() rule {
 }
 
 // place gives the address and the type in memory of element number offset.
-func (a vectorAccess) place(t *llvmgen.Type, offset, base value) (value, *llvmgen.Type) {
+func (a vectorAccess) place(t *ir.Type, offset, base value) (value, *ir.Type) {
 	stride := t.Count()
 	if a.padded && stride == 3 {
 		stride = 4
 	}
 	if a.half {
-		t = t.WithScalar(llvmgen.F16)
+		t = t.WithScalar(ir.F16)
 	}
 	return base.Index(t.Scalar(), offset.Times(float64(stride))), t
 }
@@ -77,7 +77,7 @@ func (a vectorAccess) store(rounding ...rule) row {
 		x, mode := u.args[0], spirv.FPRoundingModeRTE
 		if len(rounding) > 0 {
 			literal := u.args[3].V
-			if literal.Op != llvmgen.OpConst || literal.Imm > uint64(spirv.FPRoundingModeRTN) {
+			if literal.Op != ir.OpConst || literal.Imm > uint64(spirv.FPRoundingModeRTN) {
 				return value{}, errors.New("its last operand is not a rounding mode")
 			}
 			mode = spirv.FPRoundingMode(literal.Imm)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 func openCLPrintf(u *use) (value, error) {
@@ -27,19 +27,19 @@ func openCLPrintf(u *use) (value, error) {
 }
 
 func debugPrintf(u *use) (value, error) {
-	if u.result != llvmgen.Void {
+	if u.result != ir.Void {
 		return value{}, fmt.Errorf("the result cannot have the type %v", u.result)
 	}
 	return (&printer{separator: ", ", args: u.args, debug: true}).print(u.b, u.Format)
 }
 
 // ConstantString returns the C string that p points to, if a constant holds it.
-func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
+func ConstantString(m *ir.Module, p *ir.Value) (string, bool) {
 	var address analysis.Address
-	for p = p.Resolved(); p.Op != llvmgen.OpAddress; p = p.Args[0].Resolved() {
+	for p = p.Resolved(); p.Op != ir.OpAddress; p = p.Args[0].Resolved() {
 		switch p.Op {
-		case llvmgen.OpBitcast, llvmgen.OpAddrSpaceCast:
-		case llvmgen.OpGEP:
+		case ir.OpBitcast, ir.OpAddrSpaceCast:
+		case ir.OpGEP:
 			p.ResolveArgs()
 			address.AddGEP(m, p)
 		default:
@@ -53,14 +53,14 @@ func ConstantString(m *llvmgen.Module, p *llvmgen.Value) (string, bool) {
 }
 
 // stringAt reads up to a zero, or to the end of the constant.
-func stringAt(m *llvmgen.Module, g *llvmgen.Global, offset int64) (string, bool) {
+func stringAt(m *ir.Module, g *ir.Global, offset int64) (string, bool) {
 	if g == nil || !g.Constant || g.Init == nil || offset < 0 || offset >= m.SizeOf(g.Type) {
 		return "", false
 	}
 	var text []byte
 	for ; offset < m.SizeOf(g.Type); offset++ {
-		c := analysis.ConstantAt(m, g.Init, offset, llvmgen.I8)
-		if c == nil || c.Op != llvmgen.OpConst {
+		c := analysis.ConstantAt(m, g.Init, offset, ir.I8)
+		if c == nil || c.Op != ir.OpConst {
 			return "", false
 		}
 		if c.Is(0) {
@@ -104,11 +104,11 @@ func (p *printer) parse(format string) error {
 	return nil
 }
 
-func (p *printer) print(b *llvmgen.Builder, format string) (value, error) {
+func (p *printer) print(b *ir.Builder, format string) (value, error) {
 	if err := p.parse(format); err != nil {
 		return value{}, err
 	}
-	var promoted []*llvmgen.Value
+	var promoted []*ir.Value
 	for _, f := range p.fields {
 		for _, member := range f.arg.Members() {
 			promoted = append(promoted, f.promote(member).V)
@@ -116,7 +116,7 @@ func (p *printer) print(b *llvmgen.Builder, format string) (value, error) {
 	}
 	text := expr.Table(b, "format", b.Bytes([]byte(p.format.String()+"\x00")))
 	call := NewInternal(Print, "printf", anything)
-	return text.With(b.Builtin(call, llvmgen.I32, append([]*llvmgen.Value{text.V}, promoted...)...)), nil
+	return text.With(b.Builtin(call, ir.I32, append([]*ir.Value{text.V}, promoted...)...)), nil
 }
 
 // translate handles the character or the specifier that starts text, and returns its length.
@@ -162,7 +162,7 @@ func (f field) isPrintable() bool {
 	case f.printsPointer():
 		return t.IsPointer()
 	case f.printsFloat():
-		return t.IsFloat() || t == llvmgen.I32 || t == llvmgen.I64
+		return t.IsFloat() || t == ir.I32 || t == ir.I64
 	default:
 		return t.IsInt() && (!t.IsOddInt() || t.Scalar().Bits < 32) || t.IsFloat()
 	}
@@ -185,16 +185,16 @@ func (f field) size() string {
 func (f field) promote(x value) value {
 	switch t := x.Type(); {
 	case f.printsPointer():
-		return x.With(x.B.Cast(llvmgen.OpAddrSpaceCast, x.V, llvmgen.Ptr))
-	case f.printsFloat() && t == llvmgen.I32:
-		return x.As(llvmgen.F32).FResize(llvmgen.F64)
-	case f.printsFloat() && t == llvmgen.I64:
-		return x.As(llvmgen.F64)
+		return x.With(x.B.Cast(ir.OpAddrSpaceCast, x.V, ir.Ptr))
+	case f.printsFloat() && t == ir.I32:
+		return x.As(ir.F32).FResize(ir.F64)
+	case f.printsFloat() && t == ir.I64:
+		return x.As(ir.F64)
 	case f.printsFloat():
-		return x.FResize(llvmgen.F64)
+		return x.FResize(ir.F64)
 	case f.size() == "ll":
 		return x.Bits()
 	default:
-		return x.Bits().Resize(llvmgen.I32, t != llvmgen.I1 && (f.conversion == "d" || f.conversion == "i"))
+		return x.Bits().Resize(ir.I32, t != ir.I1 && (f.conversion == "d" || f.conversion == "i"))
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -15,19 +15,19 @@ const maxFormats = 1024
 // BranchOnFormats gives each printf whose format is chosen at run time a branch
 // for each string that it may be, since every target translates a format ahead.
 // A printf whose format may come from outside f stays as it is.
-func BranchOnFormats(f *llvmgen.Func) {
-	isChosen := func(v *llvmgen.Value) bool {
+func BranchOnFormats(f *ir.Func) {
+	isChosen := func(v *ir.Value) bool {
 		if call := Of(v); call == nil || call.Set != OpenCL || spirv.OpenCLOp(call.Code) != spirv.OpenCLPrintf || len(v.Args) == 0 {
 			return false
 		}
 		_, isConstant := ConstantString(f.Module, v.Args[0])
-		return !isConstant && v.Args[0].Type.Kind == llvmgen.KindPointer && scalarInt(v.Type, nil)
+		return !isConstant && v.Args[0].Type.Kind == ir.KindPointer && scalarInt(v.Type, nil)
 	}
 	if !analysis.Contains(f.Blocks, isChosen) {
 		return
 	}
 	targets := findTargets(f)
-	f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isChosen(v) {
 			return v
 		}
@@ -40,7 +40,7 @@ func BranchOnFormats(f *llvmgen.Func) {
 }
 
 // possibleFormats returns the places of the strings that suit a printf's arguments, or none if that cannot be known.
-func possibleFormats(b *llvmgen.Builder, v *llvmgen.Value, targets []place) []place {
+func possibleFormats(b *ir.Builder, v *ir.Value, targets []place) []place {
 	var args []value
 	for _, arg := range v.Args[1:] {
 		args = append(args, expr.Of(b, arg))
@@ -73,16 +73,16 @@ func possibleFormats(b *llvmgen.Builder, v *llvmgen.Value, targets []place) []pl
 }
 
 // branchOnFormat traps if the format is none of them: it is null, or does not suit the arguments.
-func branchOnFormat(b *llvmgen.Builder, v *llvmgen.Value, formats []place) *llvmgen.Value {
+func branchOnFormat(b *ir.Builder, v *ir.Value, formats []place) *ir.Value {
 	if len(formats) == 0 {
-		b.IntrinsicOf(llvmgen.Void, llvmgen.Trap)
+		b.IntrinsicOf(ir.Void, ir.Trap)
 		return b.Int(v.Type, -1)
 	}
 	chosen := v.Args[0]
-	format := b.Cast(llvmgen.OpAddrSpaceCast, b.Offset(formats[0].object, formats[0].offset), chosen.Type)
-	return b.If(b.Compare(llvmgen.EQ, chosen, format), func() []*llvmgen.Value {
-		return []*llvmgen.Value{b.Like(v, v.Type, append([]*llvmgen.Value{format}, v.Args[1:]...)...)}
-	}, func() []*llvmgen.Value {
-		return []*llvmgen.Value{branchOnFormat(b, v, formats[1:])}
+	format := b.Cast(ir.OpAddrSpaceCast, b.Offset(formats[0].object, formats[0].offset), chosen.Type)
+	return b.If(b.Compare(ir.EQ, chosen, format), func() []*ir.Value {
+		return []*ir.Value{b.Like(v, v.Type, append([]*ir.Value{format}, v.Args[1:]...)...)}
+	}, func() []*ir.Value {
+		return []*ir.Value{branchOnFormat(b, v, formats[1:])}
 	})[0]
 }

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // place is the bytes of an object that lie at offset, give or take any multiple of stride.
 type place struct {
-	object         *llvmgen.Value // an alloca or the address of a global; nil if it is not known
+	object         *ir.Value // an alloca or the address of a global; nil if it is not known
 	offset, stride int64
 }
 
@@ -24,7 +24,7 @@ func gcd(a, b int64) int64 {
 }
 
 // constant returns the object, if it is a global that never changes.
-func (p place) constant() *llvmgen.Global {
+func (p place) constant() *ir.Global {
 	if p.object == nil {
 		return nil
 	}
@@ -53,9 +53,9 @@ func (p place) meets(q place) bool {
 
 // targets says where each value may point, and what each place may hold. A composite points wherever its members do.
 type targets struct {
-	m       *llvmgen.Module
-	values  map[*llvmgen.Value][]place
-	held    map[*llvmgen.Value][]holding // by object
+	m       *ir.Module
+	values  map[*ir.Value][]place
+	held    map[*ir.Value][]holding // by object
 	changed bool
 }
 
@@ -64,8 +64,8 @@ type holding struct {
 	targets []place
 }
 
-func findTargets(f *llvmgen.Func) *targets {
-	t := &targets{m: f.Module, values: map[*llvmgen.Value][]place{}, held: map[*llvmgen.Value][]holding{}, changed: true}
+func findTargets(f *ir.Func) *targets {
+	t := &targets{m: f.Module, values: map[*ir.Value][]place{}, held: map[*ir.Value][]holding{}, changed: true}
 	for t.changed {
 		t.changed = false
 		for _, block := range f.Blocks {
@@ -77,22 +77,22 @@ func findTargets(f *llvmgen.Func) *targets {
 	return t
 }
 
-func (t *targets) visit(v *llvmgen.Value) {
+func (t *targets) visit(v *ir.Value) {
 	switch {
-	case v.Op == llvmgen.OpStore && holdsPointer(v.Args[1].Type):
+	case v.Op == ir.OpStore && holdsPointer(v.Args[1].Type):
 		t.store(t.accessed(v.Args[0], v.Args[1].Type), t.of(v.Args[1]))
-	case v.IsIntrinsic(llvmgen.MemCopy):
+	case v.IsIntrinsic(ir.MemCopy):
 		t.store(anywhereIn(t.of(v.Args[0])), t.load(anywhereIn(t.of(v.Args[1]))))
 	case holdsPointer(v.Type):
 		t.values[v] = t.join(t.values[v], t.derive(v))
 	}
 }
 
-func holdsPointer(t *llvmgen.Type) bool {
-	return t.Kind == llvmgen.KindPointer || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
+func holdsPointer(t *ir.Type) bool {
+	return t.Kind == ir.KindPointer || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
 }
 
-func (t *targets) of(v *llvmgen.Value) []place {
+func (t *targets) of(v *ir.Value) []place {
 	switch v = v.Resolved(); {
 	case !holdsPointer(v.Type):
 		return nil
@@ -102,14 +102,14 @@ func (t *targets) of(v *llvmgen.Value) []place {
 	return t.values[v]
 }
 
-func (t *targets) derive(v *llvmgen.Value) (places []place) {
+func (t *targets) derive(v *ir.Value) (places []place) {
 	switch v.Op {
-	case llvmgen.OpConst, llvmgen.OpUndef:
-	case llvmgen.OpAlloca, llvmgen.OpAddress:
+	case ir.OpConst, ir.OpUndef:
+	case ir.OpAlloca, ir.OpAddress:
 		places = []place{{object: v}}
-	case llvmgen.OpLoad:
+	case ir.OpLoad:
 		places = t.load(t.accessed(v.Args[0], v.Type))
-	case llvmgen.OpGEP:
+	case ir.OpGEP:
 		var step analysis.Address
 		step.AddGEP(t.m, v)
 		for _, p := range t.of(v.Args[0]) {
@@ -119,8 +119,8 @@ func (t *targets) derive(v *llvmgen.Value) (places []place) {
 			}
 			places = append(places, p)
 		}
-	case llvmgen.OpCopy, llvmgen.OpBitcast, llvmgen.OpAddrSpaceCast, llvmgen.OpFreeze, llvmgen.OpSelect, llvmgen.OpPhi,
-		llvmgen.OpAggregate, llvmgen.OpInsertValue, llvmgen.OpExtractValue:
+	case ir.OpCopy, ir.OpBitcast, ir.OpAddrSpaceCast, ir.OpFreeze, ir.OpSelect, ir.OpPhi,
+		ir.OpAggregate, ir.OpInsertValue, ir.OpExtractValue:
 		for _, arg := range v.Args {
 			places = append(places, t.of(arg)...)
 		}
@@ -131,8 +131,8 @@ func (t *targets) derive(v *llvmgen.Value) (places []place) {
 }
 
 // accessed returns the places where an access of a type may find a pointer.
-func (t *targets) accessed(pointer *llvmgen.Value, accessType *llvmgen.Type) []place {
-	if accessType.Kind == llvmgen.KindPointer {
+func (t *targets) accessed(pointer *ir.Value, accessType *ir.Type) []place {
+	if accessType.Kind == ir.KindPointer {
 		return t.of(pointer)
 	}
 	return anywhereIn(t.of(pointer))
@@ -151,7 +151,7 @@ func (t *targets) load(from []place) (places []place) {
 		switch g := p.constant(); {
 		case g != nil:
 			places = t.appendInitial(places, p, g.Init, 0)
-		case p.object == nil || p.object.Op != llvmgen.OpAlloca: // others may have written it
+		case p.object == nil || p.object.Op != ir.OpAlloca: // others may have written it
 			places = append(places, place{})
 		default:
 			for _, h := range t.held[p.object] {
@@ -165,10 +165,10 @@ func (t *targets) load(from []place) (places []place) {
 }
 
 // appendInitial adds the targets of the pointers at p, within a part of its object's first value.
-func (t *targets) appendInitial(places []place, p place, part *llvmgen.Value, offset int64) []place {
+func (t *targets) appendInitial(places []place, p place, part *ir.Value, offset int64) []place {
 	switch {
 	case !holdsPointer(part.Type):
-	case part.Op == llvmgen.OpAggregate:
+	case part.Op == ir.OpAggregate:
 		for i, member := range part.Args {
 			places = t.appendInitial(places, p, member, offset+t.m.OffsetOf(part.Type, i))
 		}

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // literal gives a pointer into the middle of a constant, as a GEP.
-func literal(b *llvmgen.Builder, text string) *llvmgen.Value {
+func literal(b *ir.Builder, text string) *ir.Value {
 	init := b.Bytes([]byte("??" + text + "\x00"))
 	g := b.NewGlobal("text", init.Type, 0)
-	g.Init, g.Constant, g.Linkage = init, true, llvmgen.Internal
+	g.Init, g.Constant, g.Linkage = init, true, ir.Internal
 	return b.GEP(init.Type, g.Address, b.Int(i32, 0), b.Int(i32, 2))
 }
 
@@ -25,7 +25,7 @@ func debugPrintfOf(format string) *Call {
 func TestPrintf(t *testing.T) {
 	printed := func(build func(b *body)) string {
 		buffer := new([printBytes]byte)
-		k := compile(t, func(b *body) { b.input(llvmgen.Ptr); build(b) })
+		k := compile(t, func(b *body) { b.input(ir.Ptr); build(b) })
 		if results := k.call(addressOf(t, buffer)); len(results) > 0 && results[0] != 0 {
 			t.Errorf("printf gives %d", results[0])
 		}
@@ -40,7 +40,7 @@ func TestPrintf(t *testing.T) {
 		t.Errorf("printf prints %q, not %q", got, want)
 	}
 	got = printed(func(b *body) {
-		b.Builtin(debugPrintfOf("%1.1v2f %ul %lx %d %g"), llvmgen.Void,
+		b.Builtin(debugPrintfOf("%1.1v2f %ul %lx %d %g"), ir.Void,
 			b.Float(vec(f32, 2), 0.5), b.Int(i64, 1<<40), b.Int(i64, -1), b.Bool(true), b.Float(f16, 0.25))
 	})
 	if want := "0.5, 0.5 1099511627776 ffffffffffffffff 1 0.25"; got != want {

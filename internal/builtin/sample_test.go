@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -89,8 +89,8 @@ func near(got, want []float64) bool {
 	return slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) < 1e-5 })
 }
 
-func (b *body) sampledImage() *llvmgen.Value {
-	return b.Builtin(NewCore(spirv.OpSampledImage), b.Struct(false, llvmgen.Ptr, llvmgen.Ptr), b.input(llvmgen.Ptr), b.input(llvmgen.Ptr))
+func (b *body) sampledImage() *ir.Value {
+	return b.Builtin(NewCore(spirv.OpSampledImage), b.Struct(false, ir.Ptr, ir.Ptr), b.input(ir.Ptr), b.input(ir.Ptr))
 }
 
 func TestSampling(t *testing.T) {
@@ -140,7 +140,7 @@ func TestGradientsProjectionComparisonAndGathers(t *testing.T) {
 		image, point, depth, dx, dy := b.sampledImage(), b.input(vec(f32, 2)), b.input(f32), b.input(vec(f32, 2)), b.input(vec(f32, 2))
 		two := b.Float(f32, 2)
 		doubled := b.Compose(vec(f32, 3), b.FMul(b.Extract(point, 0), two), b.FMul(b.Extract(point, 1), two), two)
-		var constants []*llvmgen.Value
+		var constants []*ir.Value
 		for _, offset := range offsets {
 			constants = append(constants, b.Ints(i32, []int64{int64(offset[0]), int64(offset[1])}))
 		}
@@ -183,7 +183,7 @@ func TestCubesAreSeamless(t *testing.T) {
 	}
 	image := Image{Dim: spirv.DimCube, Arrayed: true}
 	write := compile(t, func(b *body) {
-		b.Builtin(imageCall(spirv.OpImageWrite, image), llvmgen.Void, b.input(llvmgen.Ptr), b.input(vec(i32, 3)), b.input(vec(f32, 4)), b.Int(i32, 2), b.input(i32))
+		b.Builtin(imageCall(spirv.OpImageWrite, image), ir.Void, b.input(ir.Ptr), b.input(vec(i32, 3)), b.input(vec(f32, 4)), b.Int(i32, 2), b.input(i32))
 	})
 	clear(m.data)
 	for level := range 2 {
@@ -221,9 +221,9 @@ func TestConstantSamplerWithIntegerCoordinates(t *testing.T) {
 		spirv.SamplerAddressingModeClampToEdge: m.texel(10), spirv.SamplerAddressingModeClamp: {3: 1},
 	} {
 		k := compile(t, func(b *body) {
-			pair := b.Struct(false, llvmgen.Ptr, llvmgen.Ptr)
-			sampler := b.Builtin(NewCore(spirv.OpConstantSampler), llvmgen.Ptr, b.Int(i32, int64(mode)), b.Int(i32, 0), b.Int(i32, 0))
-			image := b.Builtin(NewCore(spirv.OpImage), llvmgen.Ptr, b.Compose(pair, b.input(llvmgen.Ptr), b.Zero(llvmgen.Ptr)))
+			pair := b.Struct(false, ir.Ptr, ir.Ptr)
+			sampler := b.Builtin(NewCore(spirv.OpConstantSampler), ir.Ptr, b.Int(i32, int64(mode)), b.Int(i32, 0), b.Int(i32, 0))
+			image := b.Builtin(NewCore(spirv.OpImage), ir.Ptr, b.Compose(pair, b.input(ir.Ptr), b.Zero(ir.Ptr)))
 			b.output(b.Builtin(imageCall(spirv.OpImageSampleExplicitLod, Image{Dim: spirv.Dim2D}), vec(f32, 4),
 				b.Builtin(NewCore(spirv.OpSampledImage), pair, image, sampler), b.input(vec(i32, 2)), b.Int(i32, 2), b.Zero(f32)))
 		})

@@ -3,12 +3,12 @@ package builtin
 import (
 	"fmt"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A rule says whether an operand or a result may have the type t, given that of
 // the first operand.
-type rule func(t, first *llvmgen.Type) bool
+type rule func(t, first *ir.Type) bool
 
 // A signature is checked before a body is built, so that bodies can trust types.
 type signature struct {
@@ -44,7 +44,7 @@ func (s signature) check(u *use) error {
 	if n := len(s.operands); len(u.args) < n || len(u.args) > n && !s.more {
 		return fmt.Errorf("it has %d operands, but takes %d", len(u.args), n)
 	}
-	first := llvmgen.Void
+	first := ir.Void
 	for i, allows := range s.operands {
 		if t := u.args[i].Type(); s.splats && (t.IsInt() || t.IsFloat()) {
 			u.args[i] = u.args[i].Splat(u.result)
@@ -59,61 +59,61 @@ func (s signature) check(u *use) error {
 	return nil
 }
 
-func sameShape(t, first *llvmgen.Type) bool { return t == first.WithScalar(t.Scalar()) }
+func sameShape(t, first *ir.Type) bool { return t == first.WithScalar(t.Scalar()) }
 
-func anyType(_, _ *llvmgen.Type) bool { return true }
+func anyType(_, _ *ir.Type) bool { return true }
 
-func void(t, _ *llvmgen.Type) bool { return t == llvmgen.Void }
+func void(t, _ *ir.Type) bool { return t == ir.Void }
 
-func same(t, first *llvmgen.Type) bool { return t == first }
+func same(t, first *ir.Type) bool { return t == first }
 
-func component(t, first *llvmgen.Type) bool { return t == first.Scalar() }
+func component(t, first *ir.Type) bool { return t == first.Scalar() }
 
 // floats, ints, numbers and bools have the shape of the first operand.
-func floats(t, first *llvmgen.Type) bool { return t.IsFloat() && sameShape(t, first) }
+func floats(t, first *ir.Type) bool { return t.IsFloat() && sameShape(t, first) }
 
-func ints(t, first *llvmgen.Type) bool { return anyInts(t, nil) && sameShape(t, first) }
+func ints(t, first *ir.Type) bool { return anyInts(t, nil) && sameShape(t, first) }
 
-func numbers(t, first *llvmgen.Type) bool { return floats(t, first) || ints(t, first) }
+func numbers(t, first *ir.Type) bool { return floats(t, first) || ints(t, first) }
 
-func bools(t, first *llvmgen.Type) bool { return t == first.WithScalar(llvmgen.I1) }
+func bools(t, first *ir.Type) bool { return t == first.WithScalar(ir.I1) }
 
 // sameBits are integers with the shape and width of the first operand.
-func sameBits(t, first *llvmgen.Type) bool { return t == first.AsInt() }
+func sameBits(t, first *ir.Type) bool { return t == first.AsInt() }
 
-func anyInts(t, _ *llvmgen.Type) bool {
-	return t.IsInt() && t.Scalar() != llvmgen.I1
+func anyInts(t, _ *ir.Type) bool {
+	return t.IsInt() && t.Scalar() != ir.I1
 }
 
-func anyFloats(t, _ *llvmgen.Type) bool { return t.IsFloat() }
+func anyFloats(t, _ *ir.Type) bool { return t.IsFloat() }
 
-func anyNumbers(t, _ *llvmgen.Type) bool { return t.IsFloat() || anyInts(t, nil) }
+func anyNumbers(t, _ *ir.Type) bool { return t.IsFloat() || anyInts(t, nil) }
 
-func scalarInt(t, _ *llvmgen.Type) bool { return anyInts(t, nil) && !t.IsVector() }
+func scalarInt(t, _ *ir.Type) bool { return anyInts(t, nil) && !t.IsVector() }
 
-func scalarFloat(t, _ *llvmgen.Type) bool { return t.Kind == llvmgen.KindFloat }
+func scalarFloat(t, _ *ir.Type) bool { return t.Kind == ir.KindFloat }
 
-func pointer(t, _ *llvmgen.Type) bool { return t.Kind == llvmgen.KindPointer }
+func pointer(t, _ *ir.Type) bool { return t.Kind == ir.KindPointer }
 
-func only(want *llvmgen.Type) rule { return func(t, _ *llvmgen.Type) bool { return t == want } }
+func only(want *ir.Type) rule { return func(t, _ *ir.Type) bool { return t == want } }
 
-func componentsOf(scalar *llvmgen.Type) rule {
-	return func(t, first *llvmgen.Type) bool { return t == first.WithScalar(scalar) }
+func componentsOf(scalar *ir.Type) rule {
+	return func(t, first *ir.Type) bool { return t == first.WithScalar(scalar) }
 }
 
 // vectorOf allows from least to most components.
 func vectorOf(allows rule, least, most int) rule {
-	return func(t, first *llvmgen.Type) bool {
+	return func(t, first *ir.Type) bool {
 		return t.IsVector() && t.Len >= least && t.Len <= most && allows(t, first)
 	}
 }
 
 func pairOf(one, two rule) rule {
-	return func(t, first *llvmgen.Type) bool {
-		return t.Kind == llvmgen.KindStruct && len(t.Fields) == 2 && one(t.Fields[0], first) && two(t.Fields[1], first)
+	return func(t, first *ir.Type) bool {
+		return t.Kind == ir.KindStruct && len(t.Fields) == 2 && one(t.Fields[0], first) && two(t.Fields[1], first)
 	}
 }
 
-func squareMatrix(t, _ *llvmgen.Type) bool {
-	return t.Kind == llvmgen.KindArray && t.Len <= 4 && vectorOf(anyFloats, t.Len, t.Len)(t.Elem, nil)
+func squareMatrix(t, _ *ir.Type) bool {
+	return t.Kind == ir.KindArray && t.Len <= 4 && vectorOf(anyFloats, t.Len, t.Len)(t.Elem, nil)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // tidyBlocks is JoinBlocks, and may also turn cheap arms into selects. It reports whether anything changed.

@@ -2,7 +2,7 @@ package pass
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // maxUnrolledCopy is the most bytes that are copied without a loop.

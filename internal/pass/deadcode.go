@@ -3,7 +3,7 @@ package pass
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // DeadCode removes the instructions that nothing with an effect depends on.

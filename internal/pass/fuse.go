@@ -2,7 +2,7 @@ package pass
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // FuseMultiplyAdds joins products to the sums that use them, where both allow

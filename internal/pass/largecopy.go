@@ -2,7 +2,7 @@ package pass
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // maxSpelledScalars is the most scalars that are stored one by one, which lets a variable live in registers.

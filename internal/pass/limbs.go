@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // limbs are the words of an integer, lowest first. The bits above its width are zero.

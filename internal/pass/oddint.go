@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

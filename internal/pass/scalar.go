@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 

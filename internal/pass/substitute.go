@@ -3,7 +3,7 @@ package pass
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // AddressSource gives the address that stands for a global, which may be its own.

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // The most instructions that a loop may unroll to: in general, and when that

@@ -7,16 +7,16 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 const stepsResult = "2 3 10 1\n"
 
-func compileSteps(t *testing.T, opts pipeline.Options) *llvmgen.Module {
+func compileSteps(t *testing.T, opts pipeline.Options) *ir.Module {
 	t.Helper()
 	t.Setenv(pass.EnvVerify, "1")
 	opts.Target, opts.SymbolPrefix = options.CPU, "steps_"

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -37,21 +37,21 @@ func addInfo(result *Result, o *Options) {
 		for taken[name] {
 			name += "_"
 		}
-		contents := m.Ints(llvmgen.I64, words)
+		contents := m.Ints(ir.I64, words)
 		g := m.NewGlobal(name, contents.Type, 0)
 		g.Init, g.Constant, g.Align = contents, true, 8
 		k.InfoSymbol, taken[name] = g.Name, true
 	}
 }
 
-func embedProperties(ir *llvmgen.Module, m *spirv.Module, o *Options) error {
+func embedProperties(code *ir.Module, m *spirv.Module, o *Options) error {
 	properties, err := m.Reflect(spirv.ReflectOptions{Entry: o.Entry, Specs: o.Specs})
 	if err != nil {
 		return err
 	}
 	text, err := json.Marshal(properties)
-	ir.Metadata = append(ir.Metadata, llvmgen.NamedNode{
-		Name: "spirv2ll.properties", Node: llvmgen.Tuple(llvmgen.Tuple(llvmgen.StringNode(string(text)))),
+	code.Metadata = append(code.Metadata, ir.NamedNode{
+		Name: "spirv2ll.properties", Node: ir.Tuple(ir.Tuple(ir.StringNode(string(text)))),
 	})
 	return err
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/backend/gpu"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -85,7 +85,7 @@ func lowerChecked(m *spirv.Module, choices lower.Options) (*lower.Program, error
 		return nil, err
 	}
 	if err := p.Module.Verify(); err != nil {
-		var fault *llvmgen.VerifyError
+		var fault *ir.VerifyError
 		if errors.As(err, &fault) {
 			return nil, p.Errorf(spirv.Malformed, fault.Pos, "%s", fault.Cause)
 		}

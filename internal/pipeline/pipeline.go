@@ -15,10 +15,10 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/backend/gpu"
 	"github.com/spirv2ll/spirv2ll/internal/backend/nvptx"
 	friendly "github.com/spirv2ll/spirv2ll/internal/backend/spirv"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -28,7 +28,7 @@ type Options = options.Options
 
 // Result is a translated module.
 type Result struct {
-	Module    *llvmgen.Module
+	Module    *ir.Module
 	Kernels   []abi.Kernel // for the CPU target
 	Optimiser Optimiser
 }
@@ -103,7 +103,7 @@ func showsVariables(o *Options) bool {
 }
 
 func vendor(o *Options) (gpu.Vendor, error) {
-	version := cmp.Or(o.LLVMVersion, llvmgen.DefaultLLVM)
+	version := cmp.Or(o.LLVMVersion, ir.DefaultLLVM)
 	if o.Target == options.AMDGPU {
 		return amdgpu.New(o.CPU, o.Triple, version)
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // chainOfFunctions returns a library in which each function has a variable, a branch and a builtin, and calls the last.
@@ -48,10 +48,10 @@ func BenchmarkTranslate(b *testing.B) {
 		input := chainOfFunctions(b, count)
 		for _, printer := range []struct {
 			name  string
-			print func(*llvmgen.Module) []byte
+			print func(*ir.Module) []byte
 		}{
-			{"ll", func(m *llvmgen.Module) []byte { return m.AppendLL(nil, 0) }},
-			{"mlir", func(m *llvmgen.Module) []byte { return m.AppendMLIR(nil) }},
+			{"ll", func(m *ir.Module) []byte { return m.AppendLL(nil, 0) }},
+			{"mlir", func(m *ir.Module) []byte { return m.AppendMLIR(nil) }},
 		} {
 			b.Run(fmt.Sprintf("%s/%dkB", printer.name, len(input)/1000), func(b *testing.B) {
 				b.SetBytes(int64(len(input)))

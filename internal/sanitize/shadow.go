@@ -1,8 +1,8 @@
 package sanitize
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // The shadow of a byte is a stamp for its last writes and one for its last reads.

@@ -2,7 +2,7 @@ package simd
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // inAllLanes returns a scalar that is true only if cond holds in every lane, on

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 func picks(n int, source func(i int) int) []int {

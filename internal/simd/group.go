@@ -3,8 +3,8 @@ package simd
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // accessGroup is loads, or stores, at constant distances from one address: a lone

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // A stencil spends its time on tests that only matter at the edge of the grid: of

@@ -1,8 +1,8 @@
 package simd
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // SpreadMasks keeps each mask in 32-bit lanes, on machines that have no mask

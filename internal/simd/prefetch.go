@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // A processor's own prefetcher follows a few streams within a page. The code reads ahead in

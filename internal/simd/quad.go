@@ -3,7 +3,7 @@ package simd
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A quad is four words of one lane, 128 bits. Quads move between memory and lanes by transposition.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Indices are clamped, divided into coordinates and masked, and after that have no

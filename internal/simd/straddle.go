@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A workgroup that copies a tile with a halo takes a counter apart, as in `i / 18` and

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // window is the run of elements that a chunk of lanes touches.

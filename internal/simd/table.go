@@ -2,8 +2,8 @@ package simd
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // tableOf returns the constant that a load reads a word of, if that fits two registers.

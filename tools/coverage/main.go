@@ -15,7 +15,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/family"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -77,7 +77,7 @@ func builtinForm(c *builtin.Call) string {
 		return native
 	case c.IsPlain():
 		return inShaders
-	case c.Effects()&llvmgen.Convergent != 0:
+	case c.Effects()&ir.Convergent != 0:
 		return convergent
 	}
 	return call

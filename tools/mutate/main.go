@@ -212,7 +212,7 @@ func (c *campaign) supervise(ctx context.Context, next, end uint64) uint64 {
 }
 
 var (
-	frame      = regexp.MustCompile(`(?m)^\t\S*/((?:lower|spirv|llvmgen|pass|cpu|gpu|simt|builtin|expr|texel|fmath|nvptx|amdgpu|cheader)/\w+\.go:\d+)`)
+	frame      = regexp.MustCompile(`(?m)^\t\S*/((?:lower|spirv|ir|simd|analysis|pass|cpu|gpu|simt|builtin|expr|texel|fmath|nvptx|amdgpu|cheader)/\w+\.go:\d+)`)
 	particular = regexp.MustCompile(`function \S+:|[%@]"?[\w.]+|'[^']*'|\[.*\]|\d+`)
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/gpu"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A printf appends a record to the buffer that ROCm's OpenCL runtime passes: the

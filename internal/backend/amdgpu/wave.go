@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/gpu"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // Converge leaves the masks to the hardware, whose lanes run in step. It only

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // cut is a barrier, or the function's start, as a place where a subgroup stops and goes on.

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/sanitize"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

@@ -3,9 +3,9 @@ package cpu
 import (
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

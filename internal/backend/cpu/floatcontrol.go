@@ -1,8 +1,8 @@
 package cpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/simd"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // Values of x86's MXCSR and AArch64's FPCR. The default, which is zero in the latter,

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // legalise removes what LLVM would turn into calls of a run-time library, or

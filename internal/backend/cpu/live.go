@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/simd"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // findLive lists what is live across each barrier, and has all of it, and the

@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // op is a builtin of this target's own.

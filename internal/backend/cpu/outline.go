@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

@@ -6,10 +6,10 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/sanitize"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

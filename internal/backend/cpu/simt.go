@@ -3,9 +3,9 @@ package cpu
 import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/simd"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // primitives is the simt.Target of a kernel. It builds this target's own ops.

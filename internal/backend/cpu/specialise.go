@@ -6,8 +6,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // specialise replaces the loads of what the variant knows by constants. It follows the

@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // A managed kernel stops early when its dispatch is cancelled, and when any invocation traps.

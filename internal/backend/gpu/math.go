@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

@@ -352,5 +352,5 @@ func TestOddIntegersNeedNoLibrary(t *testing.T) {
 	}
 	neutral := must(spirv2ll.TranslateModule(t.Context(), must(spirv.Parse(module))(t), spirv2ll.Options{}))(t)
 	contains(t, string(irtest.Run(t, []byte(neutral.String()), "opt-22", "-S", "-passes=verify")), "xor i130 .*, -"+power(129).String())
-	contains(t, string(irtest.FromMLIR(t, []byte(neutral.MLIR()))), "xor i130 .*, -"+power(129).String())
+	contains(t, string(irtest.FromMLIR(t, neutral.AppendMLIR(nil))), "xor i130 .*, -"+power(129).String())
 }

@@ -2,8 +2,8 @@ package gpu
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // The methods in this file make a function a simt.Target.

@@ -1,8 +1,8 @@
 package gpu
 
 import (
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // narrowPointers makes an access name its address space where its pointer comes

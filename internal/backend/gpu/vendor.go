@@ -3,7 +3,7 @@ package gpu
 import (
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // The address spaces that both vendors number alike. The lowering uses flat

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/gpu"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // LLVM 22 compiles every atomicrmw as relaxed and of the device's scope,

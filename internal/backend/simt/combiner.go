@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Combination is a reduction or a scan.

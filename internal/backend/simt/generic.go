@@ -2,7 +2,7 @@ package simt
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

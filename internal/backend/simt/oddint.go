@@ -1,6 +1,6 @@
 package simt
 
-import ir "github.com/spirv2ll/spirv2ll/llvmgen"
+import "github.com/spirv2ll/spirv2ll/internal/ir"
 
 // eachWord is eachScalar for an operation that only moves bits. It takes an odd integer in pieces.
 func eachWord(b *ir.Builder, x *ir.Value, apply func(*ir.Value) *ir.Value) *ir.Value {

@@ -1,7 +1,7 @@
 package spirv
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -12,9 +12,9 @@ const metadataSection = "llvm.metadata"
 // listAnnotations puts the UserSemantic of functions and globals where clang's annotate attribute goes.
 func listAnnotations(p *lower.Program) {
 	m := p.Module
-	row := m.Struct(false, llvmgen.Ptr, llvmgen.Ptr, llvmgen.Ptr, llvmgen.I32, llvmgen.Ptr)
-	var rows []*llvmgen.Value
-	annotate := func(address *llvmgen.Value, ds []lower.Decoration) {
+	row := m.Struct(false, ir.Ptr, ir.Ptr, ir.Ptr, ir.I32, ir.Ptr)
+	var rows []*ir.Value
+	annotate := func(address *ir.Value, ds []lower.Decoration) {
 		for _, d := range ds {
 			if d.Kind != spirv.DecorationUserSemantic || d.Member >= 0 {
 				continue
@@ -22,16 +22,16 @@ func listAnnotations(p *lower.Program) {
 			text, _ := spirv.DecodeString(d.Operands)
 			bytes := m.Bytes(append([]byte(text), 0))
 			g := m.NewGlobal("annotation", bytes.Type, 0)
-			g.Init, g.Constant, g.Linkage, g.Section = bytes, true, llvmgen.Internal, metadataSection
-			owner := (&llvmgen.Builder{Module: m}).Cast(llvmgen.OpAddrSpaceCast, address, llvmgen.Ptr)
-			rows = append(rows, m.Aggregate(row, []*llvmgen.Value{owner, g.Address, m.Zero(llvmgen.Ptr), m.Zero(llvmgen.I32), m.Zero(llvmgen.Ptr)}))
+			g.Init, g.Constant, g.Linkage, g.Section = bytes, true, ir.Internal, metadataSection
+			owner := (&ir.Builder{Module: m}).Cast(ir.OpAddrSpaceCast, address, ir.Ptr)
+			rows = append(rows, m.Aggregate(row, []*ir.Value{owner, g.Address, m.Zero(ir.Ptr), m.Zero(ir.I32), m.Zero(ir.Ptr)}))
 		}
 	}
 	for _, v := range p.Variables {
 		annotate(v.Global.Address, v.Decorations)
 	}
 	for _, d := range p.Decorated {
-		if d.Value.Op == llvmgen.OpAddress {
+		if d.Value.Op == ir.OpAddress {
 			annotate(d.Value, d.Decorations)
 		}
 	}

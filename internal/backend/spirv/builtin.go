@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -12,7 +12,7 @@ import (
 const samplerInitialiser = "__translate_sampler_initializer"
 
 // declareBuiltins turns each use of a builtin into a call of a declared function.
-func declareBuiltins(m *llvmgen.Module) {
+func declareBuiltins(m *ir.Module) {
 	var markers markers
 	for _, f := range m.Funcs {
 		needsAdapting := false
@@ -24,7 +24,7 @@ func declareBuiltins(m *llvmgen.Module) {
 					call.Is(builtin.Anchor):
 					needsAdapting = true
 				default:
-					v.Op, v.Ref, v.Flags = llvmgen.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), call.CallFlags(v)
+					v.Op, v.Ref, v.Flags = ir.OpCall, declare(m, call, call.Effects(), v.Type, v.Args), call.CallFlags(v)
 				}
 			}
 		}
@@ -34,12 +34,12 @@ func declareBuiltins(m *llvmgen.Module) {
 	}
 }
 
-func declare(m *llvmgen.Module, call *builtin.Call, effects llvmgen.Effects, result *llvmgen.Type, args []*llvmgen.Value) *llvmgen.Func {
+func declare(m *ir.Module, call *builtin.Call, effects ir.Effects, result *ir.Type, args []*ir.Value) *ir.Func {
 	isVariadic := call.IsVariadic() && call.Shader
 	if isVariadic {
 		args = args[:call.FixedArgs(len(args))]
 	}
-	var room [8]*llvmgen.Type
+	var room [8]*ir.Type
 	params := room[:0]
 	for _, arg := range args {
 		params = append(params, arg.Type)
@@ -49,7 +49,7 @@ func declare(m *llvmgen.Module, call *builtin.Call, effects llvmgen.Effects, res
 	f.Effects |= effects // one volatile read of an image makes all of its kind so
 	switch {
 	case call.EndsInvocation():
-		f.Attrs = []llvmgen.Attr{llvmgen.Keyword("noreturn")}
+		f.Attrs = []ir.Attr{ir.Keyword("noreturn")}
 	case call.Is(builtin.NonUniform):
 		defineIdentity(f)
 	}
@@ -57,15 +57,15 @@ func declare(m *llvmgen.Module, call *builtin.Call, effects llvmgen.Effects, res
 }
 
 // adaptCalls replaces the builtins whose functions do not take their operands as they are.
-func adaptCalls(f *llvmgen.Func, markers *markers) {
-	var allocas []*llvmgen.Value
-	temporary := func(t *llvmgen.Type) *llvmgen.Value {
-		v := f.NewValue(llvmgen.OpAlloca, llvmgen.Ptr)
+func adaptCalls(f *ir.Func, markers *markers) {
+	var allocas []*ir.Value
+	temporary := func(t *ir.Type) *ir.Value {
+		v := f.NewValue(ir.OpAlloca, ir.Ptr)
 		v.Elem, v.Align, v.Block = t, uint32(f.Module.AlignOf(t)), f.Blocks[0]
 		allocas = append(allocas, v)
 		return v
 	}
-	f.Rewrite(func(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch call := builtin.Of(v); {
 		case call == nil:
 			return v
@@ -77,29 +77,29 @@ func adaptCalls(f *llvmgen.Func, markers *markers) {
 			return callWithBytes(b, v)
 		}
 		addressing, normalised, filter := v.Args[0].Imm, v.Args[1].Imm, v.Args[2].Imm
-		initialiser := b.Declare(samplerInitialiser, 0, v.Type, llvmgen.I32)
-		return b.Call(initialiser, b.Const(llvmgen.I32, normalised|addressing<<1|(filter+1)<<4))
+		initialiser := b.Declare(samplerInitialiser, 0, v.Type, ir.I32)
+		return b.Call(initialiser, b.Const(ir.I32, normalised|addressing<<1|(filter+1)<<4))
 	})
 	f.Blocks[0].Values = slices.Insert(f.Blocks[0].Values, 0, allocas...)
 }
 
 // callByPointer passes the result through memory.
-func callByPointer(b *llvmgen.Builder, v *llvmgen.Value, temporary func(*llvmgen.Type) *llvmgen.Value) *llvmgen.Value {
-	args := append([]*llvmgen.Value{temporary(v.Type)}, v.Args...)
-	callee := declare(b.Module, builtin.Of(v), llvmgen.Reads|llvmgen.Writes, llvmgen.Void, args)
-	callee.ParamAttrs[0] = []llvmgen.Attr{{Key: "sret", Type: v.Type}}
+func callByPointer(b *ir.Builder, v *ir.Value, temporary func(*ir.Type) *ir.Value) *ir.Value {
+	args := append([]*ir.Value{temporary(v.Type)}, v.Args...)
+	callee := declare(b.Module, builtin.Of(v), ir.Reads|ir.Writes, ir.Void, args)
+	callee.ParamAttrs[0] = []ir.Attr{{Key: "sret", Type: v.Type}}
 	b.Call(callee, args...)
 	return b.Load(v.Type, args[0], 0)
 }
 
-func callWithBytes(b *llvmgen.Builder, v *llvmgen.Value) *llvmgen.Value {
-	asBytes := func(t *llvmgen.Type) *llvmgen.Type {
-		if t.Elem == llvmgen.I1 {
-			return t.WithScalar(llvmgen.I8)
+func callWithBytes(b *ir.Builder, v *ir.Value) *ir.Value {
+	asBytes := func(t *ir.Type) *ir.Type {
+		if t.Elem == ir.I1 {
+			return t.WithScalar(ir.I8)
 		}
 		return t
 	}
-	args := []*llvmgen.Value{b.Cast(llvmgen.OpSExt, v.Args[0], asBytes(v.Args[0].Type))}
+	args := []*ir.Value{b.Cast(ir.OpSExt, v.Args[0], asBytes(v.Args[0].Type))}
 	call := builtin.Of(v)
-	return b.Cast(llvmgen.OpTrunc, b.Call(declare(b.Module, call, call.Effects(), asBytes(v.Type), args), args...), v.Type)
+	return b.Cast(ir.OpTrunc, b.Call(declare(b.Module, call, call.Effects(), asBytes(v.Type), args), args...), v.Type)
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -25,7 +25,7 @@ func describeInterface(p *lower.Program) {
 		}
 	}
 	for _, spec := range p.Specs {
-		spec.Global.Attrs = []llvmgen.Attr{llvmgen.StringAttr("spirv.SpecId", numbers([]uint32{spec.ID}))}
+		spec.Global.Attrs = []ir.Attr{ir.StringAttr("spirv.SpecId", numbers([]uint32{spec.ID}))}
 	}
 }
 
@@ -38,16 +38,16 @@ func numbers(words []uint32) string {
 }
 
 // addAttr joins the values of a key that comes twice.
-func addAttr(attrs []llvmgen.Attr, key, value string) []llvmgen.Attr {
-	if i := slices.IndexFunc(attrs, func(a llvmgen.Attr) bool { return a.Key == key }); i >= 0 {
+func addAttr(attrs []ir.Attr, key, value string) []ir.Attr {
+	if i := slices.IndexFunc(attrs, func(a ir.Attr) bool { return a.Key == key }); i >= 0 {
 		attrs[i].Value += ";" + value
 		return attrs
 	}
-	return append(attrs, llvmgen.StringAttr(key, value))
+	return append(attrs, ir.StringAttr(key, value))
 }
 
-func entryAttrs(e *lower.Entry) []llvmgen.Attr {
-	attrs := []llvmgen.Attr{llvmgen.StringAttr("spirv.EntryPoint", e.Name), llvmgen.StringAttr("spirv.ExecutionModel", e.Model.String())}
+func entryAttrs(e *lower.Entry) []ir.Attr {
+	attrs := []ir.Attr{ir.StringAttr("spirv.EntryPoint", e.Name), ir.StringAttr("spirv.ExecutionModel", e.Model.String())}
 	if e.LocalSize != [3]uint32{} {
 		attrs = addAttr(attrs, "spirv.LocalSize", numbers(e.LocalSize[:]))
 	}
@@ -66,8 +66,8 @@ func entryAttrs(e *lower.Entry) []llvmgen.Attr {
 	return attrs
 }
 
-func variableAttrs(v *lower.Variable) []llvmgen.Attr {
-	attrs := []llvmgen.Attr{llvmgen.StringAttr("spirv.StorageClass", v.Class.String())}
+func variableAttrs(v *lower.Variable) []ir.Attr {
+	attrs := []ir.Attr{ir.StringAttr("spirv.StorageClass", v.Class.String())}
 	for _, d := range v.Decorations {
 		key, value := "spirv."+d.Kind.String(), numbers(d.Operands)
 		switch d.Kind {

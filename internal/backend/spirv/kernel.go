@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -25,7 +25,7 @@ func describeKernels(p *lower.Program, o *options.Options) {
 }
 
 // argumentMetadata returns what clang attaches to an OpenCL kernel.
-func argumentMetadata(m *llvmgen.Module, e *lower.Entry, recorded recordedTypes, hasNames bool) []llvmgen.NamedNode {
+func argumentMetadata(m *ir.Module, e *lower.Entry, recorded recordedTypes, hasNames bool) []ir.NamedNode {
 	var spaces []uint32
 	var access, types, qualifiers, names []string
 	for i, arg := range e.Args {
@@ -37,15 +37,15 @@ func argumentMetadata(m *llvmgen.Module, e *lower.Entry, recorded recordedTypes,
 		types, qualifiers = append(types, arg.TypeName), append(qualifiers, qualifierNames(arg))
 		names = append(names, arg.Name)
 	}
-	nodes := []llvmgen.NamedNode{
-		{Name: "kernel_arg_addr_space", Node: numberTuple(m, llvmgen.I32, spaces...)},
+	nodes := []ir.NamedNode{
+		{Name: "kernel_arg_addr_space", Node: numberTuple(m, ir.I32, spaces...)},
 		{Name: "kernel_arg_access_qual", Node: stringTuple(access)},
 		{Name: "kernel_arg_type", Node: stringTuple(recorded.or(types, "kernel_arg_type", e))},
 		{Name: "kernel_arg_type_qual", Node: stringTuple(recorded.or(qualifiers, "kernel_arg_type_qual", e))},
 		{Name: "kernel_arg_base_type", Node: stringTuple(types)},
 	}
 	if hasNames {
-		nodes = append(nodes, llvmgen.NamedNode{Name: "kernel_arg_name", Node: stringTuple(names)})
+		nodes = append(nodes, ir.NamedNode{Name: "kernel_arg_name", Node: stringTuple(names)})
 	}
 	return nodes
 }
@@ -57,33 +57,33 @@ var attachedModes = map[spirv.ExecutionMode]string{
 	spirv.ExecutionModeVecTypeHint: "vec_type_hint", spirv.ExecutionModeSubgroupSize: "intel_reqd_sub_group_size",
 }
 
-func modeMetadata(m *llvmgen.Module, e *lower.Entry) (nodes []llvmgen.NamedNode) {
-	attach := func(name string, node llvmgen.Node) {
-		if name != "" && !slices.ContainsFunc(nodes, func(n llvmgen.NamedNode) bool { return n.Name == name }) {
-			nodes = append(nodes, llvmgen.NamedNode{Name: name, Node: node})
+func modeMetadata(m *ir.Module, e *lower.Entry) (nodes []ir.NamedNode) {
+	attach := func(name string, node ir.Node) {
+		if name != "" && !slices.ContainsFunc(nodes, func(n ir.NamedNode) bool { return n.Name == name }) {
+			nodes = append(nodes, ir.NamedNode{Name: name, Node: node})
 		}
 	}
 	if e.LocalSize != [3]uint32{} {
-		attach(attachedModes[spirv.ExecutionModeLocalSize], numberTuple(m, llvmgen.I32, e.LocalSize[:]...))
+		attach(attachedModes[spirv.ExecutionModeLocalSize], numberTuple(m, ir.I32, e.LocalSize[:]...))
 	}
 	for _, mode := range e.Modes {
 		if mode.Mode != spirv.ExecutionModeVecTypeHint {
-			attach(attachedModes[mode.Mode], numberTuple(m, llvmgen.I32, mode.Operands...))
+			attach(attachedModes[mode.Mode], numberTuple(m, ir.I32, mode.Operands...))
 		} else if t := hintedType(mode.Operands[0]); t != nil {
-			attach(attachedModes[mode.Mode], llvmgen.Tuple(llvmgen.Node{Value: m.Undef(t)}, llvmgen.Node{Value: m.Int(llvmgen.I32, 1)}))
+			attach(attachedModes[mode.Mode], ir.Tuple(ir.Node{Value: m.Undef(t)}, ir.Node{Value: m.Int(ir.I32, 1)}))
 		}
 	}
 	return nodes
 }
 
 // hintedType decodes the operand of VecTypeHint, or returns nil.
-func hintedType(word uint32) *llvmgen.Type {
-	scalars := [...]*llvmgen.Type{llvmgen.I8, llvmgen.I16, llvmgen.I32, llvmgen.I64, llvmgen.F16, llvmgen.F32, llvmgen.F64}
+func hintedType(word uint32) *ir.Type {
+	scalars := [...]*ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.F16, ir.F32, ir.F64}
 	switch code, count := int(word&0xffff), int(word>>16); {
 	case code >= len(scalars):
 		return nil
 	case count > 1:
-		return llvmgen.Vector(scalars[code], count)
+		return ir.Vector(scalars[code], count)
 	default:
 		return scalars[code]
 	}

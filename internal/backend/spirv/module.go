@@ -3,7 +3,7 @@ package spirv
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -35,35 +35,35 @@ func readPreamble(m *spirv.Module) *preamble {
 	return p
 }
 
-func numberTuple(m *llvmgen.Module, t *llvmgen.Type, words ...uint32) llvmgen.Node {
-	items := make([]llvmgen.Node, len(words))
+func numberTuple(m *ir.Module, t *ir.Type, words ...uint32) ir.Node {
+	items := make([]ir.Node, len(words))
 	for i, word := range words {
 		items[i].Value = m.Const(t, uint64(word))
 	}
-	return llvmgen.Tuple(items...)
+	return ir.Tuple(items...)
 }
 
-func stringTuple(texts []string) llvmgen.Node {
-	items := make([]llvmgen.Node, len(texts))
+func stringTuple(texts []string) ir.Node {
+	items := make([]ir.Node, len(texts))
 	for i, text := range texts {
-		items[i] = llvmgen.StringNode(text)
+		items[i] = ir.StringNode(text)
 	}
-	return llvmgen.Tuple(items...)
+	return ir.Tuple(items...)
 }
 
 // describeKernelModule adds the named metadata that OpenCL's tools read.
 func describeKernelModule(p *lower.Program) {
 	m, facts := p.Module, readPreamble(p.Source)
-	add := func(name string, items ...llvmgen.Node) {
-		m.Metadata = append(m.Metadata, llvmgen.NamedNode{Name: name, Node: llvmgen.Tuple(items...)})
+	add := func(name string, items ...ir.Node) {
+		m.Metadata = append(m.Metadata, ir.NamedNode{Name: name, Node: ir.Tuple(items...)})
 	}
-	var modes []llvmgen.Node
+	var modes []ir.Node
 	contracts := true
 	for _, e := range p.Entries {
 		for _, mode := range e.Modes {
 			if _, isAttached := attachedModes[mode.Mode]; !isAttached {
-				words := numberTuple(m, llvmgen.I32, append([]uint32{uint32(literalForm(mode.Mode))}, mode.Operands...)...)
-				modes = append(modes, llvmgen.Tuple(append([]llvmgen.Node{{Value: e.Func.Address}}, words.Items...)...))
+				words := numberTuple(m, ir.I32, append([]uint32{uint32(literalForm(mode.Mode))}, mode.Operands...)...)
+				modes = append(modes, ir.Tuple(append([]ir.Node{{Value: e.Func.Address}}, words.Items...)...))
 			}
 			contracts = contracts && mode.Mode != spirv.ExecutionModeContractionOff
 		}
@@ -71,13 +71,13 @@ func describeKernelModule(p *lower.Program) {
 	if len(modes) > 0 {
 		add("spirv.ExecutionMode", modes...)
 	}
-	add("spirv.MemoryModel", numberTuple(m, llvmgen.I32, facts.memoryModel...))
+	add("spirv.MemoryModel", numberTuple(m, ir.I32, facts.memoryModel...))
 	if contracts {
 		add("opencl.enable.FP_CONTRACT")
 	}
 	if facts.source != nil {
-		add("spirv.Source", numberTuple(m, llvmgen.I32, facts.source...))
-		version, spir := numberTuple(m, llvmgen.I32, facts.source[1]/100000, facts.source[1]/1000%100), []uint32{2, 0}
+		add("spirv.Source", numberTuple(m, ir.I32, facts.source...))
+		version, spir := numberTuple(m, ir.I32, facts.source[1]/100000, facts.source[1]/1000%100), []uint32{2, 0}
 		const openCL12 = 102000
 		if facts.source[1] <= openCL12 {
 			spir = []uint32{1, 2}
@@ -89,17 +89,17 @@ func describeKernelModule(p *lower.Program) {
 			if facts.source[1] == first {
 				base[0] = 2
 			}
-			add("opencl.spir.version", numberTuple(m, llvmgen.I32, spir...))
+			add("opencl.spir.version", numberTuple(m, ir.I32, spir...))
 			add("opencl.cxx.version", version)
-			add("opencl.ocl.version", numberTuple(m, llvmgen.I32, base...))
+			add("opencl.ocl.version", numberTuple(m, ir.I32, base...))
 		case spirv.SourceLanguageOpenCL_C, spirv.SourceLanguageOpenCL_CPP:
-			add("opencl.spir.version", numberTuple(m, llvmgen.I32, spir...))
+			add("opencl.spir.version", numberTuple(m, ir.I32, spir...))
 			add("opencl.ocl.version", version)
 		}
 	}
 	add("opencl.used.extensions", stringTuple(facts.used(usedExtensions, facts.extensions)))
 	add("opencl.used.optional.core.features", stringTuple(facts.used(usedFeatures, nil)))
-	add("spirv.Generator", numberTuple(m, llvmgen.I16, p.Source.Generator>>16, p.Source.Generator&0xffff))
+	add("spirv.Generator", numberTuple(m, ir.I16, p.Source.Generator>>16, p.Source.Generator&0xffff))
 }
 
 // literalForm returns the mode that takes as literals what this one takes as ids.

@@ -5,19 +5,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // These tests read what is left for a consumer once LLVM has optimised the IR.
 
-func translateGLSL(t *testing.T, stage, text string) *llvmgen.Module {
+func translateGLSL(t *testing.T, stage, text string) *ir.Module {
 	t.Helper()
 	return translate(t, irtest.Module(t, irtest.Write(t, "shader."+stage, []byte("#version 460\n"+text)), false))
 }
 
 // afterOpt checks the IR that opt makes of both printers' output.
-func afterOpt(t *testing.T, m *llvmgen.Module, check func(t *testing.T, text string)) {
+func afterOpt(t *testing.T, m *ir.Module, check func(t *testing.T, text string)) {
 	for printer, text := range map[string][]byte{"ll": m.AppendLL(nil, 0), "mlir": irtest.FromMLIR(t, m.AppendMLIR(nil))} {
 		t.Run(printer, func(t *testing.T) {
 			check(t, string(irtest.Run(t, text, "opt-22", "-O2", "-S")))
@@ -146,7 +146,7 @@ func TestCoherentImagesAreReadAgain(t *testing.T) {
 }
 
 func TestLoopControlsAreKept(t *testing.T) {
-	loop := func(control string, iterations string) *llvmgen.Module {
+	loop := func(control string, iterations string) *ir.Module {
 		return translateGLSL(t, "comp", `#extension GL_EXT_control_flow_attributes : require
 			#extension GL_EXT_control_flow_attributes2 : require
 			layout(binding = 0) buffer B { uint o[]; };

@@ -7,13 +7,13 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-func translate(t *testing.T, m *spirv.Module) *llvmgen.Module {
+func translate(t *testing.T, m *spirv.Module) *ir.Module {
 	t.Helper()
 	result, err := pipeline.Compile(context.Background(), m, pipeline.Options{})
 	if err != nil {
@@ -30,7 +30,7 @@ func TestGraphicsShadersRun(t *testing.T) {
 		m := translate(t, irtest.Module(t, "testdata/"+test.shader, false))
 		m.Rename(m.Funcs[0], "shade")
 		// For LLVM 15 an image is a pointer, which C can be given.
-		text := bytes.ReplaceAll(m.AppendLL(nil, llvmgen.OldestLLVM), []byte("spir_func "), nil)
+		text := bytes.ReplaceAll(m.AppendLL(nil, ir.OldestLLVM), []byte("spir_func "), nil)
 		program := filepath.Join(t.TempDir(), "harness")
 		irtest.Run(t, text, "clang-22", "-O2", "-Wno-override-module", "testdata/"+test.harness, "-x", "ir", "-", "-o", program)
 		if got := irtest.Run(t, nil, program); string(got) != test.want {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/backend/spirv/openclname"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 
@@ -68,9 +68,9 @@ func describe(p *lower.Program, o *options.Options) {
 	}
 }
 
-func firstOfEachName(nodes []llvmgen.NamedNode) []llvmgen.NamedNode {
+func firstOfEachName(nodes []ir.NamedNode) []ir.NamedNode {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(nodes, func(n llvmgen.NamedNode) bool {
+	return slices.DeleteFunc(nodes, func(n ir.NamedNode) bool {
 		isRepeated := seen[n.Name]
 		seen[n.Name] = true
 		return isRepeated

@@ -3,7 +3,7 @@ package spirv
 import (
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/lower"
 )
 
@@ -21,21 +21,21 @@ func listStructors(p *lower.Program) {
 }
 
 // listEntries makes a list unless the module has its own, with their priorities.
-func listEntries(m *llvmgen.Module, name string, entries []*lower.Entry) {
-	if len(entries) == 0 || slices.ContainsFunc(m.Globals, func(g *llvmgen.Global) bool { return g.Name == name }) {
+func listEntries(m *ir.Module, name string, entries []*lower.Entry) {
+	if len(entries) == 0 || slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Name == name }) {
 		return
 	}
-	row := m.Struct(false, llvmgen.I32, llvmgen.Ptr, llvmgen.Ptr)
-	rows := make([]*llvmgen.Value, len(entries))
+	row := m.Struct(false, ir.I32, ir.Ptr, ir.Ptr)
+	rows := make([]*ir.Value, len(entries))
 	for i, e := range entries {
-		rows[i] = m.Aggregate(row, []*llvmgen.Value{m.Int(llvmgen.I32, defaultPriority), e.Func.Address, m.Zero(llvmgen.Ptr)})
+		rows[i] = m.Aggregate(row, []*ir.Value{m.Int(ir.I32, defaultPriority), e.Func.Address, m.Zero(ir.Ptr)})
 	}
 	addList(m, name, rows)
 }
 
-func addList(m *llvmgen.Module, name string, rows []*llvmgen.Value) *llvmgen.Global {
+func addList(m *ir.Module, name string, rows []*ir.Value) *ir.Global {
 	g := m.NewGlobal("", m.Array(rows[0].Type, len(rows)), 0)
 	// The name is set here, since a module's own symbols are kept out of LLVM's namespace.
-	g.Name, g.Linkage, g.Init = name, llvmgen.Appending, m.Aggregate(g.Type, rows)
+	g.Name, g.Linkage, g.Init = name, ir.Appending, m.Aggregate(g.Type, rows)
 	return g
 }

@@ -3,7 +3,7 @@ package expr
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // And is x & y.
@@ -25,13 +25,13 @@ func (x X) Mask(bits uint64) X { return x.And(x.Pattern(bits)) }
 func (x X) Has(bits uint64) X { return x.Mask(bits).IsNot(0) }
 
 // ShlBy is x << n. For all shifts, n must be less than the width.
-func (x X) ShlBy(n X) X { return x.With(x.B.Binary(llvmgen.OpShl, x.V, n.V)) }
+func (x X) ShlBy(n X) X { return x.With(x.B.Binary(ir.OpShl, x.V, n.V)) }
 
 // ShrBy is x >> n, filled with zeros.
-func (x X) ShrBy(n X) X { return x.With(x.B.Binary(llvmgen.OpLShr, x.V, n.V)) }
+func (x X) ShrBy(n X) X { return x.With(x.B.Binary(ir.OpLShr, x.V, n.V)) }
 
 // SarBy is x >> n, filled with the sign.
-func (x X) SarBy(n X) X { return x.With(x.B.Binary(llvmgen.OpAShr, x.V, n.V)) }
+func (x X) SarBy(n X) X { return x.With(x.B.Binary(ir.OpAShr, x.V, n.V)) }
 
 // Shl is ShlBy a constant.
 func (x X) Shl(n int) X { return x.ShlBy(x.Pattern(uint64(n))) }
@@ -45,7 +45,7 @@ func (x X) Sar(n int) X { return x.SarBy(x.Pattern(uint64(n))) }
 // MulHigh is the upper half of the whole product.
 func (x X) MulHigh(y X, signed bool) X {
 	if width := x.Width(); width != 64 {
-		wide := llvmgen.Int(2 * width)
+		wide := ir.Int(2 * width)
 		return x.Resize(wide, signed).Mul(y.Resize(wide, signed)).Shr(width).Resize(x.Type(), false)
 	}
 	// Halves, because no machine has vectors of i128.
@@ -60,45 +60,45 @@ func (x X) MulHigh(y X, signed bool) X {
 	return high
 }
 
-func (x X) shaped(t *llvmgen.Type) *llvmgen.Type { return x.Type().WithScalar(t.Scalar()) }
+func (x X) shaped(t *ir.Type) *ir.Type { return x.Type().WithScalar(t.Scalar()) }
 
 // Bits reinterprets a float as an integer.
 func (x X) Bits() X { return x.As(x.Type().AsInt()) }
 
 // As reinterprets each component. It and the conversions keep x's shape, and
 // use only the scalar of t.
-func (x X) As(t *llvmgen.Type) X { return x.With(x.B.Bitcast(x.V, x.shaped(t))) }
+func (x X) As(t *ir.Type) X { return x.With(x.B.Bitcast(x.V, x.shaped(t))) }
 
 // Resize truncates or extends an integer.
-func (x X) Resize(t *llvmgen.Type, signed bool) X {
+func (x X) Resize(t *ir.Type, signed bool) X {
 	return x.With(x.B.Resize(x.V, x.shaped(t), signed))
 }
 
 // FResize rounds or extends a float.
-func (x X) FResize(t *llvmgen.Type) X { return x.With(x.B.FResize(x.V, x.shaped(t))) }
+func (x X) FResize(t *ir.Type) X { return x.With(x.B.FResize(x.V, x.shaped(t))) }
 
 // ToFloat converts a signed integer.
-func (x X) ToFloat(t *llvmgen.Type) X { return x.cast(llvmgen.OpSIToFP, t) }
+func (x X) ToFloat(t *ir.Type) X { return x.cast(ir.OpSIToFP, t) }
 
 // UnsignedToFloat converts an unsigned integer.
-func (x X) UnsignedToFloat(t *llvmgen.Type) X { return x.cast(llvmgen.OpUIToFP, t) }
+func (x X) UnsignedToFloat(t *ir.Type) X { return x.cast(ir.OpUIToFP, t) }
 
 // ToInt converts a float that is known to be in the signed range of t.
-func (x X) ToInt(t *llvmgen.Type) X { return x.cast(llvmgen.OpFPToSI, t) }
+func (x X) ToInt(t *ir.Type) X { return x.cast(ir.OpFPToSI, t) }
 
-func (x X) cast(op llvmgen.Op, t *llvmgen.Type) X { return x.With(x.B.Cast(op, x.V, x.shaped(t))) }
+func (x X) cast(op ir.Op, t *ir.Type) X { return x.With(x.B.Cast(op, x.V, x.shaped(t))) }
 
 // ToIntSaturated converts any float towards zero, and a NaN to zero.
-func (x X) ToIntSaturated(t *llvmgen.Type, signed bool) X {
-	i := llvmgen.FPToUISat
+func (x X) ToIntSaturated(t *ir.Type, signed bool) X {
+	i := ir.FPToUISat
 	if signed {
-		i = llvmgen.FPToSISat
+		i = ir.FPToSISat
 	}
 	return x.With(x.B.IntrinsicOf(x.shaped(t), i, x.V))
 }
 
 // IsNaN tests for a NaN.
-func (x X) IsNaN() X { return x.Compare(llvmgen.FUNO, x) }
+func (x X) IsNaN() X { return x.Compare(ir.FUNO, x) }
 
 // IsInf tests for an infinity of either sign.
 func (x X) IsInf() X { return x.Abs().Is(math.Inf(1)) }
@@ -110,7 +110,7 @@ func (x X) IsFinite() X { return x.Abs().Below(math.Inf(1)) }
 func (x X) SignBit() X { return x.Bits().Below(0) }
 
 // CopySign is x with the sign of y.
-func (x X) CopySign(y X) X { return x.Call(llvmgen.CopySign, y) }
+func (x X) CopySign(y X) X { return x.Call(ir.CopySign, y) }
 
 // FlipSign negates a float where the top bit of y, a float or an integer, is set.
 func (x X) FlipSign(y X) X { return x.Bits().Xor(y.Bits().Mask(1 << (x.Width() - 1))).As(x.Type()) }

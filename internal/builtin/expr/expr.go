@@ -1,23 +1,23 @@
 // Package expr writes formulas as chains of methods, each of which appends
-// llvmgen instructions. Methods serve integers and floats, scalars and vectors.
+// IR instructions. Methods serve integers and floats, scalars and vectors.
 package expr
 
-import "github.com/spirv2ll/spirv2ll/llvmgen"
+import "github.com/spirv2ll/spirv2ll/internal/ir"
 
 // X is a value together with the builder that continues from it.
 type X struct {
-	B *llvmgen.Builder
-	V *llvmgen.Value
+	B *ir.Builder
+	V *ir.Value
 }
 
 // Of wraps a value.
-func Of(b *llvmgen.Builder, v *llvmgen.Value) X { return X{b, v} }
+func Of(b *ir.Builder, v *ir.Value) X { return X{b, v} }
 
 // With wraps another value of x's builder.
-func (x X) With(v *llvmgen.Value) X { return X{x.B, v} }
+func (x X) With(v *ir.Value) X { return X{x.B, v} }
 
 // Type returns x's type.
-func (x X) Type() *llvmgen.Type { return x.V.Type }
+func (x X) Type() *ir.Type { return x.V.Type }
 
 // Width returns the number of bits in a component.
 func (x X) Width() int { return x.V.Type.Scalar().Bits }
@@ -33,7 +33,7 @@ func (x X) Num(c float64) X {
 // Pattern returns the constant of x's type with these bits.
 func (x X) Pattern(bits uint64) X { return x.With(x.B.Const(x.Type(), bits)) }
 
-func (x X) binary(intOp, floatOp llvmgen.Op, y X) X {
+func (x X) binary(intOp, floatOp ir.Op, y X) X {
 	if x.Type().IsFloat() {
 		intOp = floatOp
 	}
@@ -41,16 +41,16 @@ func (x X) binary(intOp, floatOp llvmgen.Op, y X) X {
 }
 
 // Add is x + y.
-func (x X) Add(y X) X { return x.binary(llvmgen.OpAdd, llvmgen.OpFAdd, y) }
+func (x X) Add(y X) X { return x.binary(ir.OpAdd, ir.OpFAdd, y) }
 
 // Sub is x - y.
-func (x X) Sub(y X) X { return x.binary(llvmgen.OpSub, llvmgen.OpFSub, y) }
+func (x X) Sub(y X) X { return x.binary(ir.OpSub, ir.OpFSub, y) }
 
 // Mul is x * y.
-func (x X) Mul(y X) X { return x.binary(llvmgen.OpMul, llvmgen.OpFMul, y) }
+func (x X) Mul(y X) X { return x.binary(ir.OpMul, ir.OpFMul, y) }
 
 // Div is x / y, unsigned for integers, where y must not be zero.
-func (x X) Div(y X) X { return x.binary(llvmgen.OpUDiv, llvmgen.OpFDiv, y) }
+func (x X) Div(y X) X { return x.binary(ir.OpUDiv, ir.OpFDiv, y) }
 
 // Plus is x + c.
 func (x X) Plus(c float64) X { return x.Add(x.Num(c)) }
@@ -76,28 +76,28 @@ func (x X) Neg() X {
 }
 
 // Call applies an intrinsic to x and more values.
-func (x X) Call(i llvmgen.Intrinsic, more ...X) X {
-	return x.With(x.B.Intrinsic(i, append([]*llvmgen.Value{x.V}, values(more)...)...))
+func (x X) Call(i ir.Intrinsic, more ...X) X {
+	return x.With(x.B.Intrinsic(i, append([]*ir.Value{x.V}, values(more)...)...))
 }
 
 // MulAdd is x*y + z for floats, fused or not as the machine likes.
-func (x X) MulAdd(y, z X) X { return x.Call(llvmgen.FMulAdd, y, z) }
+func (x X) MulAdd(y, z X) X { return x.Call(ir.FMulAdd, y, z) }
 
 // TimesAdd is MulAdd with a constant factor.
 func (x X) TimesAdd(c float64, z X) X { return x.MulAdd(x.Num(c), z) }
 
 // FMA is x*y + z with one rounding.
-func (x X) FMA(y, z X) X { return x.Call(llvmgen.FMA, y, z) }
+func (x X) FMA(y, z X) X { return x.Call(ir.FMA, y, z) }
 
 // Sqrt is the square root.
-func (x X) Sqrt() X { return x.Call(llvmgen.Sqrt) }
+func (x X) Sqrt() X { return x.Call(ir.Sqrt) }
 
 // Abs is |x|.
 func (x X) Abs() X {
 	if x.Type().IsFloat() {
-		return x.Call(llvmgen.FAbs)
+		return x.Call(ir.FAbs)
 	}
-	return x.Call(llvmgen.Abs)
+	return x.Call(ir.Abs)
 }
 
 // Min is the lesser, signed for integers. If either is NaN, it is x.
@@ -105,7 +105,7 @@ func (x X) Min(y X) X {
 	if x.Type().IsFloat() {
 		return y.Lt(x).Pick(y, x)
 	}
-	return x.Call(llvmgen.SMin, y)
+	return x.Call(ir.SMin, y)
 }
 
 // Max is the greater, signed for integers. If either is NaN, it is x.
@@ -113,16 +113,16 @@ func (x X) Max(y X) X {
 	if x.Type().IsFloat() {
 		return y.Gt(x).Pick(y, x)
 	}
-	return x.Call(llvmgen.SMax, y)
+	return x.Call(ir.SMax, y)
 }
 
 // Clamp limits x to a range. A NaN stays.
 func (x X) Clamp(low, high float64) X { return x.Max(x.Num(low)).Min(x.Num(high)) }
 
 // Compare tests a relation.
-func (x X) Compare(p llvmgen.Predicate, y X) X { return x.With(x.B.Compare(p, x.V, y.V)) }
+func (x X) Compare(p ir.Predicate, y X) X { return x.With(x.B.Compare(p, x.V, y.V)) }
 
-func (x X) compare(intTest, floatTest llvmgen.Predicate, y X) X {
+func (x X) compare(intTest, floatTest ir.Predicate, y X) X {
 	if x.Type().IsFloat() {
 		return x.Compare(floatTest, y)
 	}
@@ -130,25 +130,25 @@ func (x X) compare(intTest, floatTest llvmgen.Predicate, y X) X {
 }
 
 // Eq is x == y. It and the other relations are signed, and false of a NaN.
-func (x X) Eq(y X) X { return x.compare(llvmgen.EQ, llvmgen.FOEQ, y) }
+func (x X) Eq(y X) X { return x.compare(ir.EQ, ir.FOEQ, y) }
 
 // Lt is x < y.
-func (x X) Lt(y X) X { return x.compare(llvmgen.SLT, llvmgen.FOLT, y) }
+func (x X) Lt(y X) X { return x.compare(ir.SLT, ir.FOLT, y) }
 
 // Gt is x > y.
-func (x X) Gt(y X) X { return x.compare(llvmgen.SGT, llvmgen.FOGT, y) }
+func (x X) Gt(y X) X { return x.compare(ir.SGT, ir.FOGT, y) }
 
 // Ge is x >= y.
-func (x X) Ge(y X) X { return x.compare(llvmgen.SGE, llvmgen.FOGE, y) }
+func (x X) Ge(y X) X { return x.compare(ir.SGE, ir.FOGE, y) }
 
 // ULt is x < y for unsigned integers.
-func (x X) ULt(y X) X { return x.Compare(llvmgen.ULT, y) }
+func (x X) ULt(y X) X { return x.Compare(ir.ULT, y) }
 
 // Is is x == c.
 func (x X) Is(c float64) X { return x.Eq(x.Num(c)) }
 
 // IsNot is x != c, which holds of a NaN.
-func (x X) IsNot(c float64) X { return x.compare(llvmgen.NE, llvmgen.FUNE, x.Num(c)) }
+func (x X) IsNot(c float64) X { return x.compare(ir.NE, ir.FUNE, x.Num(c)) }
 
 // Below is x < c.
 func (x X) Below(c float64) X { return x.Lt(x.Num(c)) }
@@ -165,8 +165,8 @@ func (x X) Unless(cond X, c float64) X { return cond.Pick(x.Num(c), x) }
 // If builds two arms on the scalar condition x, and gives the values of the one that ran.
 func (x X) If(then, otherwise func() []X) []X {
 	return x.wrap(x.B.If(x.V,
-		func() []*llvmgen.Value { return values(then()) },
-		func() []*llvmgen.Value { return values(otherwise()) }))
+		func() []*ir.Value { return values(then()) },
+		func() []*ir.Value { return values(otherwise()) }))
 }
 
 // Rarely is x, or where the scalar cond holds, what slow builds behind a branch.
@@ -174,10 +174,10 @@ func (x X) Rarely(cond X, slow func() X) X {
 	return cond.If(func() []X { return []X{slow()} }, func() []X { return []X{x} })[0]
 }
 
-// Loop builds a loop that runs at least once, as llvmgen.Builder.Loop does.
+// Loop builds a loop that runs at least once, as ir.Builder.Loop does.
 func Loop(initial []X, body func(state []X) (next []X, again X)) []X {
 	x := initial[0]
-	return x.wrap(x.B.Loop(values(initial), func(state []*llvmgen.Value) ([]*llvmgen.Value, *llvmgen.Value) {
+	return x.wrap(x.B.Loop(values(initial), func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
 		next, again := body(x.wrap(state))
 		return values(next), again.V
 	}))
@@ -190,10 +190,10 @@ func (x X) At(i int) X { return x.With(x.B.Extract(x.V, i)) }
 func (x X) Members() []X { return x.wrap(x.B.Members(x.V)) }
 
 // Splat repeats a scalar to the shape of t.
-func (x X) Splat(t *llvmgen.Type) X { return x.With(x.B.Splat(x.V, t)) }
+func (x X) Splat(t *ir.Type) X { return x.With(x.B.Splat(x.V, t)) }
 
 // Compose makes a t of its members.
-func Compose(t *llvmgen.Type, members ...X) X {
+func Compose(t *ir.Type, members ...X) X {
 	return members[0].With(members[0].B.Compose(t, values(members)...))
 }
 
@@ -215,7 +215,7 @@ func Fold(xs []X, f func(x, y X) X) X {
 	return total
 }
 
-func (x X) wrap(vs []*llvmgen.Value) []X {
+func (x X) wrap(vs []*ir.Value) []X {
 	xs := make([]X, len(vs))
 	for i, v := range vs {
 		xs[i] = x.With(v)
@@ -223,8 +223,8 @@ func (x X) wrap(vs []*llvmgen.Value) []X {
 	return xs
 }
 
-func values(xs []X) []*llvmgen.Value {
-	vs := make([]*llvmgen.Value, len(xs))
+func values(xs []X) []*ir.Value {
+	vs := make([]*ir.Value, len(xs))
 	for i, x := range xs {
 		vs[i] = x.V
 	}

@@ -4,12 +4,12 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // smallToFloat converts by way of i32, since most machines have no vector
 // conversion from i64.
-func smallToFloat(n value, t *llvmgen.Type) value { return n.Resize(llvmgen.I32, true).ToFloat(t) }
+func smallToFloat(n value, t *ir.Type) value { return n.Resize(ir.I32, true).ToFloat(t) }
 
 func isFiniteNonzero(x value) value { return x.IsFinite().And(x.IsNot(0)) }
 
@@ -25,7 +25,7 @@ func IsNormal(x value) value {
 func Frexp(x value) (significand, exponent value) {
 	f, bits, usual := formatOf(x.Type()), normalizedBits(x.Abs()), isFiniteNonzero(x)
 	significand = bits.Mask(f.fractionMask()).Or(x.Num(0.5).Bits()).As(x.Type()).CopySign(x)
-	exponent = bits.Sar(f.fraction).Resize(llvmgen.I32, true).Plus(float64(1 - f.bias))
+	exponent = bits.Sar(f.fraction).Resize(ir.I32, true).Plus(float64(1 - f.bias))
 	return usual.Pick(significand, x), usual.Pick(exponent, exponent.Num(0))
 }
 
@@ -33,10 +33,10 @@ func Frexp(x value) (significand, exponent value) {
 func Ldexp(x, n value) value {
 	f := formatOf(x.Type())
 	if n.Width() < 32 {
-		n = n.Resize(llvmgen.I32, true)
+		n = n.Resize(ir.I32, true)
 	}
 	significand, exponent := Frexp(x)
-	exponent = exponent.Add(n.Clamp(-4096, 4096).Resize(llvmgen.I32, true))
+	exponent = exponent.Add(n.Clamp(-4096, 4096).Resize(ir.I32, true))
 	exponent = exponent.Clamp(float64(-f.bias-f.fraction-2), float64(f.bias+2))
 	return power{biased: exponent.Plus(float64(2*f.bias)).Resize(x.Type().AsInt(), false).Shl(f.fraction)}.scale(significand)
 }
@@ -55,13 +55,13 @@ func Logb(x value) value {
 
 // Modf splits x into a fraction and a whole number, both with its sign.
 func Modf(x value) (fraction, whole value) {
-	whole = x.Call(llvmgen.FTrunc)
+	whole = x.Call(ir.FTrunc)
 	return x.Sub(whole).Unless(x.IsInf(), 0).CopySign(x), whole
 }
 
 // Fract is x - floor(x), kept below 1 even when it is rounded to t, and floor(x).
-func Fract(x value, t *llvmgen.Type) (fraction, floor value) {
-	floor = x.Call(llvmgen.Floor)
+func Fract(x value, t *ir.Type) (fraction, floor value) {
+	floor = x.Call(ir.Floor)
 	fraction = x.Sub(floor).Min(x.Num(1 - math.Ldexp(1, -formatOf(t).fraction-1)))
 	return x.IsInf().Or(x.Is(0)).Pick(x.Num(0).CopySign(x), fraction), floor
 }
@@ -71,11 +71,11 @@ func Nextafter(x, y value) value {
 	bits := x.Bits()
 	step := bits.Num(1).Unless(x.Lt(y).Eq(x.SignBit()), -1)
 	next := x.Is(0).Pick(x.Pattern(1).CopySign(y), bits.Add(step).As(x.Type()))
-	return nanWhere(x.Compare(llvmgen.FUNO, y), x.Eq(y).Pick(y, next))
+	return nanWhere(x.Compare(ir.FUNO, y), x.Eq(y).Pick(y, next))
 }
 
 // NaN returns the quiet NaN of type t with the low bits of code.
-func NaN(code value, t *llvmgen.Type) value {
+func NaN(code value, t *ir.Type) value {
 	f := formatOf(t)
 	code = code.Resize(t.AsInt(), false)
 	return code.Mask(f.fractionMask()).Or(code.Pattern(f.infinityBits() | 1<<(f.fraction-1))).As(t)
@@ -84,7 +84,7 @@ func NaN(code value, t *llvmgen.Type) value {
 // divide gives the exact quotient and remainder of positive numbers, whose
 // quotient must fit in a significand.
 func divide(a, d value) (q, r value) {
-	q = a.Div(d).Call(llvmgen.FTrunc)
+	q = a.Div(d).Call(ir.FTrunc)
 	r = q.Neg().FMA(d, a)
 	over := r.Below(0)
 	return over.Pick(q.Plus(-1), q), over.Pick(r.Add(d), r)
@@ -119,7 +119,7 @@ func Remquo(x, y value) (remainder, quo value) {
 	d, undefined := y.Abs(), remainderIsUndefined(x, y)
 	a := reduceModulo(x.Abs(), d.Times(128))
 	q, r := divide(a, d)
-	r, quo = d.IsInf().Pick(a, r), q.ToIntSaturated(llvmgen.I32, true)
+	r, quo = d.IsInf().Pick(a, r), q.ToIntSaturated(ir.I32, true)
 	up := r.Gt(d.Sub(r)).Or(r.Eq(d.Sub(r)).And(quo.Has(1)))
 	r, quo = up.Pick(r.Sub(d), r), up.Pick(quo.Plus(1), quo).Mask(127)
 	return nanWhere(undefined, r.FlipSign(x)), x.FlipSign(y).SignBit().Pick(quo.Neg(), quo).Unless(undefined, 0)

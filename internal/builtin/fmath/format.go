@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 type value = expr.X
@@ -22,13 +22,13 @@ type value = expr.X
 // format is the layout of a floating-point type.
 type format struct{ fraction, bias int }
 
-func formatOf(t *llvmgen.Type) format {
+func formatOf(t *ir.Type) format {
 	switch t.Scalar() {
-	case llvmgen.F16:
+	case ir.F16:
 		return format{10, 15}
-	case llvmgen.BF16:
+	case ir.BF16:
 		return format{7, 127}
-	case llvmgen.F32:
+	case ir.F32:
 		return format{23, 127}
 	}
 	return format{52, 1023}

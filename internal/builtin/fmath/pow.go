@@ -3,7 +3,7 @@ package fmath
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // powMagnitude is exp(y·log a), where y is a pair of doubles. It has the
@@ -13,19 +13,19 @@ func powMagnitude(a value, y pair) value {
 		return expOfPair(logPair(a).mul(y), a.Num(1))
 	}
 	// A float needs 32 bits of the logarithm: short polynomials on doubles.
-	wide := a.FResize(llvmgen.F64)
+	wide := a.FResize(ir.F64)
 	e, f := splitLog(wide.Bits(), wide)
 	s := f.Div(f.Plus(2))
-	e = logSpecials(a, e.FResize(llvmgen.F32)).FResize(llvmgen.F64)
+	e = logSpecials(a, e.FResize(ir.F32)).FResize(ir.F64)
 	log := e.TimesAdd(math.Ln2, oddPolynomial(s, s.Square(), atanhWide).Times(2))
 	x := log.Mul(y.high).Clamp(-110, 90)
 	p := nearestPower(x, math.Log2E)
-	return onePlus(p.n.TimesAdd(-math.Ln2, x), expWide).Mul(p.normal()).FResize(llvmgen.F32)
+	return onePlus(p.n.TimesAdd(-math.Ln2, x), expWide).Mul(p.normal()).FResize(ir.F32)
 }
 
 func isTwo(y value) bool { return y.V == y.Num(2).V }
 
-func isInteger(x value) value { return x.Call(llvmgen.FTrunc).Eq(x) }
+func isInteger(x value) value { return x.Call(ir.FTrunc).Eq(x) }
 
 // Pow is x^y, with C's special cases.
 func Pow(x, y value) value {
@@ -33,14 +33,14 @@ func Pow(x, y value) value {
 		return x.Square()
 	}
 	a, whole := x.Abs(), isInteger(y)
-	result := powMagnitude(a, exactly(y.FResize(llvmgen.F64))).Unless(a.Is(1).And(y.IsInf()), 1)
+	result := powMagnitude(a, exactly(y.FResize(ir.F64))).Unless(a.Is(1).And(y.IsInf()), 1)
 	result = whole.And(isInteger(y.Times(0.5)).Not()).Pick(result.CopySign(x), result)
 	result = nanWhere(x.Below(0).And(x.IsFinite()).And(whole.Not()), result)
 	return result.Unless(x.Is(1).Or(y.Is(0)), 1)
 }
 
 // Powr is exp(y·log x).
-func Powr(x, y value) value { return powMagnitude(x, exactly(y.FResize(llvmgen.F64))) }
+func Powr(x, y value) value { return powMagnitude(x, exactly(y.FResize(ir.F64))) }
 
 // RelaxedPow is Exp2(y·Log2(x)), as Vulkan defines it.
 func RelaxedPow(x, y value) value {
@@ -52,13 +52,13 @@ func RelaxedPow(x, y value) value {
 
 // Pown is x^n for an integer n.
 func Pown(x, n value) value {
-	result := powMagnitude(x.Abs(), exactly(n.ToFloat(llvmgen.F64)))
+	result := powMagnitude(x.Abs(), exactly(n.ToFloat(ir.F64)))
 	return n.Has(1).Pick(result.CopySign(x), result).Unless(n.Is(0), 1)
 }
 
 // Rootn is x^(1/n) for an integer n.
 func Rootn(x, n value) value {
-	degree, odd := n.ToFloat(llvmgen.F64), n.Has(1)
+	degree, odd := n.ToFloat(ir.F64), n.Has(1)
 	result := powMagnitude(x.Abs(), quotient(degree.Num(1), exactly(degree)))
 	return nanWhere(n.Is(0).Or(x.Below(0).And(odd.Not())), odd.Pick(result.CopySign(x), result))
 }

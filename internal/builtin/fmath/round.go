@@ -3,21 +3,21 @@ package fmath
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // Widen turns the i16 bits of a half or a bfloat into a float, exactly.
-func Widen(bits value, from *llvmgen.Type) value {
-	bits = bits.Resize(llvmgen.I32, false)
-	if from.Scalar() == llvmgen.BF16 {
-		return bits.Shl(16).As(llvmgen.F32)
+func Widen(bits value, from *ir.Type) value {
+	bits = bits.Resize(ir.I32, false)
+	if from.Scalar() == ir.BF16 {
+		return bits.Shl(16).As(ir.F32)
 	}
 	const rebias = (127 - 15) << 23
 	magnitude := bits.Mask(0x7fff)
 	normal := magnitude.Shl(13).Add(bits.Num(rebias).Unless(magnitude.Above(0x7bff), 2*rebias))
-	denormal := magnitude.ToFloat(llvmgen.F32).Times(0x1p-24).Bits()
-	return magnitude.Below(0x400).Pick(denormal, normal).Or(bits.Mask(0x8000).Shl(16)).As(llvmgen.F32)
+	denormal := magnitude.ToFloat(ir.F32).Times(0x1p-24).Bits()
+	return magnitude.Below(0x400).Pick(denormal, normal).Or(bits.Mask(0x8000).Shl(16)).As(ir.F32)
 }
 
 // roundsAway tests whether a mode takes an inexact magnitude up. For the
@@ -44,7 +44,7 @@ func shiftRounding(magnitude, n, negative value, mode spirv.FPRoundingMode) valu
 
 // Narrow rounds a float or a double once to a smaller type, and returns the
 // bits. It uses only integers, so the machine's modes do not touch it.
-func Narrow(x value, to *llvmgen.Type, mode spirv.FPRoundingMode) value {
+func Narrow(x value, to *ir.Type, mode spirv.FPRoundingMode) value {
 	from, small, width := formatOf(x.Type()), formatOf(to), to.Scalar().Bits
 	bits, negative, dropped := x.Bits(), x.SignBit(), from.fraction-small.fraction
 	magnitude := bits.Mask(1<<(x.Width()-1) - 1)
@@ -61,13 +61,13 @@ func Narrow(x value, to *llvmgen.Type, mode spirv.FPRoundingMode) value {
 	result = result.Min(overflows.Pick(infinite, infinite.Plus(-1)))
 	quiet := magnitude.Shr(dropped).Mask(small.fractionMask()).Or(infinite.Plus(float64(int(1) << (small.fraction - 1))))
 	result = magnitude.Gt(bits.Pattern(from.infinityBits())).Pick(quiet, result)
-	return result.Or(bits.Shr(x.Width()-width).Mask(1<<(width-1))).Resize(llvmgen.Int(width), false)
+	return result.Or(bits.Shr(x.Width()-width).Mask(1<<(width-1))).Resize(ir.Int(width), false)
 }
 
 // FromInt converts an integer to a float of any type, rounded once.
-func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) value {
+func FromInt(n value, signed bool, to *ir.Type, mode spirv.FPRoundingMode) value {
 	if n.Width() < 32 {
-		n = n.Resize(llvmgen.I32, signed)
+		n = n.Resize(ir.I32, signed)
 	}
 	negative, magnitude := n.ULt(n.Num(0)), n
 	if signed {
@@ -75,9 +75,9 @@ func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) 
 	}
 	exact := to
 	if to.Scalar().Bits < 32 {
-		exact = llvmgen.F32
+		exact = ir.F32
 	}
-	shift := magnitude.Call(llvmgen.Ctlz).From(float64(n.Width() - formatOf(to).fraction - 1)).Max(n.Num(0))
+	shift := magnitude.Call(ir.Ctlz).From(float64(n.Width() - formatOf(to).fraction - 1)).Max(n.Num(0))
 	y := shiftRounding(magnitude, shift, negative, mode).UnsignedToFloat(exact).Mul(n.Num(1).ShlBy(shift).UnsignedToFloat(exact))
 	if f := formatOf(exact); n.Width() > f.bias+1 {
 		y = y.IsInf().And(roundsAway(mode, negative).Not()).Pick(y.Pattern(f.infinityBits()-1), y)
@@ -93,22 +93,22 @@ func FromInt(n value, signed bool, to *llvmgen.Type, mode spirv.FPRoundingMode) 
 func RoundToWhole(x value, mode spirv.FPRoundingMode) value {
 	switch mode {
 	case spirv.FPRoundingModeRTE:
-		return x.Call(llvmgen.RoundEven)
+		return x.Call(ir.RoundEven)
 	case spirv.FPRoundingModeRTP:
-		return x.Call(llvmgen.Ceil)
+		return x.Call(ir.Ceil)
 	case spirv.FPRoundingModeRTN:
-		return x.Call(llvmgen.Floor)
+		return x.Call(ir.Floor)
 	}
-	return x.Call(llvmgen.FTrunc)
+	return x.Call(ir.FTrunc)
 }
 
 // FlushBelow gives a zero of x's sign where x would be a denormal of type t.
-func FlushBelow(x value, t *llvmgen.Type) value {
+func FlushBelow(x value, t *ir.Type) value {
 	bits, sign := x.Bits(), uint64(1)<<(x.Width()-1)
 	return bits.Mask(sign-1).Lt(x.Num(formatOf(t).leastNormal()).Bits()).Pick(bits.Mask(sign), bits).As(x.Type())
 }
 
 // IsDenormal reports whether a number is a denormal of type t.
-func IsDenormal(x float64, t *llvmgen.Type) bool {
+func IsDenormal(x float64, t *ir.Type) bool {
 	return x != 0 && math.Abs(x) < formatOf(t).leastNormal()
 }

@@ -3,7 +3,7 @@ package fmath
 import (
 	"math"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // erfNear is erf(x) for |x| up to 1.
@@ -55,19 +55,19 @@ func isPole(x value) value { return isInteger(x).And(x.Above(0).Not()) }
 
 // Lgamma is log|Γ(x)| and the sign of Γ(x), as an i32 that is 0 at a pole.
 func Lgamma(x value) (y, sign value) {
-	log, negative := logGamma(x.FResize(llvmgen.F64))
+	log, negative := logGamma(x.FResize(ir.F64))
 	y = log.high.FResize(x.Type())
 	// The pairs turn an overflow into a NaN.
 	y = y.Unless(x.Is(1).Or(x.Is(2)), 0).Unless(isPole(x).Or(y.IsNaN()), infinity())
-	sign = x.With(x.B.Int(llvmgen.I32, 1)).Unless(negative, -1).Unless(isPole(x), 0)
+	sign = x.With(x.B.Int(ir.I32, 1)).Unless(negative, -1).Unless(isPole(x), 0)
 	return x.IsNaN().Pick(x, y), sign
 }
 
 // Tgamma is Γ(x).
 func Tgamma(x value) value {
-	wide := x.FResize(llvmgen.F64).Min(x.With(x.B.Float(llvmgen.F64, 200)))
+	wide := x.FResize(ir.F64).Min(x.With(x.B.Float(ir.F64, 200)))
 	log, negative := logGamma(wide)
 	y := expOfPair(log, wide.Num(1).Unless(negative, -1))
-	y = isInteger(wide).Pick(y.Call(llvmgen.RoundEven), y).FResize(x.Type())
+	y = isInteger(wide).Pick(y.Call(ir.RoundEven), y).FResize(x.Type())
 	return x.Is(0).Pick(x.Num(infinity()).CopySign(x), nanWhere(isPole(x), y))
 }

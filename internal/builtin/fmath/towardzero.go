@@ -2,7 +2,7 @@ package fmath
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // The operations here round towards zero on a machine, and under a compiler, that rounds
@@ -48,7 +48,7 @@ func SqrtTowardZero(x value) value {
 }
 
 // NarrowTowardZero converts x to a smaller type.
-func NarrowTowardZero(x value, to *llvmgen.Type) value {
+func NarrowTowardZero(x value, to *ir.Type) value {
 	nearest := x.FResize(to)
 	return stepBack(nearest, nearest.FResize(x.Type()).Abs().Gt(x.Abs()))
 }
@@ -56,7 +56,7 @@ func NarrowTowardZero(x value, to *llvmgen.Type) value {
 // FMATowardZero is x·y + z.
 func FMATowardZero(x, y, z value) value {
 	if x.Width() < 64 { // the product is exact as a double
-		wide := func(v value) value { return v.FResize(llvmgen.F64) }
+		wide := func(v value) value { return v.FResize(ir.F64) }
 		return NarrowTowardZero(AddTowardZero(wide(x).Mul(wide(y)), wide(z)), x.Type())
 	}
 	// Scaled to near 1, nothing overflows or underflows. Of a term this far below
@@ -78,8 +78,8 @@ func FMATowardZero(x, y, z value) value {
 
 // powerOfTwo is 2^n as a double, where that is a normal number.
 func powerOfTwo(n value) value {
-	f := formatOf(llvmgen.F64)
-	return n.Plus(float64(f.bias)).Resize(llvmgen.I64, false).Shl(f.fraction).As(llvmgen.F64)
+	f := formatOf(ir.F64)
+	return n.Plus(float64(f.bias)).Resize(ir.I64, false).Shl(f.fraction).As(ir.F64)
 }
 
 // moderateFMATowardZero finds the error as Boldo and Muller do in "Exact and Approximated

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Angle is a reduced argument: |x| = quarters·π/2 + rest, with |rest| up to π/4.
@@ -16,7 +16,7 @@ type Angle struct {
 
 // nearestQuarter rounds a·factor, in any rounding mode, and gives it as a float and as low bits.
 func nearestQuarter(a value, factor float64) (n, quarters value) {
-	n = a.TimesAdd(factor, a.Num(0.5)).Call(llvmgen.Floor)
+	n = a.TimesAdd(factor, a.Num(0.5)).Call(ir.Floor)
 	return n, n.Plus(math.Ldexp(1, formatOf(a.Type()).fraction)).Bits()
 }
 
@@ -33,8 +33,8 @@ func Reduce(x value) Angle {
 		if x.Width() == 64 {
 			return reduceHuge(x.Abs())
 		}
-		wide := Reduce(x.FResize(llvmgen.F64))
-		return []value{wide.rest.FResize(llvmgen.F32), wide.quarters.Resize(llvmgen.I32, false)}
+		wide := Reduce(x.FResize(ir.F64))
+		return []value{wide.rest.FResize(ir.F32), wide.quarters.Resize(ir.I32, false)}
 	}, func() []value { return []value{near.rest, near.quarters} })
 	return Angle{x, parts[0], parts[1]}
 }
@@ -51,27 +51,27 @@ func RelaxedReduce(x value) Angle {
 // decide the quarter and the fraction (Payne and Hanek).
 func reduceHuge(a value) []value {
 	b, bits := a.B, a.Bits()
-	words := make([]*llvmgen.Value, len(twoOverPi))
+	words := make([]*ir.Value, len(twoOverPi))
 	for i, word := range twoOverPi {
-		words[i] = b.Const(llvmgen.I64, word)
+		words[i] = b.Const(ir.I64, word)
 	}
-	table := expr.Table(b, "two_over_pi", b.Aggregate(b.Array(llvmgen.I64, len(words)), words))
+	table := expr.Table(b, "two_over_pi", b.Aggregate(b.Array(ir.I64, len(words)), words))
 	start := bits.Shr(52).Plus(62 - 1075).Max(bits.Num(0))
 	var window [4]value
 	for i := range window {
-		window[i] = table.Index(llvmgen.I64, start.Shr(6).Plus(float64(i))).LoadInvariant(llvmgen.I64)
+		window[i] = table.Index(ir.I64, start.Shr(6).Plus(float64(i))).LoadInvariant(ir.I64)
 	}
 	for i := range 3 {
-		window[i] = window[i].Call(llvmgen.FShl, window[i+1], start)
+		window[i] = window[i].Call(ir.FShl, window[i+1], start)
 	}
 	m := bits.Mask(1<<52 - 1).Or(bits.Pattern(1 << 52))
 	middle := m.Mul(window[1])
 	low := middle.Add(m.MulHigh(window[2], false))
-	high := m.Mul(window[0]).Add(m.MulHigh(window[1], false)).Add(low.ULt(middle).Resize(llvmgen.I64, false))
+	high := m.Mul(window[0]).Add(m.MulHigh(window[1], false)).Add(low.ULt(middle).Resize(ir.I64, false))
 	// The 126 bits of signed fraction, in pieces that convert exactly.
-	first := high.Shl(2).Sar(11).ToFloat(llvmgen.F64).Times(0x1p-53)
-	second := high.Mask(1<<9 - 1).Shl(44).Or(low.Shr(20)).ToFloat(llvmgen.F64).Times(0x1p-106)
-	third := low.Mask(1<<20 - 1).ToFloat(llvmgen.F64).Times(0x1p-126)
+	first := high.Shl(2).Sar(11).ToFloat(ir.F64).Times(0x1p-53)
+	second := high.Mask(1<<9 - 1).Shl(44).Or(low.Shr(20)).ToFloat(ir.F64).Times(0x1p-106)
+	third := low.Mask(1<<20 - 1).ToFloat(ir.F64).Times(0x1p-126)
 	rest := exactSum(first, second).add(exactly(third)).mul(constantPair(a, halfPiPair))
 	return []value{nanWhere(a.IsInf(), rest.high.Add(rest.low)), high.Add(high.Pattern(1 << 61)).Shr(62)}
 }
@@ -103,7 +103,7 @@ func (a Angle) Tan() value {
 // reduceHalfTurns reduces π·x, exactly but for the last product.
 func reduceHalfTurns(x value) Angle {
 	a := x.Abs()
-	a = a.Sub(a.Times(0.5).Call(llvmgen.Floor).Times(2))
+	a = a.Sub(a.Times(0.5).Call(ir.Floor).Times(2))
 	n, quarters := nearestQuarter(a, 2)
 	return Angle{x, n.TimesAdd(-0.5, a).Times(math.Pi), quarters}
 }

@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Param is a parameter's type, with what C knows of it and LLVM does not.
 // All but Type describe the pointee, if there is one.
 type Param struct {
 	// Type is a handle's opaque type even where the IR has a pointer.
-	Type, Pointee *llvmgen.Type
+	Type, Pointee *ir.Type
 	// Name stands for the type, as that of an enumeration does.
 	Name                              string
 	Unsigned, Const, Volatile, Atomic bool
@@ -38,7 +38,7 @@ func Symbol(name string, params []Param, isVariadic bool) string {
 }
 
 // Type returns the spelling of one type alone.
-func Type(t *llvmgen.Type) string { return new(mangler).llvmType(t, new(Param)).text }
+func Type(t *ir.Type) string { return new(mangler).llvmType(t, new(Param)).text }
 
 // mangler remembers the compound types so far, which later ones abbreviate.
 type mangler struct{ seen []string }
@@ -100,27 +100,27 @@ func (m *mangler) pointer(space int, qualifiers string, pointee mangled) mangled
 }
 
 // scalarSpellings holds each scalar's name in OpenCL C, and its codes as signed and unsigned.
-var scalarSpellings = map[*llvmgen.Type]struct{ name, signed, unsigned string }{
-	llvmgen.Void: {"void", "v", "v"}, llvmgen.I1: {"bool", "b", "b"},
-	llvmgen.I8: {"char", "c", "h"}, llvmgen.I16: {"short", "s", "t"}, llvmgen.I32: {"int", "i", "j"}, llvmgen.I64: {"long", "l", "m"},
-	llvmgen.F16: {"half", "Dh", "Dh"}, llvmgen.BF16: {"bfloat", "DF16b", "DF16b"}, llvmgen.F32: {"float", "f", "f"}, llvmgen.F64: {"double", "d", "d"},
+var scalarSpellings = map[*ir.Type]struct{ name, signed, unsigned string }{
+	ir.Void: {"void", "v", "v"}, ir.I1: {"bool", "b", "b"},
+	ir.I8: {"char", "c", "h"}, ir.I16: {"short", "s", "t"}, ir.I32: {"int", "i", "j"}, ir.I64: {"long", "l", "m"},
+	ir.F16: {"half", "Dh", "Dh"}, ir.BF16: {"bfloat", "DF16b", "DF16b"}, ir.F32: {"float", "f", "f"}, ir.F64: {"double", "d", "d"},
 }
 
 // llvmType spells t, which is p's type or a part of it.
-func (m *mangler) llvmType(t *llvmgen.Type, p *Param) mangled {
+func (m *mangler) llvmType(t *ir.Type, p *Param) mangled {
 	switch t.Kind {
-	case llvmgen.KindPointer:
+	case ir.KindPointer:
 		return m.pointer(t.Space, "", mangled{"c", "c"})
-	case llvmgen.KindVector:
+	case ir.KindVector:
 		return m.compound("Dv"+strconv.Itoa(t.Len)+"_", m.llvmType(t.Elem, p))
-	case llvmgen.KindArray:
+	case ir.KindArray:
 		if p.ArraysDecay {
 			return m.pointer(0, "", m.llvmType(t.Elem, p))
 		}
 		return m.compound("A"+strconv.Itoa(t.Len)+"_", m.llvmType(t.Elem, p))
-	case llvmgen.KindStruct:
+	case ir.KindStruct:
 		return m.named(t.Name)
-	case llvmgen.KindOpaque:
+	case ir.KindOpaque:
 		return m.pointer(t.Space, "", m.named(OpaqueName(t)))
 	}
 	spelling, ok := scalarSpellings[t]
@@ -134,11 +134,11 @@ func (m *mangler) llvmType(t *llvmgen.Type, p *Param) mangled {
 }
 
 // OpaqueName spells a handle as the struct that older SPIR pointed to.
-func OpaqueName(t *llvmgen.Type) string {
+func OpaqueName(t *ir.Type) string {
 	name := "__spirv_" + strings.TrimPrefix(t.Name, "spirv.")
 	var parts []string
 	for _, field := range t.Fields {
-		parts = append(parts, ScalarName(field, field == llvmgen.I32))
+		parts = append(parts, ScalarName(field, field == ir.I32))
 	}
 	for _, param := range t.Params {
 		parts = append(parts, strconv.FormatUint(uint64(param), 10))
@@ -150,7 +150,7 @@ func OpaqueName(t *llvmgen.Type) string {
 }
 
 // ScalarName spells a scalar as OpenCL C does, or if that has no such type, as LLVM does.
-func ScalarName(t *llvmgen.Type, unsigned bool) string {
+func ScalarName(t *ir.Type, unsigned bool) string {
 	spelling, ok := scalarSpellings[t]
 	switch {
 	case !ok:
@@ -162,9 +162,9 @@ func ScalarName(t *llvmgen.Type, unsigned bool) string {
 }
 
 // IsOpenCLNumber reports whether OpenCL C has a number or a vector of this type.
-func IsOpenCLNumber(t *llvmgen.Type) bool {
+func IsOpenCLNumber(t *ir.Type) bool {
 	scalar := t.Scalar()
 	_, isNamed := scalarSpellings[scalar]
-	return isNamed && scalar != llvmgen.Void && scalar != llvmgen.I1 && scalar != llvmgen.BF16 &&
+	return isNamed && scalar != ir.Void && scalar != ir.I1 && scalar != ir.BF16 &&
 		(!t.IsVector() || slices.Contains([]int{2, 3, 4, 8, 16}, t.Len))
 }

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // ReadByteAt gives a byte of a row of a 2D image. Outside the image it is that of
@@ -15,7 +15,7 @@ func (m *Image) ReadByteAt(column, row value) value {
 	inWord := column.Mask(3)
 	column = column.Below(0).Pick(inWord, column.Lt(width).Pick(column, width.Plus(-4).Add(inWord)))
 	address, inside := m.locateByte(clamp(column, width), clamp(row, height))
-	return m.access(inside, address.Load(llvmgen.I8))
+	return m.access(inside, address.Load(ir.I8))
 }
 
 // WriteByteAt stores a byte in a row of a 2D image, unless it is outside.
@@ -33,5 +33,5 @@ func (m *Image) locateByte(column, row value) (address, inside value) {
 	p.At[1] = row
 	first := m.locate(p)
 	offset := first.offset(m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Bytes))).Add(column)
-	return first.base.Index(llvmgen.I8, offset), first.inside.And(column.ULt(m.rowBytes()))
+	return first.base.Index(ir.I8, offset), first.inside.And(column.ULt(m.rowBytes()))
 }

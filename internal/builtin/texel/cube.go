@@ -1,6 +1,6 @@
 package texel
 
-import "github.com/spirv2ll/spirv2ll/llvmgen"
+import "github.com/spirv2ll/spirv2ll/internal/ir"
 
 // face is the side of a cube that a direction, of floats or integers, points at.
 type face struct{ isZ, isY, negative value }
@@ -13,7 +13,7 @@ func faceOf(d [3]value) face {
 }
 
 func (f face) layer() value {
-	sign := f.negative.Resize(llvmgen.I32, false)
+	sign := f.negative.Resize(ir.I32, false)
 	return sign.Num(0).Unless(f.isY, 2).Unless(f.isZ, 4).Add(sign)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 type value = expr.X
@@ -24,7 +24,7 @@ type Image struct {
 	// Likely is the format that gets code of its own, or nil.
 	Likely *abi.Format
 	// Scalar is the type of a channel as the program sees it: f32, i32 or i64.
-	Scalar   *llvmgen.Type
+	Scalar   *ir.Type
 	Volatile bool
 }
 
@@ -44,7 +44,7 @@ func (m *Image) Origin() Place {
 }
 
 func (m *Image) constant(n uint32) value {
-	return m.Descriptor.With(m.Descriptor.B.Const(llvmgen.I32, uint64(n)))
+	return m.Descriptor.With(m.Descriptor.B.Const(ir.I32, uint64(n)))
 }
 
 func member(descriptor value, offset uintptr) value {
@@ -52,7 +52,7 @@ func member(descriptor value, offset uintptr) value {
 }
 
 func (m *Image) word(offset uintptr) value {
-	return member(m.Descriptor, offset).LoadInvariant(llvmgen.I32)
+	return member(m.Descriptor, offset).LoadInvariant(ir.I32)
 }
 
 // Levels is the number of mip levels.
@@ -101,7 +101,7 @@ func (m *Image) locate(p Place) location {
 		inside = p.Level.ULt(m.Levels())
 	}
 	ofLevel := func(table uintptr) value {
-		return member(m.Descriptor, table).Index(llvmgen.I32, p.Level.Mask(abi.MaxLevels-1)).LoadInvariant(llvmgen.I32)
+		return member(m.Descriptor, table).Index(ir.I32, p.Level.Mask(abi.MaxLevels-1)).LoadInvariant(ir.I32)
 	}
 	start := ofLevel(unsafe.Offsetof(abi.Image{}.LevelOffset))
 	const withinRow, row, slice = 0, unsafe.Offsetof(abi.ImageView{}.RowPitch), unsafe.Offsetof(abi.ImageView{}.SlicePitch)
@@ -123,7 +123,7 @@ func (m *Image) locate(p Place) location {
 		descend(p.Sample, m.Samples(), withinRow)
 	}
 	return location{
-		base:  member(m.Descriptor, unsafe.Offsetof(abi.Image{}.Data)).LoadInvariant(llvmgen.Ptr),
+		base:  member(m.Descriptor, unsafe.Offsetof(abi.Image{}.Data)).LoadInvariant(ir.Ptr),
 		start: start, index: index, inside: inside,
 	}
 }
@@ -136,9 +136,9 @@ func (m *Image) Pointer(p Place) value {
 	if m.Likely != nil {
 		fits = bytes.Is(float64(m.Likely.Bytes))
 	}
-	scratch := expr.Of(b, b.Alloca(llvmgen.I64))
-	scratch.Store(expr.Of(b, b.Zero(llvmgen.I64)))
-	return at.inside.And(fits).Pick(at.base.Index(llvmgen.I8, at.offset(bytes)), scratch)
+	scratch := expr.Of(b, b.Alloca(ir.I64))
+	scratch.Store(expr.Of(b, b.Zero(ir.I64)))
+	return at.inside.And(fits).Pick(at.base.Index(ir.I8, at.offset(bytes)), scratch)
 }
 
 // layout is an abi.TexelLayout as values. The same code serves a format that is
@@ -183,7 +183,7 @@ func (m *Image) withLayout(access func(l *layout) []value) []value {
 // access makes the load or store x happen only where guard, which is built before it, holds.
 func (m *Image) access(guard, x value) value {
 	if m.Volatile {
-		x.V.Flags |= llvmgen.Volatile
+		x.V.Flags |= ir.Volatile
 	}
 	x.V.Args = append(x.V.Args, guard.V)
 	return x
@@ -214,7 +214,7 @@ func (l *layout) greatest(i int) value { return l.bits[i].Num(-1).ShrBy(l.spare(
 
 // unit is the number that stands for 1 in a normalised channel.
 func (l *layout) unit(i int) value {
-	return l.greatest(i).ShrBy(l.is(abi.Snorm).Resize(llvmgen.I32, false)).Mask(1<<24 - 1).ToFloat(llvmgen.F32)
+	return l.greatest(i).ShrBy(l.is(abi.Snorm).Resize(ir.I32, false)).Mask(1<<24 - 1).ToFloat(ir.F32)
 }
 
 // halfShift is how far a small float is from the bits of a half.

@@ -7,7 +7,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Read gives a texel. Outside the image its bits are all zero.
@@ -49,8 +49,8 @@ func (m *Image) fields(l *layout, at location) []value {
 	offset := at.offset(l.bytes)
 	skew := offset.Mask(3).Unless(l.bytes.Mask(3).Is(0), 0)
 	withinWord := l.bytes.Is(1).Or(l.bytes.Is(2))
-	first := at.base.Index(llvmgen.I8, offset.Sub(skew))
-	loaded := map[*llvmgen.Value]value{}
+	first := at.base.Index(ir.I8, offset.Sub(skew))
+	loaded := map[*ir.Value]value{}
 	return eachChannel(func(i int) value {
 		if l.bits[i].V.Is(0) {
 			return l.bits[i]
@@ -59,7 +59,7 @@ func (m *Image) fields(l *layout, at location) []value {
 		index := bit.Shr(5).Unless(withinWord, 0)
 		word, ok := loaded[index.V]
 		if !ok {
-			word = m.access(at.inside.And(l.bits[i].IsNot(0)), first.Index(llvmgen.I32, index).Load(llvmgen.I32))
+			word = m.access(at.inside.And(l.bits[i].IsNot(0)), first.Index(ir.I32, index).Load(ir.I32))
 			loaded[index.V] = word
 		}
 		return word.ShrBy(bit.Mask(31))
@@ -72,23 +72,23 @@ func (m *Image) decode(l *layout, at location) []value {
 		return signed.Pick(fields[i].ShlBy(l.spare(i)).SarBy(l.spare(i)), fields[i].And(l.greatest(i)))
 	})
 	switch m.Scalar {
-	case llvmgen.I32:
+	case ir.I32:
 		return ints
-	case llvmgen.I64:
-		wide := expr.Map(ints, func(n value) value { return signed.Pick(n.Resize(llvmgen.I64, true), n.Resize(llvmgen.I64, false)) })
+	case ir.I64:
+		wide := expr.Map(ints, func(n value) value { return signed.Pick(n.Resize(ir.I64, true), n.Resize(ir.I64, false)) })
 		wide[0] = wide[0].Rarely(l.bits[0].Is(64), func() value {
-			return m.access(at.inside, at.base.Index(llvmgen.I8, at.offset(l.bytes)).Load(llvmgen.I64))
+			return m.access(at.inside, at.base.Index(ir.I8, at.offset(l.bytes)).Load(ir.I64))
 		})
 		return wide
 	}
-	return byNumeric(expr.Map(ints, func(n value) value { return n.As(llvmgen.F32) }),
+	return byNumeric(expr.Map(ints, func(n value) value { return n.As(ir.F32) }),
 		numericCase{l.isNormalized(), func() []value { return decodeNormalized(l, ints) }},
 		numericCase{l.is(abi.SmallFloat), func() []value {
-			return eachChannel(func(i int) value { return fmath.Widen(ints[i].ShlBy(l.halfShift(i)), llvmgen.F16) })
+			return eachChannel(func(i int) value { return fmath.Widen(ints[i].ShlBy(l.halfShift(i)), ir.F16) })
 		}},
 		numericCase{l.is(abi.SharedExponent), func() []value {
-			scale := fields[0].Shr(27).Plus(127 - sharedExponentOffset).Shl(23).As(llvmgen.F32)
-			return expr.Map(ints, func(n value) value { return n.ToFloat(llvmgen.F32).Mul(scale) })
+			scale := fields[0].Shr(27).Plus(127 - sharedExponentOffset).Shl(23).As(ir.F32)
+			return expr.Map(ints, func(n value) value { return n.ToFloat(ir.F32).Mul(scale) })
 		}})
 }
 
@@ -98,24 +98,24 @@ const sharedExponentOffset = 15 + 9
 func decodeNormalized(l *layout, ints []value) []value {
 	linear := eachChannel(func(i int) value {
 		// The least number of a signed channel is -1 too.
-		n := ints[i].Add(l.is(abi.Snorm).And(ints[i].Eq(l.greatest(i).Shr(1).Not())).Resize(llvmgen.I32, false))
-		return n.ToFloat(llvmgen.F32).Div(l.unit(i))
+		n := ints[i].Add(l.is(abi.Snorm).And(ints[i].Eq(l.greatest(i).Shr(1).Not())).Resize(ir.I32, false))
+		return n.ToFloat(ir.F32).Div(l.unit(i))
 	})
 	return byNumeric(linear, numericCase{l.is(abi.SRGB), func() []value {
 		table := srgbTable(l.bytes.B)
-		decode := func(n value) value { return table.Index(llvmgen.F32, n.Mask(255)).LoadInvariant(llvmgen.F32) }
+		decode := func(n value) value { return table.Index(ir.F32, n.Mask(255)).LoadInvariant(ir.F32) }
 		return append(expr.Map(ints[:3], decode), linear[3])
 	}})
 }
 
 // srgbTable holds the linear value of each byte: no sRGB channel is wider.
-func srgbTable(b *llvmgen.Builder) value {
-	entries := make([]*llvmgen.Value, 256)
+func srgbTable(b *ir.Builder) value {
+	entries := make([]*ir.Value, 256)
 	for i := range entries {
 		x := float64(i) / 255
-		if entries[i] = b.Float(llvmgen.F32, x/12.92); x > 0.04045 {
-			entries[i] = b.Float(llvmgen.F32, math.Pow((x+0.055)/1.055, 2.4))
+		if entries[i] = b.Float(ir.F32, x/12.92); x > 0.04045 {
+			entries[i] = b.Float(ir.F32, math.Pow((x+0.055)/1.055, 2.4))
 		}
 	}
-	return expr.Table(b, "srgb", b.Aggregate(b.Array(llvmgen.F32, len(entries)), entries))
+	return expr.Table(b, "srgb", b.Aggregate(b.Array(ir.F32, len(entries)), entries))
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Lookup is one sampling of an image. A nil pointer or slice is an operand
@@ -34,7 +34,7 @@ func (k *Lookup) prepare() {
 	if k.Arrayed {
 		element := k.Point[len(k.Point)-1]
 		if element.Type().IsFloat() {
-			element = toIndex(element.Call(llvmgen.RoundEven))
+			element = toIndex(element.Call(ir.RoundEven))
 		}
 		k.firstLayer = element.Min(k.Elements().Plus(-1)).Max(element.Num(0))
 	}
@@ -60,7 +60,7 @@ func (k *Lookup) prepare() {
 
 // toIndex converts a whole number, however wild.
 func toIndex(x value) value {
-	return x.Unless(x.IsNaN(), 0).Clamp(-farthest, farthest).ToInt(llvmgen.I32)
+	return x.Unless(x.IsNaN(), 0).Clamp(-farthest, farthest).ToInt(ir.I32)
 }
 
 // lod is the level of detail, before it is limited to the image's levels.
@@ -74,7 +74,7 @@ func (k *Lookup) lod() value {
 		for _, gradient := range k.Gradients {
 			squares := make([]value, k.Axes)
 			for axis := range squares {
-				squares[axis] = gradient[axis].Mul(k.Size(axis, k.constant(0)).ToFloat(llvmgen.F32)).Square()
+				squares[axis] = gradient[axis].Mul(k.Size(axis, k.constant(0)).ToFloat(ir.F32)).Square()
 			}
 			footprint = footprint.Max(expr.Fold(squares, value.Add))
 		}
@@ -92,12 +92,12 @@ func (k *Lookup) corner(axis int, size, linear value) (first, weight value) {
 	u := k.Point[axis]
 	if !k.Cube {
 		normalized := k.Sampler.word(unsafe.Offsetof(abi.Sampler{}.Unnormalized)).Is(0)
-		u = u.Mul(normalized.Pick(size.ToFloat(llvmgen.F32), u.Num(1)))
+		u = u.Mul(normalized.Pick(size.ToFloat(ir.F32), u.Num(1)))
 	} else {
-		u = u.Mul(size.ToFloat(llvmgen.F32))
+		u = u.Mul(size.ToFloat(ir.F32))
 	}
 	u = u.Sub(u.Num(0).Unless(linear, 0.5))
-	floor := u.Call(llvmgen.Floor)
+	floor := u.Call(ir.Floor)
 	first = toIndex(floor)
 	if k.Cube {
 		first = first.Min(size.Plus(-1))
@@ -152,15 +152,15 @@ func (k *Lookup) Sample() Color {
 	var of abi.Sampler
 	k.prepare()
 	lod := k.lod()
-	depth := lod.Num(0).Max(lod).Min(k.Levels().Plus(-1).ToFloat(llvmgen.F32))
-	nearestLevel := depth.Plus(-0.5).Call(llvmgen.Ceil)
+	depth := lod.Num(0).Max(lod).Min(k.Levels().Plus(-1).ToFloat(ir.F32))
+	nearestLevel := depth.Plus(-0.5).Call(ir.Ceil)
 	if k.Scalar.IsInt() || k.Point[0].Type().IsInt() {
-		return k.nearest(nearestLevel.ToInt(llvmgen.I32))
+		return k.nearest(nearestLevel.ToInt(ir.I32))
 	}
 	linear := lod.Above(0).Pick(k.Sampler.isLinear(unsafe.Offsetof(of.Min)), k.Sampler.isLinear(unsafe.Offsetof(of.Mag)))
 	depth = k.Sampler.isLinear(unsafe.Offsetof(of.Mip)).Pick(depth, nearestLevel)
-	floor := depth.Call(llvmgen.Floor)
-	firstLevel, blend := floor.ToInt(llvmgen.I32), depth.Sub(floor)
+	floor := depth.Call(ir.Floor)
+	firstLevel, blend := floor.ToInt(ir.I32), depth.Sub(floor)
 	// Adding to a negative zero changes nothing.
 	nothing := lod.Num(0).Neg()
 	return Color(expr.Loop([]value{nothing, nothing, nothing, nothing, k.constant(0)}, func(state []value) ([]value, value) {

@@ -6,37 +6,37 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Sampler points to an abi.Sampler.
 type Sampler struct{ Descriptor value }
 
 // ConstantSampler puts a sampler in a constant of the module.
-func ConstantSampler(b *llvmgen.Builder, s abi.Sampler) Sampler {
+func ConstantSampler(b *ir.Builder, s abi.Sampler) Sampler {
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&s)), unsafe.Sizeof(s))
-	words := make([]*llvmgen.Value, len(bytes)/4)
+	words := make([]*ir.Value, len(bytes)/4)
 	for i := range words {
-		words[i] = b.Const(llvmgen.I32, uint64(binary.NativeEndian.Uint32(bytes[4*i:])))
+		words[i] = b.Const(ir.I32, uint64(binary.NativeEndian.Uint32(bytes[4*i:])))
 	}
-	return Sampler{expr.Table(b, "sampler", b.Aggregate(b.Array(llvmgen.I32, len(words)), words))}
+	return Sampler{expr.Table(b, "sampler", b.Aggregate(b.Array(ir.I32, len(words)), words))}
 }
 
 func (s Sampler) word(offset uintptr) value {
-	return member(s.Descriptor, offset).LoadInvariant(llvmgen.I32)
+	return member(s.Descriptor, offset).LoadInvariant(ir.I32)
 }
 
 func (s Sampler) float(offset uintptr) value {
-	return member(s.Descriptor, offset).LoadInvariant(llvmgen.F32)
+	return member(s.Descriptor, offset).LoadInvariant(ir.F32)
 }
 
 func (s Sampler) isLinear(offset uintptr) value { return s.word(offset).Is(float64(abi.Linear)) }
 
-func (s Sampler) border(scalar *llvmgen.Type) *Color {
+func (s Sampler) border(scalar *ir.Type) *Color {
 	return (*Color)(eachChannel(func(i int) value {
 		x := s.float(unsafe.Offsetof(abi.Sampler{}.Border) + 4*uintptr(i))
 		if scalar.IsInt() {
-			return x.ToIntSaturated(llvmgen.I32, true).Resize(scalar, true)
+			return x.ToIntSaturated(ir.I32, true).Resize(scalar, true)
 		}
 		return x
 	}))
@@ -52,8 +52,8 @@ func (s Sampler) wrap(axis int, i, size value) value {
 	return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
 		// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
 		period := is(abi.Repeat).Pick(size, size.Shl(1)).Max(size.Num(1))
-		turns := i.ToFloat(llvmgen.F32).Div(period.ToFloat(llvmgen.F32)).Call(llvmgen.Floor)
-		rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(llvmgen.I32).Mul(period))
+		turns := i.ToFloat(ir.F32).Div(period.ToFloat(ir.F32)).Call(ir.Floor)
+		rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(ir.I32).Mul(period))
 		rest = rest.Below(0).Pick(rest.Add(period), rest)
 		return []value{rest.Lt(size).Pick(rest, period.Add(rest.Not()))}
 	}, func() []value {

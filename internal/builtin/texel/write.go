@@ -4,7 +4,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/fmath"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -13,12 +13,12 @@ import (
 func (m *Image) Write(p Place, color Color) {
 	at := m.locate(p)
 	m.withLayout(func(l *layout) []value {
-		address := at.base.Index(llvmgen.I8, at.offset(l.bytes))
+		address := at.base.Index(ir.I8, at.offset(l.bytes))
 		narrow := func() []value {
 			m.store(l, address, at.inside, pack(l, m.encode(l, color)))
 			return nil
 		}
-		if m.Scalar != llvmgen.I64 {
+		if m.Scalar != ir.I64 {
 			return narrow()
 		}
 		return l.bits[0].Is(64).If(func() []value {
@@ -42,7 +42,7 @@ func (m *Image) encode(l *layout, color Color) []value {
 	if m.Scalar.IsInt() {
 		return fields(func(i int) value {
 			n, most := color[i], l.greatest(i).Resize(m.Scalar, false)
-			return l.is(abi.Sint).Pick(n.Min(most.Shr(1)).Max(most.Shr(1).Not()), n.Call(llvmgen.UMin, most)).Resize(llvmgen.I32, false)
+			return l.is(abi.Sint).Pick(n.Min(most.Shr(1)).Max(most.Shr(1).Not()), n.Call(ir.UMin, most)).Resize(ir.I32, false)
 		})
 	}
 	return byNumeric(fields(func(i int) value { return color[i].Bits() }),
@@ -53,18 +53,18 @@ func (m *Image) encode(l *layout, color Color) []value {
 			return fields(func(i int) value {
 				x := encoded[i].Unless(encoded[i].IsNaN(), 0)
 				x = x.Max(x.Num(0).Unless(l.is(abi.Snorm), -1)).Min(x.Num(1))
-				return x.Mul(l.unit(i)).Call(llvmgen.RoundEven).ToInt(llvmgen.I32)
+				return x.Mul(l.unit(i)).Call(ir.RoundEven).ToInt(ir.I32)
 			})
 		}},
 		numericCase{l.is(abi.SmallFloat).And(l.bytes.Is(4)).And(l.bits[0].Is(11)), func() []value {
 			return fields(func(i int) value {
-				half := fmath.Narrow(color[i].Unless(color[i].Below(0), 0), llvmgen.F16, spirv.FPRoundingModeRTZ)
-				return half.Resize(llvmgen.I32, false).ShrBy(l.halfShift(i))
+				half := fmath.Narrow(color[i].Unless(color[i].Below(0), 0), ir.F16, spirv.FPRoundingModeRTZ)
+				return half.Resize(ir.I32, false).ShrBy(l.halfShift(i))
 			})
 		}},
 		numericCase{l.is(abi.SmallFloat), func() []value {
 			return fields(func(i int) value {
-				return fmath.Narrow(color[i], llvmgen.F16, spirv.FPRoundingModeRTE).Resize(llvmgen.I32, false)
+				return fmath.Narrow(color[i], ir.F16, spirv.FPRoundingModeRTE).Resize(ir.I32, false)
 			})
 		}},
 		numericCase{l.is(abi.SharedExponent), func() []value { return encodeSharedExponent(color) }})
@@ -82,8 +82,8 @@ func encodeSharedExponent(color Color) []value {
 	// Adding half of the last of nine bits carries into the exponent if rounding would.
 	exponent := expr.Fold(rgb, value.Max).Bits().Plus(1 << 14).Shr(23).Plus(16 - 127)
 	exponent = exponent.Max(exponent.Num(0))
-	twiceScale := exponent.From(128 + sharedExponentOffset).Shl(23).As(llvmgen.F32)
-	mantissas := expr.Map(rgb, func(x value) value { return x.Mul(twiceScale).ToInt(llvmgen.I32).Plus(1).Shr(1) })
+	twiceScale := exponent.From(128 + sharedExponentOffset).Shl(23).As(ir.F32)
+	mantissas := expr.Map(rgb, func(x value) value { return x.Mul(twiceScale).ToInt(ir.I32).Plus(1).Shr(1) })
 	return append(mantissas, exponent.Num(0), exponent.Shl(27))
 }
 
@@ -108,7 +108,7 @@ func pack(l *layout, fields []value) []value {
 
 // store writes no byte of another texel, which another thread may be writing.
 func (m *Image) store(l *layout, address, inside value, words []value) {
-	inUnits := func(unit *llvmgen.Type, most int) func() []value {
+	inUnits := func(unit *ir.Type, most int) func() []value {
 		return func() []value {
 			size := unit.Bits / 8
 			for at := 0; at < most; at += size {
@@ -121,6 +121,6 @@ func (m *Image) store(l *layout, address, inside value, words []value) {
 		}
 	}
 	l.bytes.Has(3).If(func() []value {
-		return l.bytes.Has(1).If(inUnits(llvmgen.I8, 3), inUnits(llvmgen.I16, 6))
-	}, inUnits(llvmgen.I32, 16))
+		return l.bytes.Has(1).If(inUnits(ir.I8, 3), inUnits(ir.I16, 6))
+	}, inUnits(ir.I32, 16))
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // maxSymbolPart is how much of a step's name goes into its symbol.

@@ -11,10 +11,10 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // Split is a plan with each kernel compiled for its target.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // Linker copies into one module. Debug information is not carried.

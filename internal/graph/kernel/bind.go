@@ -10,10 +10,10 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/backend/simt"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
-	ir "github.com/spirv2ll/spirv2ll/llvmgen"
 )
 
 // trail is all that a function does with the pointers into one object.

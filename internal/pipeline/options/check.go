@@ -8,7 +8,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 )
 
 // ErrOptions reports options that have no meaning, whatever the module.
@@ -25,8 +25,8 @@ func Check(o *Options) error {
 	switch {
 	case o.Target > AMDGPU || o.Barrier > Yield || o.Bounds > Checked || o.Optimization > O3 || o.Builtins > OpenCL20Names:
 		return Wrong("an enumeration is out of range")
-	case o.LLVMVersion != 0 && o.LLVMVersion < llvmgen.OldestLLVM:
-		return Wrong("LLVM %d is too old; the oldest is %d", o.LLVMVersion, llvmgen.OldestLLVM)
+	case o.LLVMVersion != 0 && o.LLVMVersion < ir.OldestLLVM:
+		return Wrong("LLVM %d is too old; the oldest is %d", o.LLVMVersion, ir.OldestLLVM)
 	case cpu && o.Barrier == Convergent:
 		return Wrong("a CPU has no convergent barrier; use barrier split or yield")
 	case !cpu && (o.Barrier == Split || o.Barrier == Yield):

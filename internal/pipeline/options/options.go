@@ -5,7 +5,7 @@ package options
 import (
 	"time"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -17,7 +17,7 @@ type Options struct {
 	CPU, Triple string
 	// Tune shapes CPU code for avx512, avx2, sse or neon, whatever instructions it may use. Empty goes by CPU.
 	Tune string
-	// LLVMVersion is the oldest LLVM that is to read the text, or 0 for [llvmgen.DefaultLLVM].
+	// LLVMVersion is the oldest LLVM that is to read the text, or 0 for [ir.DefaultLLVM].
 	LLVMVersion int
 	// Entry keeps only one entry point, given as NAME or NAME:MODEL.
 	Entry string
@@ -67,7 +67,7 @@ type Options struct {
 	// PassRemarks what the passes did to make it faster.
 	Remarks, PassRemarks func(Remark)
 	// AfterPass, if set, is shown the IR after each pass. It must not change it.
-	AfterPass func(pass string, m *llvmgen.Module)
+	AfterPass func(pass string, m *ir.Module)
 	// PassTimes, if set, is told how long each pass took.
 	PassTimes func(pass string, took time.Duration)
 }

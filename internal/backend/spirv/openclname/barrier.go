@@ -1,20 +1,20 @@
 package openclname
 
 import (
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // Flags, orders and scopes have clang's numbers. The builder folds the code for those that are constants.
 
-func (u *use) word(n int64) *llvmgen.Value { return u.Int(llvmgen.I32, n) }
+func (u *use) word(n int64) *ir.Value { return u.Int(ir.I32, n) }
 
-func (u *use) asWord(x operand) *llvmgen.Value { return u.Resize(x.value, llvmgen.I32, false) }
+func (u *use) asWord(x operand) *ir.Value { return u.Resize(x.value, ir.I32, false) }
 
 // fenceFlags moves the bits of workgroup, cross-workgroup and image memory to those of a cl_mem_fence_flags.
 func (u *use) fenceFlags(semantics operand) operand {
-	field := func(shift, mask int64) *llvmgen.Value {
-		return u.And(u.Binary(llvmgen.OpLShr, u.asWord(semantics), u.word(shift)), u.word(mask))
+	field := func(shift, mask int64) *ir.Value {
+		return u.And(u.Binary(ir.OpLShr, u.asWord(semantics), u.word(shift)), u.word(mask))
 	}
 	return plain(u.Or(field(8, 3), field(9, 4))).unsigned()
 }
@@ -30,7 +30,7 @@ func (u *use) memoryOrder(semantics operand) operand {
 		{spirv.MemorySemanticsAcquireRelease, 4}, {spirv.MemorySemanticsSequentiallyConsistent, 5},
 	} {
 		bits := u.word(int64(row.bits))
-		order = u.Select(u.Compare(llvmgen.EQ, u.And(u.asWord(semantics), bits), bits), u.word(row.order), order)
+		order = u.Select(u.Compare(ir.EQ, u.And(u.asWord(semantics), bits), bits), u.word(row.order), order)
 	}
 	return enumeration("memory_order", order)
 }
@@ -42,7 +42,7 @@ func (u *use) memoryScope(scope operand) operand {
 		from spirv.Scope
 		to   int64
 	}{{spirv.ScopeInvocation, 0}, {spirv.ScopeWorkgroup, 1}, {spirv.ScopeDevice, 2}, {spirv.ScopeSubgroup, 4}} {
-		chosen = u.Select(u.Compare(llvmgen.EQ, u.asWord(scope), u.word(int64(row.from))), u.word(row.to), chosen)
+		chosen = u.Select(u.Compare(ir.EQ, u.asWord(scope), u.word(int64(row.from))), u.word(row.to), chosen)
 	}
 	return enumeration("memory_scope", chosen)
 }
@@ -62,7 +62,7 @@ const (
 )
 
 func (r rules) addBarriers() {
-	r[spirv.OpControlBarrier] = func(u *use) *llvmgen.Value {
+	r[spirv.OpControlBarrier] = func(u *use) *ir.Value {
 		switch prefix := u.groupPrefix(); {
 		case prefix == "":
 			return nil
@@ -73,14 +73,14 @@ func (r rules) addBarriers() {
 		}
 	}
 	for op, name := range map[spirv.Op]string{spirv.OpControlBarrierArriveINTEL: "arrive", spirv.OpControlBarrierWaitINTEL: "wait"} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			if u.groupPrefix() != workGroup {
 				return nil
 			}
 			return u.barrier("intel_work_group_barrier_" + name)
 		}
 	}
-	r[spirv.OpMemoryBarrier] = func(u *use) *llvmgen.Value {
+	r[spirv.OpMemoryBarrier] = func(u *use) *ir.Value {
 		scope, semantics := u.args[0], u.args[1]
 		if !u.hasScopes {
 			return u.call("mem_fence", u.result, u.fenceFlags(semantics))
@@ -89,7 +89,7 @@ func (r rules) addBarriers() {
 	}
 }
 
-func (u *use) barrier(name string) *llvmgen.Value {
+func (u *use) barrier(name string) *ir.Value {
 	if u.hasScopes {
 		return u.call(name, u.result, u.fenceFlags(u.args[2]), u.memoryScope(u.args[1]))
 	}

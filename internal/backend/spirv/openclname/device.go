@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -16,7 +16,7 @@ func (r rules) addPipes() {
 		spirv.OpReservedReadPipe: "__read_pipe_4", spirv.OpReservedWritePipe: "__write_pipe_4",
 		spirv.OpReadPipeBlockingINTEL: "__read_pipe_2_bl", spirv.OpWritePipeBlockingINTEL: "__write_pipe_2_bl",
 	} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			packet := len(u.args) - 3 // before its size and alignment
 			u.args[packet] = u.generic(u.args[packet])
 			return u.callSymbol(symbol, u.result, u.args...)
@@ -28,8 +28,8 @@ func (r rules) addPipes() {
 		"commit_read_pipe":   {spirv.OpCommitReadPipe, spirv.OpGroupCommitReadPipe},
 		"commit_write_pipe":  {spirv.OpCommitWritePipe, spirv.OpGroupCommitWritePipe},
 	} {
-		r[ops[0]] = func(u *use) *llvmgen.Value { return u.callSymbol("__"+name, u.result, u.args...) }
-		r[ops[1]] = func(u *use) *llvmgen.Value {
+		r[ops[0]] = func(u *use) *ir.Value { return u.callSymbol("__"+name, u.result, u.args...) }
+		r[ops[1]] = func(u *use) *ir.Value {
 			if prefix := u.groupPrefix(); prefix != "" {
 				return u.callSymbol("__"+prefix+name, u.result, u.args[1:]...)
 			}
@@ -39,13 +39,13 @@ func (r rules) addPipes() {
 	for op, symbol := range map[spirv.Op]string{
 		spirv.OpGetNumPipePackets: "__get_pipe_num_packets", spirv.OpGetMaxPipePackets: "__get_pipe_max_packets",
 	} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			return u.callSymbol(symbol+accessSuffix(u.args[0].Type), u.result, u.args...)
 		}
 	}
 	r[spirv.OpIsValidReserveId] = named("is_valid_reserve_id")
 
-	r[spirv.OpGenericCastToPtrExplicit] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGenericCastToPtrExplicit] = func(u *use) *ir.Value {
 		symbol := map[spirv.StorageClass]string{
 			spirv.StorageClassCrossWorkgroup: "__to_global", spirv.StorageClassWorkgroup: "__to_local", spirv.StorageClassFunction: "__to_private",
 		}[spirv.StorageClass(u.args[1].value.Imm)]
@@ -54,10 +54,10 @@ func (r rules) addPipes() {
 		}
 		return u.callSymbol(symbol, u.result, u.args[0])
 	}
-	r[spirv.OpGenericPtrMemSemantics] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGenericPtrMemSemantics] = func(u *use) *ir.Value {
 		const shift = 8 // from the flags of a fence to WorkgroupMemory and CrossWorkgroupMemory
-		flags := u.call("get_fence", llvmgen.I32, pointerTo(llvmgen.Void, u.args[0].value).constant())
-		return u.Binary(llvmgen.OpShl, flags, u.word(shift))
+		flags := u.call("get_fence", ir.I32, pointerTo(ir.Void, u.args[0].value).constant())
+		return u.Binary(ir.OpShl, flags, u.word(shift))
 	}
 }
 
@@ -68,24 +68,24 @@ func (r rules) addEnqueues() {
 	r[spirv.OpRetainEvent], r[spirv.OpReleaseEvent] = named("retain_event"), named("release_event")
 	r[spirv.OpCreateUserEvent], r[spirv.OpIsValidEvent] = named("create_user_event"), named("is_valid_event")
 	r[spirv.OpSetUserEventStatus], r[spirv.OpGetDefaultQueue] = named("set_user_event_status"), named("get_default_queue")
-	r[spirv.OpCaptureEventProfilingInfo] = func(u *use) *llvmgen.Value {
-		return u.call("capture_event_profiling_info", u.result, u.args[0], u.args[1], pointerTo(llvmgen.Void, u.args[2].value))
+	r[spirv.OpCaptureEventProfilingInfo] = func(u *use) *ir.Value {
+		return u.call("capture_event_profiling_info", u.result, u.args[0], u.args[1], pointerTo(ir.Void, u.args[2].value))
 	}
-	r[spirv.OpEnqueueMarker] = func(u *use) *llvmgen.Value {
+	r[spirv.OpEnqueueMarker] = func(u *use) *ir.Value {
 		return u.call("enqueue_marker", u.result, u.args[0], u.args[1].unsigned(), u.args[2].constant(), u.args[3])
 	}
 	r[spirv.OpBuildNDRange], r[spirv.OpEnqueueKernel] = (*use).buildRange, (*use).enqueueKernel
 	for op, name := range map[spirv.Op]string{
 		spirv.OpGetKernelWorkGroupSize: "work_group_size", spirv.OpGetKernelPreferredWorkGroupSizeMultiple: "preferred_work_group_size_multiple",
 	} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			return u.callSymbol(KernelQueryPrefix+name+"_impl", u.result, u.generic(u.args[0]), u.generic(u.args[1]))
 		}
 	}
 	for op, name := range map[spirv.Op]string{
 		spirv.OpGetKernelNDrangeSubGroupCount: "sub_group_count", spirv.OpGetKernelNDrangeMaxSubGroupSize: "max_sub_group_size",
 	} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			return u.callSymbol(KernelQueryPrefix+name+"_for_ndrange_impl", u.result, u.byAddress(u.args[0]), u.generic(u.args[1]), u.generic(u.args[2]))
 		}
 	}
@@ -94,29 +94,29 @@ func (r rules) addEnqueues() {
 // byAddress passes a struct or an array as C does on this target.
 func (u *use) byAddress(x operand) operand {
 	switch x.Type.Kind {
-	case llvmgen.KindStruct:
+	case ir.KindStruct:
 		return pointerTo(x.Type, u.inMemory(x.value))
-	case llvmgen.KindArray:
+	case ir.KindArray:
 		return pointerTo(x.Type.Elem, u.inMemory(x.value)).constant()
 	}
 	return x
 }
 
-func (u *use) buildRange() *llvmgen.Value {
+func (u *use) buildRange() *ir.Value {
 	global, local, offset := u.byAddress(u.args[0]), u.byAddress(u.args[1]), u.byAddress(u.args[2])
 	args := allUnsigned([]operand{offset, global, local})
 	symbol := symbolOf("ndrange_"+strconv.Itoa(u.args[0].Type.Count())+"D", args)
 	place := u.temporary(u.result)
 	args = slices.Insert(args, 0, plain(place))
-	f := u.declare(symbol, llvmgen.Reads|llvmgen.Writes, llvmgen.Void, args)
+	f := u.declare(symbol, ir.Reads|ir.Writes, ir.Void, args)
 	if f != nil {
-		f.ParamAttrs[0] = []llvmgen.Attr{{Key: "sret", Type: u.result}}
+		f.ParamAttrs[0] = []ir.Attr{{Key: "sret", Type: u.result}}
 	}
-	u.callDeclared(f, llvmgen.Void, args)
+	u.callDeclared(f, ir.Void, args)
 	return u.Load(u.result, place, 0)
 }
 
-func (u *use) enqueueKernel() *llvmgen.Value {
+func (u *use) enqueueKernel() *ir.Value {
 	events, block, localSizes := u.args[3:6], u.args[6:8], u.args[10:]
 	args := []operand{u.args[0], u.args[1], u.byAddress(u.args[2])}
 	hasEvents := !events[0].value.Is(0) || !events[2].value.Is(0)
@@ -140,11 +140,11 @@ func (u *use) enqueueKernel() *llvmgen.Value {
 }
 
 // sizeArray returns the address of the sizes. llvm-spirv writes pointers into such an array in their place.
-func (u *use) sizeArray(sizes []operand) *llvmgen.Value {
+func (u *use) sizeArray(sizes []operand) *ir.Value {
 	if sizes[0].Type.IsPointer() {
 		return sizes[0].value
 	}
-	values := make([]*llvmgen.Value, len(sizes))
+	values := make([]*ir.Value, len(sizes))
 	for i, size := range sizes {
 		values[i] = u.Resize(size.value, u.sizeType(), false)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -36,18 +36,18 @@ var (
 )
 
 func (r rules) addGroups() {
-	r[spirv.OpGroupAll] = func(u *use) *llvmgen.Value { return u.groupCall("all", u.args[1:]) }
-	r[spirv.OpGroupAny] = func(u *use) *llvmgen.Value { return u.groupCall("any", u.args[1:]) }
+	r[spirv.OpGroupAll] = func(u *use) *ir.Value { return u.groupCall("all", u.args[1:]) }
+	r[spirv.OpGroupAny] = func(u *use) *ir.Value { return u.groupCall("any", u.args[1:]) }
 	r[spirv.OpGroupBroadcast] = (*use).broadcast
 	for op, name := range uniformCombiners {
-		r[op] = func(u *use) *llvmgen.Value { return u.combine("", name) }
+		r[op] = func(u *use) *ir.Value { return u.combine("", name) }
 	}
 	for op, name := range nonUniformCombiners {
-		r[op] = func(u *use) *llvmgen.Value { return u.combine("non_uniform_", name) }
+		r[op] = func(u *use) *ir.Value { return u.combine("non_uniform_", name) }
 	}
 	r.addNonUniform()
 	r.addIntelSubgroups()
-	r[spirv.OpGroupAsyncCopy] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGroupAsyncCopy] = func(u *use) *ir.Value {
 		if u.groupPrefix() != workGroup {
 			return nil
 		}
@@ -55,7 +55,7 @@ func (r rules) addGroups() {
 		args[1].Const = true
 		return u.call("async_work_group_strided_copy", u.result, args...)
 	}
-	r[spirv.OpGroupWaitEvents] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGroupWaitEvents] = func(u *use) *ir.Value {
 		if u.groupPrefix() != workGroup {
 			return nil
 		}
@@ -68,7 +68,7 @@ func (r rules) addGroups() {
 
 func (r rules) addNonUniform() {
 	define := func(op spirv.Op, name string, unsigned ...int) {
-		r[op] = func(u *use) *llvmgen.Value { return u.groupCall(name, withUnsigned(u.args[1:], unsigned...)) }
+		r[op] = func(u *use) *ir.Value { return u.groupCall(name, withUnsigned(u.args[1:], unsigned...)) }
 	}
 	define(spirv.OpGroupNonUniformElect, "elect")
 	define(spirv.OpGroupNonUniformAll, "non_uniform_all")
@@ -85,13 +85,13 @@ func (r rules) addNonUniform() {
 	define(spirv.OpGroupNonUniformShuffleXor, "shuffle_xor", 1)
 	define(spirv.OpGroupNonUniformShuffleUp, "shuffle_up", 1)
 	define(spirv.OpGroupNonUniformShuffleDown, "shuffle_down", 1)
-	r[spirv.OpGroupNonUniformBallotBitCount] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGroupNonUniformBallotBitCount] = func(u *use) *ir.Value {
 		if name := ballotCounts[u.groupOperation()]; name != "" {
 			return u.groupCall("ballot_"+name, allUnsigned(u.args[2:]))
 		}
 		return nil
 	}
-	r[spirv.OpGroupNonUniformRotateKHR] = func(u *use) *llvmgen.Value {
+	r[spirv.OpGroupNonUniformRotateKHR] = func(u *use) *ir.Value {
 		if len(u.args) > 3 {
 			return u.groupCall("clustered_rotate", withUnsigned(u.args[1:], 2))
 		}
@@ -102,24 +102,24 @@ func (r rules) addNonUniform() {
 func (u *use) groupOperation() spirv.GroupOperation { return spirv.GroupOperation(u.args[1].value.Imm) }
 
 // groupCall calls the function for the instruction's scope. OpenCL C takes and gives an int for each bool.
-func (u *use) groupCall(name string, args []operand) *llvmgen.Value {
+func (u *use) groupCall(name string, args []operand) *ir.Value {
 	prefix := u.groupPrefix()
 	if prefix == "" || prefix == workGroup && strings.HasPrefix(u.builtin.Op().String(), "OpGroupNonUniform") {
 		return nil
 	}
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if arg.Type == llvmgen.I1 {
+		if arg.Type == ir.I1 {
 			args[i] = plain(u.asWord(arg))
 		}
 	}
-	if u.result == llvmgen.I1 {
-		return u.Compare(llvmgen.NE, u.call(prefix+name, llvmgen.I32, args...), u.word(0))
+	if u.result == ir.I1 {
+		return u.Compare(ir.NE, u.call(prefix+name, ir.I32, args...), u.word(0))
 	}
 	return u.call(prefix+name, u.result, args...)
 }
 
-func (u *use) combine(family, combiner string) *llvmgen.Value {
+func (u *use) combine(family, combiner string) *ir.Value {
 	args := u.args[2:]
 	if name := u.builtin.Op().String(); strings.HasSuffix(name, "UMin") || strings.HasSuffix(name, "UMax") {
 		args = allUnsigned(args)
@@ -133,7 +133,7 @@ func (u *use) combine(family, combiner string) *llvmgen.Value {
 	return nil
 }
 
-func (u *use) broadcast() *llvmgen.Value {
+func (u *use) broadcast() *ir.Value {
 	args := u.args[1:]
 	if id := args[1].value; id.Type.IsVector() {
 		args = args[:1:1]
@@ -144,7 +144,7 @@ func (u *use) broadcast() *llvmgen.Value {
 	return u.groupCall("broadcast", allUnsigned(args))
 }
 
-func (u *use) readClock() *llvmgen.Value {
+func (u *use) readClock() *ir.Value {
 	scope, isKnown := u.args[0].known()
 	name := map[spirv.Scope]string{spirv.ScopeDevice: "device", spirv.ScopeWorkgroup: "work_group", spirv.ScopeSubgroup: "sub_group"}[spirv.Scope(scope)]
 	if !isKnown || name == "" {
@@ -157,7 +157,7 @@ func (u *use) readClock() *llvmgen.Value {
 }
 
 // blockName names an access of a block by the type of its data. Words have the suffix that is given.
-func blockName(name string, data *llvmgen.Type, wordSuffix string) string {
+func blockName(name string, data *ir.Type, wordSuffix string) string {
 	return "intel_sub_group_" + name + map[int]string{8: "_uc", 16: "_us", 32: wordSuffix, 64: "_ul"}[data.Scalar().Bits] + lengthSuffix(data)
 }
 
@@ -166,23 +166,23 @@ func (r rules) addIntelSubgroups() {
 	r[spirv.OpSubgroupShuffleXorINTEL] = named("intel_sub_group_shuffle_xor", 1)
 	r[spirv.OpSubgroupShuffleUpINTEL] = named("intel_sub_group_shuffle_up", 2)
 	r[spirv.OpSubgroupShuffleDownINTEL] = named("intel_sub_group_shuffle_down", 2)
-	r[spirv.OpSubgroupBlockReadINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupBlockReadINTEL] = func(u *use) *ir.Value {
 		return u.call(blockName("block_read", u.result, ""), u.result, pointerTo(u.result.Scalar(), u.args[0].value).unsigned().constant())
 	}
-	r[spirv.OpSubgroupBlockWriteINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupBlockWriteINTEL] = func(u *use) *ir.Value {
 		data := u.args[1].unsigned()
 		return u.call(blockName("block_write", data.Type, ""), u.result, pointerTo(data.Type.Scalar(), u.args[0].value).unsigned(), data)
 	}
-	r[spirv.OpSubgroupImageBlockReadINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupImageBlockReadINTEL] = func(u *use) *ir.Value {
 		return u.call(blockName("block_read", u.result, ""), u.result, u.args...)
 	}
-	r[spirv.OpSubgroupImageBlockWriteINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupImageBlockWriteINTEL] = func(u *use) *ir.Value {
 		return u.call(blockName("block_write", u.args[2].Type, ""), u.result, withUnsigned(u.args, 2)...)
 	}
-	r[spirv.OpSubgroupImageMediaBlockReadINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupImageMediaBlockReadINTEL] = func(u *use) *ir.Value {
 		return u.call(blockName("media_block_read", u.result, "_ui"), u.result, slices.Concat(u.args[1:], u.args[:1])...)
 	}
-	r[spirv.OpSubgroupImageMediaBlockWriteINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpSubgroupImageMediaBlockWriteINTEL] = func(u *use) *ir.Value {
 		args := withUnsigned(slices.Concat(u.args[1:], u.args[:1]), 3)
 		return u.call(blockName("media_block_write", u.args[4].Type, "_ui"), u.result, args...)
 	}

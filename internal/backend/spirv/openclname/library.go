@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -29,10 +29,10 @@ var (
 )
 
 // query reads a built-in variable, which a module may declare at another width than OpenCL C's.
-func (u *use) query() *llvmgen.Value {
+func (u *use) query() *ir.Value {
 	name, scalar := sizeQueries[spirv.BuiltIn(u.builtin.Code)], u.sizeType()
 	if name == "" {
-		name, scalar = wordQueries[spirv.BuiltIn(u.builtin.Code)], llvmgen.I32
+		name, scalar = wordQueries[spirv.BuiltIn(u.builtin.Code)], ir.I32
 	}
 	if name == "" || !u.result.IsInt() {
 		return nil
@@ -41,7 +41,7 @@ func (u *use) query() *llvmgen.Value {
 }
 
 // library calls an instruction of OpenCL.std.
-func (u *use) library() *llvmgen.Value {
+func (u *use) library() *ir.Value {
 	name, args := spirv.OpenCLOp(u.builtin.Code).String(), u.args
 	switch {
 	case strings.HasPrefix(name, "vload"):
@@ -54,7 +54,7 @@ func (u *use) library() *llvmgen.Value {
 		args = []operand{args[0].constant(), args[1].unsigned()}
 	case name == "fclamp":
 		name = "clamp"
-	case name == "nan" && u.result.Scalar() == llvmgen.BF16:
+	case name == "nan" && u.result.Scalar() == ir.BF16:
 		return nil
 	case name == "s_upsample":
 		args = withUnsigned(args, 1)
@@ -65,18 +65,18 @@ func (u *use) library() *llvmgen.Value {
 }
 
 // lengthSuffix is the number in the name of a vector's type, or "" for a scalar.
-func lengthSuffix(t *llvmgen.Type) string {
+func lengthSuffix(t *ir.Type) string {
 	if t.IsVector() {
 		return strconv.Itoa(t.Len)
 	}
 	return ""
 }
 
-func (u *use) vload(instruction string) *llvmgen.Value {
+func (u *use) vload(instruction string) *ir.Value {
 	return u.call(strings.TrimSuffix(instruction, "n")+lengthSuffix(u.result), u.result, u.args[0].unsigned(), u.args[1].constant())
 }
 
-func (u *use) vstore(instruction string) *llvmgen.Value {
+func (u *use) vstore(instruction string) *ir.Value {
 	name, isRounded := strings.CutSuffix(instruction, "_r")
 	name = strings.TrimSuffix(name, "n") + lengthSuffix(u.args[0].Type)
 	if isRounded {
@@ -88,7 +88,7 @@ func (u *use) vstore(instruction string) *llvmgen.Value {
 
 func roundingSuffix(mode spirv.FPRoundingMode) string { return "_" + strings.ToLower(mode.String()) }
 
-func (u *use) printf() *llvmgen.Value {
+func (u *use) printf() *ir.Value {
 	const constantSpace = 2
 	if u.args[0].Type.Space != constantSpace {
 		return nil

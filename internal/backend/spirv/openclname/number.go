@@ -2,7 +2,7 @@ package openclname
 
 import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -14,40 +14,40 @@ func (r rules) addNumbers() {
 	for op, name := range map[spirv.Op]string{
 		spirv.OpIsNan: "isnan", spirv.OpIsInf: "isinf", spirv.OpIsFinite: "isfinite", spirv.OpIsNormal: "isnormal", spirv.OpSignBitSet: "signbit",
 	} {
-		r[op] = func(u *use) *llvmgen.Value {
-			truth := llvmgen.I32
+		r[op] = func(u *use) *ir.Value {
+			truth := ir.I32
 			if t := u.args[0].Type; t.IsVector() {
 				truth = t.AsInt()
 			}
-			return u.Cast(llvmgen.OpTrunc, u.call(name, truth, u.args...), u.result)
+			return u.Cast(ir.OpTrunc, u.call(name, truth, u.args...), u.result)
 		}
 	}
 	for op, name := range map[spirv.Op]string{spirv.OpAny: "any", spirv.OpAll: "all"} {
-		r[op] = func(u *use) *llvmgen.Value {
+		r[op] = func(u *use) *ir.Value {
 			x := u.args[0].value
-			bytes := u.Cast(llvmgen.OpSExt, x, x.Type.WithScalar(llvmgen.I8))
-			return u.Cast(llvmgen.OpTrunc, u.call(name, llvmgen.I32, plain(bytes)), u.result)
+			bytes := u.Cast(ir.OpSExt, x, x.Type.WithScalar(ir.I8))
+			return u.Cast(ir.OpTrunc, u.call(name, ir.I32, plain(bytes)), u.result)
 		}
 	}
 	for op := spirv.OpConvertFToU; op <= spirv.OpFConvert; op++ {
 		r[op] = (*use).convert
 	}
 	r[spirv.OpSatConvertSToU], r[spirv.OpSatConvertUToS] = (*use).convert, (*use).convert
-	r[spirv.OpConvertFToBF16INTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpConvertFToBF16INTEL] = func(u *use) *ir.Value {
 		n := lengthSuffix(u.result)
 		return u.call("intel_convert_bfloat16"+n+"_as_ushort"+n, u.result, u.args...)
 	}
-	r[spirv.OpConvertBF16ToFINTEL] = func(u *use) *llvmgen.Value {
+	r[spirv.OpConvertBF16ToFINTEL] = func(u *use) *ir.Value {
 		n := lengthSuffix(u.result)
 		return u.call("intel_convert_as_bfloat16"+n+"_float"+n, u.result, u.args...)
 	}
 }
 
-func (u *use) popcount() *llvmgen.Value {
+func (u *use) popcount() *ir.Value {
 	return u.Resize(u.call("popcount", u.args[0].Type, u.args...), u.result, false)
 }
 
-func (u *use) convert() *llvmgen.Value {
+func (u *use) convert() *ir.Value {
 	op, x := u.builtin.Op(), u.args[0]
 	if !mangle.IsOpenCLNumber(x.Type) || !mangle.IsOpenCLNumber(u.result) {
 		return nil

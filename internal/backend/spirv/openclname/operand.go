@@ -6,23 +6,23 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
+	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // operand is an argument, with its type in OpenCL C.
 type operand struct {
 	mangle.Param
-	value *llvmgen.Value
+	value *ir.Value
 }
 
 // operandsOf returns a builtin's arguments, with all integers signed.
-func operandsOf(v *llvmgen.Value) []operand {
+func operandsOf(v *ir.Value) []operand {
 	operands := make([]operand, len(v.Args))
 	for i, declared := range builtin.Of(v).Params {
 		p := mangle.Param{Type: declared.Type, Pointee: declared.Pointee}
-		if p.Type.Kind == llvmgen.KindPointer && p.Pointee == nil {
-			p.Pointee = llvmgen.I8
+		if p.Type.Kind == ir.KindPointer && p.Pointee == nil {
+			p.Pointee = ir.I8
 		}
 		p.Name = handleName(cmp.Or(p.Pointee, p.Type))
 		operands[i] = operand{p, v.Args[i]}
@@ -30,13 +30,13 @@ func operandsOf(v *llvmgen.Value) []operand {
 	return operands
 }
 
-func plain(x *llvmgen.Value) operand { return operand{mangle.Param{Type: x.Type}, x} }
+func plain(x *ir.Value) operand { return operand{mangle.Param{Type: x.Type}, x} }
 
-func enumeration(name string, x *llvmgen.Value) operand {
+func enumeration(name string, x *ir.Value) operand {
 	return operand{mangle.Param{Type: x.Type, Name: name}, x}
 }
 
-func pointerTo(pointee *llvmgen.Type, x *llvmgen.Value) operand {
+func pointerTo(pointee *ir.Type, x *ir.Value) operand {
 	return operand{mangle.Param{Type: x.Type, Pointee: pointee}, x}
 }
 
@@ -52,7 +52,7 @@ func (x operand) constant() operand {
 
 // known returns the value of an integer that is a constant.
 func (x operand) known() (n uint32, ok bool) {
-	return uint32(x.value.Imm), x.value.Op == llvmgen.OpConst
+	return uint32(x.value.Imm), x.value.Op == ir.OpConst
 }
 
 // withUnsigned makes unsigned the operands at those places that there are.
@@ -83,9 +83,9 @@ var (
 )
 
 // handleName returns the name that clang mangles a handle by, or "" for any other type.
-func handleName(t *llvmgen.Type) string {
+func handleName(t *ir.Type) string {
 	switch {
-	case t.Kind != llvmgen.KindOpaque:
+	case t.Kind != ir.KindOpaque:
 		return ""
 	case t.Name == "spirv.Image" || t.Name == "spirv.SignedImage":
 		image := builtin.Image{Dim: spirv.Dim(t.Params[0]), Depth: t.Params[1] == 1, Arrayed: t.Params[2] != 0, Multisampled: t.Params[3] != 0}
@@ -95,7 +95,7 @@ func handleName(t *llvmgen.Type) string {
 }
 
 // accessSuffix takes an image or a pipe.
-func accessSuffix(t *llvmgen.Type) string {
+func accessSuffix(t *ir.Type) string {
 	if len(t.Params) == 0 {
 		return ""
 	}
