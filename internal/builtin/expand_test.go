@@ -107,7 +107,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 	for want, err := range map[string]error{
 		"operand 2 cannot have the type double":   expandOn(t, m, glsl(spirv.GLSLPow), f32, types(f32, f64)),
 		"it has 1 operands, but takes 2":          expandOn(t, m, glsl(spirv.GLSLPow), f32, types(f32)),
-		"the format is not a constant string":     expandOn(t, m, cl(spirv.OpenCLPrintf), i32, types(ptr)),
+		"the format is neither a constant string": expandOn(t, m, cl(spirv.OpenCLPrintf), i32, types(ptr)),
 		"at byte 2 of the format \"a %n\"":        expandOn(t, m, debugPrintfOf("a %n"), ir.Void, types(ptr)),
 		"%d has no argument":                      expandOn(t, m, debugPrintfOf("%d"), ir.Void, nil),
 		"%s cannot print a value of the type i32": expandOn(t, m, debugPrintfOf("%s"), ir.Void, types(i32)),

@@ -20,7 +20,7 @@ func (u *use) blockOrigin(m *texel.Image, t *ir.Type) (column, row value, err er
 	if err != nil {
 		return column, row, err
 	}
-	lane := u.args[len(u.args)-1]
+	lane := u.args[len(u.args)-1].Resize(ir.I32, false)
 	return at[0].Add(lane.Times(float64(t.Scalar().Bits / 8))), at[1], nil
 }
 
