@@ -33,7 +33,8 @@ func conventions(t *testing.T, ir []byte) []string {
 
 func TestKernelsLookAsFromTheKhronosTranslator(t *testing.T) {
 	m := irtest.Module(t, "testdata/builtins.cl", false)
-	want := conventions(t, irtest.Run(t, nil, "llvm-spirv-19", "-r", "--spirv-target-env=SPV-IR", irtest.Write(t, "m.spv", m.Encode()), "-o", "-"))
+	want := conventions(t, irtest.Run(t, nil, "llvm-spirv-19", "-r", "--spirv-target-env=SPV-IR", "--spirv-gen-kernel-arg-name-md",
+		irtest.Write(t, "m.spv", m.Encode()), "-o", "-"))
 	if len(want) < 50 {
 		t.Fatalf("too little to compare: %q", want)
 	}
