@@ -77,7 +77,7 @@ func (w *widener) fit(g *accessGroup) bool {
 // masked, and lane by lane if an index turns out to have wrapped.
 func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	b, first := w.b, g.members[0]
-	w.f.Applied(first.Pos, "%d accesses of neighbouring lanes are done as wide ones", len(g.members))
+	w.f.Applied(first.Pos, "neighbouring lanes' accesses are done as wide ones, in a group of %d", len(g.members))
 	holds, inBounds := w.holds(g.base), w.groupInBounds(g)
 	laneByLane := func() []*ir.Value {
 		if w.of(g.base).risk == atSmallSteps {

@@ -11,38 +11,38 @@ func clamp(x, low, high int32) uint32 { return uint32(min(max(x, low), high)) }
 // Each has runs in which its bet is won, lost, and won by only some subgroups.
 func TestBetsOnStrides(t *testing.T) {
 	programs := []program{{
-		name: "clamp", both: `dst[i] = src[clamp(INT(i) + INT(p.x), 0, INT(p.y))];`,
+		name: "clamp", fires: "interior:", both: `dst[i] = src[clamp(INT(i) + INT(p.x), 0, INT(p.y))];`,
 		runs: []parameters{{0, 4000}, {-37 & (1<<32 - 1), 150}, {1<<31 - 100, 90}},
 		want: func(src []uint32, p parameters, i uint32) uint32 { return src[clamp(int32(i+p[0]), 0, int32(p[1]))] },
 	}, {
-		name: "rows and columns", both: `uint k = i + p.z; dst[i] = src[(k / p.x % 8) * p.y + k % p.x % 256];`,
+		name: "rows and columns", fires: "wide ones", both: `uint k = i + p.z; dst[i] = src[(k / p.x % 8) * p.y + k % p.x % 256];`,
 		runs: []parameters{{64, 100}, {50, 300, 7}, {1, 9}, {3, 200, 1<<32 - 90}, {1 << 31, 5, 1<<31 - 20}},
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			k := i + p[2]
 			return src[k/p[0]%8*p[1]+k%p[0]%256]
 		},
 	}, {
-		name: "signed quotient", both: `int k = INT(i + p.y); dst[i] = src[2000 + k - k / INT(p.x) * (INT(p.x) - 1)];`,
+		name: "signed quotient", fires: "wide ones", both: `int k = INT(i + p.y); dst[i] = src[2000 + k - k / INT(p.x) * (INT(p.x) - 1)];`,
 		runs: []parameters{{64}, {40, 1<<32 - 100}, {1<<32 - 70, 5}, {1<<32 - 1}},
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			k, d := int32(i+p[1]), int32(p[0])
 			return src[2000+k-k/d*(d-1)]
 		},
 	}, {
-		name: "blocks", both: `uint k = p.x + 8 * i; dst[i] = src[k / 32 % 128 * 5 + k % 32 / 8];`,
+		name: "blocks", fires: "wide ones", both: `uint k = p.x + 8 * i; dst[i] = src[k / 32 % 128 * 5 + k % 32 / 8];`,
 		runs: []parameters{{0}, {64}, {7}, {9}, {1<<32 - 256}},
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			k := p[0] + 8*i
 			return src[k/32%128*5+k%32/8]
 		},
 	}, {
-		name: "butterfly", both: `dst[i] = src[2 * i - (i & (p.x - 1))] - src[i ^ p.x] + src[(i >> p.y) + i];`,
+		name: "butterfly", fires: "wide ones", both: `dst[i] = src[2 * i - (i & (p.x - 1))] - src[i ^ p.x] + src[(i >> p.y) + i];`,
 		runs: []parameters{{1, 0}, {4, 2}, {16, 4}, {128, 7}, {48, 5}},
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			return src[2*i-i&(p[0]-1)] - src[i^p[0]] + src[i>>p[1]+i]
 		},
 	}, {
-		name: "ring", both: `uint k = i + p.x; dst[i] = src[k >= p.y ? k - p.y : k] + src[i == p.z ? 4000 : i + 1];`,
+		name: "ring", fires: "wide ones", both: `uint k = i + p.x; dst[i] = src[k >= p.y ? k - p.y : k] + src[i == p.z ? 4000 : i + 1];`,
 		runs: []parameters{{0, 1000, 1000}, {5, 100, 0}, {64, 64, 95}},
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			k, next := i+p[0], i+1
@@ -75,7 +75,7 @@ func TestBetsOnStrides(t *testing.T) {
 
 func TestRecords(t *testing.T) {
 	runAll(t, []program{{
-		name: "fields of a gathered record", local: 64, groups: 2, runs: []parameters{{0}, {1 << 31}},
+		name: "fields of a gathered record", fires: "record are loaded at once", local: 64, groups: 2, runs: []parameters{{0}, {1 << 31}},
 		both: `uint k = src[i] % 500 * 8; dst[i] = src[i] >= p.x ? src[k] + 3 * src[k + 1] + 5 * src[k + 2] + 7 * src[k + 3] + 9 * src[k + 5] + src[k + 6] : 1;`,
 		want: func(src []uint32, p parameters, i uint32) uint32 {
 			if k := src[i] % 500 * 8; src[i] >= p[0] {
@@ -102,7 +102,7 @@ func TestRecords(t *testing.T) {
 			}
 		},
 	}, {
-		name: "bytes and halves", local: 32, groups: 2,
+		name: "bytes and halves", fires: "words:", local: 32, groups: 2,
 		opencl: `global uchar *b = (global uchar *)src + src[i] % 999 * 6; uchar4 v = ((global uchar4 *)src)[src[i] % 77];
 			((global uchar4 *)dst)[i] = v.wzyx + (uchar4)(b[0], b[1], b[3], ((global ushort *)b)[2] >> 8);`,
 		want: func(src []uint32, _ parameters, i uint32) (packed uint32) {
@@ -113,7 +113,7 @@ func TestRecords(t *testing.T) {
 			return packed
 		},
 	}, {
-		name: "a row for each invocation", local: 32, groups: 2, runs: []parameters{{0}, {3}, {4}, {8}, {13}, {64}},
+		name: "a row for each invocation", fires: "iterations at a time", local: 32, groups: 2, runs: []parameters{{0}, {3}, {4}, {8}, {13}, {64}},
 		both: `uint sum = 0; for (uint k = 0; k < p.x; k++) sum = sum * 3 + src[i * p.x + k]; dst[i] = sum;`,
 		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
 			for k := range p[0] {
@@ -122,7 +122,7 @@ func TestRecords(t *testing.T) {
 			return sum
 		},
 	}, {
-		name: "a loop over the grid", local: 64, groups: 2, runs: []parameters{{0, 128}, {100, 128}, {128, 128}, {1000, 128}, {4096, 77}},
+		name: "a loop over the grid", fires: "without masks while|walk over the grid", local: 64, groups: 2, runs: []parameters{{0, 128}, {100, 128}, {128, 128}, {1000, 128}, {4096, 77}},
 		both: `uint sum = 0, k = i; if (i < p.x) do { sum = sum * 3 + src[k]; k += p.y; } while (k < p.x);
 			for (uint n = i; n < p.x; n += p.y) sum += src[n] >> 3; dst[i] = sum + k;`,
 		want: func(src []uint32, p parameters, i uint32) uint32 {
@@ -137,7 +137,7 @@ func TestRecords(t *testing.T) {
 
 func TestLanesRunAlongTheContiguousAxis(t *testing.T) {
 	runAll(t, []program{{
-		name: "x picks the row", local: 6, extraRows: 15, groups: 3, runs: []parameters{{16}, {50}}, isContiguous: true,
+		name: "x picks the row", fires: "run along y", local: 6, extraRows: 15, groups: 3, runs: []parameters{{16}, {50}}, isContiguous: true,
 		glsl:   `uint y = gl_GlobalInvocationID.y; dst[i * p.x + y] = src[i * p.x + y] + gl_LocalInvocationIndex;`,
 		opencl: `uint y = get_global_id(1); dst[i * p.x + y] = src[i * p.x + y] + get_local_linear_id();`,
 		whole: func(src []uint32, p parameters, dst []uint32) {
@@ -215,7 +215,7 @@ func TestRobustBounds(t *testing.T) {
 
 func TestRowsOfUnevenLength(t *testing.T) {
 	runAll(t, []program{{
-		name: "sparse product", local: 64, groups: 3, runs: []parameters{{1}, {13}, {40}},
+		name: "sparse product", fires: "iterations at a time", local: 64, groups: 3, runs: []parameters{{1}, {13}, {40}},
 		both: `uint sum = 0, j = src[i] % 4000, end = j + src[i + 1] % p.x;
 			for (; j < end; j++) sum = 3 * sum + src[j] * src[src[j + 1] % 4096];
 			dst[i] = sum + j;`,
@@ -245,7 +245,7 @@ func TestTilesWithHalos(t *testing.T) {
 	var programs []program
 	for _, side := range []uint32{10, 18, 34} {
 		const rows = 7
-		p := program{name: fmt.Sprint(side, " wide"), local: 64, groups: 3, runs: []parameters{{100, 0}, {40, 2}, {9, 5}}}
+		p := program{name: fmt.Sprint(side, " wide"), fires: "without masks while", local: 64, groups: 3, runs: []parameters{{100, 0}, {40, 2}, {9, 5}}}
 		p.both = fmt.Sprintf(`int left = int(i - lid) / 4 - int(p.y), w = int(p.x);
 			for (int k = int(lid); k < %[1]d * %[2]d; k += 64) tile[k / %[1]d * (%[1]d + 1) + k %% %[1]d] = src[k / %[1]d * w + clamp(left + k %% %[1]d, 0, w - 1)];
 			barrier();
@@ -264,7 +264,7 @@ func TestTilesWithHalos(t *testing.T) {
 func TestLoadsThatALoopRepeats(t *testing.T) {
 	trips := []parameters{{0}, {1}, {5}}
 	runAll(t, []program{{
-		name: "unchanged, and some out of range", local: 64, groups: 2, runs: trips,
+		name: "unchanged, and some out of range", fires: "hoist-loads:", local: 64, groups: 2, runs: trips,
 		glsl: `uint sum = 0; for (uint k = 0; k < p.x; k++) if (k <= lid % 3) sum += src[i * 37] + k; dst[i] = sum;`,
 		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
 			for k := range min(p[0], i%64%3+1) {
@@ -299,7 +299,7 @@ func TestConstantTables(t *testing.T) {
 		}
 		list := strings.Join(entries, ", ")
 		programs = append(programs, program{
-			name: fmt.Sprint(length, " words"), local: 64, groups: 2,
+			name: fmt.Sprint(length, " words"), fires: "permutation", local: 64, groups: 2,
 			glsl:   fmt.Sprintf("const uint table[] = {%s}; main: uint k = src[i] %% 40; dst[i] = table[k] + 1000 * table[k / 8 + 1];", list),
 			opencl: fmt.Sprintf("constant uint table[] = {%s}; main: uint k = src[i] %% 40; dst[i] = (k < %d ? table[k] : 0) + 1000 * table[k / 8 + 1];", list, length),
 			want: func(src []uint32, _ parameters, i uint32) uint32 {

@@ -26,18 +26,18 @@ func TestButterflies(t *testing.T) {
 		}
 	})
 	programs := []program{{
-		name: "bitonic sort", whole: eachRun(slices.Sort[[]uint32]),
+		name: "bitonic sort", fires: "butterfly:", whole: eachRun(slices.Sort[[]uint32]),
 		both: `for (uint size = 2; size <= 256; size *= 2) for (uint d = size / 2; d > 0; d /= 2) {
 			uint k = 2 * lid - (lid & (d - 1)), a = tile[k], b = tile[k + d];
 			if ((a > b) == ((k & size) == 0)) { tile[k] = b; tile[k + d] = a; }
 			barrier(); }`,
 	}, {
-		name: "by division, with a barrier between loads and stores", whole: walsh,
+		name: "by division, with a barrier between loads and stores", fires: "butterfly:", whole: walsh,
 		both: `for (uint d = 1; d < 256; d += d) {
 			uint k = lid / d * 2 * d + lid % d, a = tile[k], b = tile[k + d];
 			barrier(); tile[k] = a + b; tile[k + d] = a - b; barrier(); }`,
 	}, {
-		name: "by shifts, in an inner loop", whole: walsh,
+		name: "by shifts, in an inner loop", fires: "butterfly:", whole: walsh,
 		both: `for (uint s = 0; s < 8; s++) {
 			for (uint t = lid; lid < 64 && t < 128; t += 64) {
 				uint k = (t >> s << (s + 1)) + (t & ((1 << s) - 1)), a = tile[k], b = tile[k + (1 << s)];
@@ -63,7 +63,7 @@ func TestButterflies(t *testing.T) {
 
 func TestSignedQuotientsOfIDs(t *testing.T) {
 	runAll(t, []program{{
-		name: "some of which are negative", local: 96, groups: 2,
+		name: "some of which are negative", fires: "unsign:", local: 96, groups: 2,
 		glsl: `int t = int(lid); dst[i] = src[t / 32 * 100 + t % 32] + src[2000 + (t - 50) / 4] + src[2000 + (t - 50) % 8];`,
 		want: func(src []uint32, _ parameters, i uint32) uint32 {
 			t := int(i % 96)

@@ -18,7 +18,7 @@ func TestEdgesOfAGrid(t *testing.T) {
 	}
 	const place = `int w = (int)(p.x), h = (int)(p.y), x = (int)(i % p.x), y = (int)(i / p.x); if (y >= h) return; uint sum = 0;`
 	programs := []program{{
-		name: "skipped taps",
+		name: "skipped taps", fires: "interior:",
 		both: `for (int dy = -1; dy <= 1; dy++) for (int dx = -2; dx <= 2; dx++)
 			if (x + dx >= 0 && x + dx < w && y + dy >= 0 && y + dy < h) sum += src[(y + dy) * w + x + dx];`,
 		want: inGrid(func(src []uint32, x, y, width, height int) (sum uint32) {
@@ -30,19 +30,25 @@ func TestEdgesOfAGrid(t *testing.T) {
 			return sum
 		}),
 	}, {
-		name: "clamped taps",
-		both: `for (int d = -3; d <= 3; d++) sum += src[clamp(y - d, 0, h - 1) * w + clamp(x + d, 0, w - 1)];`,
+		name: "clamped taps", fires: "interior:",
+		both: `for (int d = -3; d <= 3; d++) for (int k = 0; k < 4; k++) sum += src[clamp(y - d, 0, h - 1) * w + clamp(x + d * k, 0, w - 1)];`,
 		want: inGrid(func(src []uint32, x, y, width, height int) (sum uint32) {
 			for d := -3; d <= 3; d++ {
-				sum += src[min(max(y-d, 0), height-1)*width+min(max(x+d, 0), width-1)]
+				for k := range 4 {
+					sum += src[min(max(y-d, 0), height-1)*width+min(max(x+d*k, 0), width-1)]
+				}
 			}
 			return sum
 		}),
 	}, {
-		name: "a torus",
-		both: `sum = src[y * w + (x == 0 ? w - 1 : x - 1)] - src[y * w + (x + 1) % w] ^ src[(y + 1 < h ? y + 1 : 0) * w + x];`,
-		want: inGrid(func(src []uint32, x, y, width, height int) uint32 {
-			return src[y*width+(x+width-1)%width] - src[y*width+(x+1)%width] ^ src[(y+1)%height*width+x]
+		name: "a torus", fires: "interior:",
+		both: `for (int k = 0; k < 2400; k += 100)
+			sum += src[k + y * w + (x == 0 ? w - 1 : x - 1)] - src[k + y * w + (x + 1) % w] ^ src[k + (y + 1 < h ? y + 1 : 0) * w + x];`,
+		want: inGrid(func(src []uint32, x, y, width, height int) (sum uint32) {
+			for k := 0; k < 2400; k += 100 {
+				sum += src[k+y*width+(x+width-1)%width] - src[k+y*width+(x+1)%width] ^ src[k+(y+1)%height*width+x]
+			}
+			return sum
 		}),
 	}}
 	for i, p := range programs {

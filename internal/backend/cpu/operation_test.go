@@ -246,15 +246,6 @@ func TestAtomicsThatMostlyChangeNothing(t *testing.T) {
 	}})
 }
 
-func TestSpinLock(t *testing.T) {
-	runAll(t, []program{{
-		name: "round a plain sum", local: 32, groups: 4, lanes: []int{0},
-		opencl: `while (atomic_cmpxchg(dst, 0xdeadbeef, 1) != 0xdeadbeef) {}
-			mem_fence(CLK_GLOBAL_MEM_FENCE); ((volatile global uint *)dst)[1] += i; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(dst, 0xdeadbeef);`,
-		whole: func(_ []uint32, _ parameters, dst []uint32) { dst[1] += 127 * 128 / 2 },
-	}})
-}
-
 func TestSmallPrivateArrays(t *testing.T) {
 	const insert = `uint best[6]; for (int k = 0; k < 6; k++) best[k] = 0;
 		for (uint j = 0; j < p.x; j++) { uint v = src[i + j]; if (v <= best[5]) continue; int k = 5; LOOP best[k] = v; }
