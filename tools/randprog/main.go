@@ -7,6 +7,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,12 +19,16 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/randprog"
 )
 
 type options struct {
 	from, count uint64
 	configs     int
+	without     []string
+	eachPass    bool
 	out         string
 	shrink      time.Duration
 	peer        string
@@ -39,12 +44,18 @@ func main() {
 	pflag.Uint64Var(&o.from, "from", 0, "the first seed")
 	pflag.Uint64Var(&o.count, "count", 1000, "how many seeds")
 	pflag.IntVar(&o.configs, "configs", 0, "configurations for each program; 0 is every width and barrier mode")
+	pflag.StringSliceVar(&o.without, "disable-pass", nil, "leave out the optional pass `NAME`; repeatable")
+	pflag.BoolVar(&o.eachPass, "each-pass", false, "run each program once more for each optional pass, without that pass")
 	pflag.StringVar(&o.out, "out", filepath.Join(os.TempDir(), "randprog"), "the folder for failures")
 	pflag.DurationVar(&o.shrink, "shrink", 30*time.Second, "how long to shrink each failure")
 	pflag.StringVar(&o.peer, "peer", "", "run portable programs with this command instead; it takes a module and the flags of spirv2ll run")
 	pflag.IntVar(&o.peerLanes, "peer-lanes", 8, "the peer's subgroup size")
 	jobs := pflag.IntP("jobs", "j", runtime.NumCPU(), "programs at once")
 	pflag.Parse()
+	if err := o.check(); err != nil {
+		fmt.Fprintln(os.Stderr, "randprog:", err)
+		os.Exit(2)
+	}
 
 	var next, programs, runs, failures atomic.Uint64
 	var workers sync.WaitGroup
@@ -69,10 +80,29 @@ func main() {
 	}
 }
 
+func (o *options) check() error {
+	if o.peer != "" && (o.eachPass || len(o.without) > 0) {
+		return errors.New("--peer has none of our passes to leave out")
+	}
+	return pipeline.Check(&pipeline.Options{Target: spirv2ll.TargetCPU, DisablePasses: o.without})
+}
+
+// configsOf lists the ways in which to compile a program.
+func (o *options) configsOf(p *randprog.Program, seed uint64) []randprog.Config {
+	configs := randprog.Sample(p.Configs(), seed, o.configs)
+	for i := range configs {
+		configs[i].Without = o.without
+	}
+	if o.eachPass {
+		configs = append(configs, randprog.WithoutEach(configs)...)
+	}
+	return configs
+}
+
 // try runs one program until a configuration fails.
 func (o *options) try(w *worker, seed uint64) (runs uint64, ok bool) {
 	p := randprog.Generate(seed)
-	run, configs := w.run, randprog.Sample(p.Configs(), seed, o.configs)
+	run, configs := w.run, o.configsOf(p, seed)
 	if o.peer != "" {
 		if !p.IsPortable() {
 			return 0, true

@@ -2,21 +2,78 @@ package randprog
 
 import (
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
-func TestTranslatorAgreesWithEvaluator(t *testing.T) {
-	seeds := []uint64{2267} // two fields of one record, of which only one is loaded by runs of lanes
-	for seed := range uint64(120) {
-		seeds = append(seeds, seed)
+// testedSeeds is how many programs the tests run.
+const testedSeeds = 120
+
+var testedPrograms = sync.OnceValue(func() map[uint64]*Program {
+	programs := map[uint64]*Program{2267: Generate(2267)} // two fields of one record, of which only one is loaded by runs of lanes
+	for seed := range uint64(testedSeeds) {
+		programs[seed] = Generate(seed)
 	}
-	for _, seed := range seeds {
-		p := Generate(seed)
+	return programs
+})
+
+func TestTranslatorAgreesWithEvaluator(t *testing.T) {
+	for seed, p := range testedPrograms() {
 		for _, config := range Sample(p.Configs(), seed, 1) {
 			if err := p.Trial(config).Run(t.Context()); err != nil {
 				t.Errorf("%v with %v; to shrink it: go run ./tools/randprog --from %d --count 1", err, config.Flags(), seed)
 			}
+		}
+	}
+}
+
+func TestNoOptionalPassIsNeeded(t *testing.T) {
+	for i, name := range OptionalPasses() {
+		seed := uint64(testedSeeds + i)
+		p := Generate(seed)
+		config := WithoutEach(Sample(p.Configs(), seed, 1))[i]
+		if !slices.Equal(config.Without, []string{name}) {
+			t.Errorf("the turn of %s leaves out %v", name, config.Without)
+		}
+		if err := p.Trial(config).Run(t.Context()); err != nil {
+			t.Errorf("seed %d: %v with %v", seed, err, config.Flags())
+		}
+	}
+	if err := Generate(0).Trial(Config{Without: []string{"widen"}}).Run(t.Context()); err == nil {
+		t.Error("a trial ran without a required pass, so the compiler is not told what to leave out")
+	}
+}
+
+func TestTestedProgramsHaveEveryFeature(t *testing.T) {
+	var texts []string
+	for _, p := range testedPrograms() {
+		texts = append(texts, p.assembly(nil))
+	}
+	const rounded = `Op(FAdd|FSub|FMul|FDiv|ConvertUToF) %f`
+	for feature, patterns := range map[string][]string{
+		"odd widths in memory":    {`AccessChain %u(5|12|24|33|48|63)(x\d)?_(StorageBuffer|CrossWorkgroup)`},
+		"integers over 64 bits":   {`Op(IMul|UDiv|SRem) %u(65|96|\d{3}) `},
+		"members of structs":      {`_struct = OpTypeStruct`, `AccessChain .* %u32_1\n`},
+		"whole structs":           {`OpLoad %m\d+_struct`},
+		"row-major matrices":      {`RowMajor`, `AccessChain %f(32|64)`},
+		"column-major matrices":   {`ColMajor`, `AccessChain %f(32|64)`},
+		"products of matrices":    {`OpMatrixTimesMatrix`},
+		"reads of images":         {`OpImageRead`},
+		"writes of images":        {`OpImageWrite`},
+		"rounding towards zero":   {`%main RoundingModeRTZ 32`, rounded + `32`, `NoContraction`},
+		"flushing of denormals":   {`%main DenormFlushToZero 32`, rounded + `32`, `NoContraction`},
+		"modes of half or double": {rounded + `(16|64).*\n.*OpBitcast`, `NoContraction`},
+	} {
+		having := slices.Clone(texts)
+		for _, pattern := range patterns {
+			expression := regexp.MustCompile(pattern)
+			having = slices.DeleteFunc(having, func(text string) bool { return !expression.MatchString(text) })
+		}
+		if len(having) < 2 {
+			t.Errorf("%d programs have %s", len(having), feature)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem/fenced"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 )
 
 // defaultSubgroupSize is the documented width of a shader that can observe it.
@@ -29,7 +30,7 @@ type Config struct {
 	Yield     bool
 	BoundsOff bool
 	CPU       string
-	Without   string // an optional pass, or ""
+	Without   []string // optional passes
 }
 
 // Configs lists every width, and the translator's own choice twice, with each
@@ -44,7 +45,8 @@ func (p *Program) Configs() (configs []Config) {
 		if cpu.X86.HasAVX2 {
 			c.CPU = [...]string{widestCPU, "x86-64-v3", widestCPU, "x86-64-v3", "x86-64-v2"}[turn%5]
 		}
-		if configs = append(configs, c); hasBarrier {
+		configs = append(configs, c)
+		if hasBarrier {
 			c.Yield = true
 			configs = append(configs, c)
 		}
@@ -97,12 +99,9 @@ func (p *Program) Trial(c Config) *Trial {
 
 // Run compiles and runs the trial in this process, and checks the results.
 func (t *Trial) Run(ctx context.Context) error {
-	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, NoCache: true}
+	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, DisablePasses: t.Without, NoCache: true}
 	if t.CPU == widestCPU && !cpu.X86.HasAVX512VL {
 		options.CPU, options.Tune = "", "avx512"
-	}
-	if t.Without != "" {
-		options.DisablePasses = []string{t.Without}
 	}
 	if t.Yield {
 		options.Barrier = spirv2ll.BarrierYield
@@ -236,8 +235,8 @@ func (c Config) Flags() (flags []string) {
 	if c.BoundsOff {
 		flags = append(flags, "--bounds", "off")
 	}
-	if c.Without != "" {
-		flags = append(flags, "--disable-pass", c.Without)
+	for _, name := range c.Without {
+		flags = append(flags, "--disable-pass", name)
 	}
 	if c.CPU != "" {
 		flags = append(flags, "--cpu", c.CPU)
@@ -254,4 +253,24 @@ func Sample(configs []Config, seed uint64, n int) (sample []Config) {
 		sample = append(sample, configs[(int(seed%uint64(len(configs)))+i*len(configs)/n)%len(configs)])
 	}
 	return sample
+}
+
+// OptionalPasses lists those of the cpu target, in order.
+func OptionalPasses() (names []string) {
+	for _, p := range pipeline.Passes(spirv2ll.TargetCPU) {
+		if p.IsOptional && !slices.Contains(names, p.Name) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// WithoutEach returns a configuration for each optional pass, which leaves out that one too. The given ones take turns.
+func WithoutEach(configs []Config) (each []Config) {
+	for i, name := range OptionalPasses() {
+		c := configs[i%len(configs)]
+		c.Without = append(slices.Clip(c.Without), name)
+		each = append(each, c)
+	}
+	return each
 }
