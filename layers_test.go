@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
 	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
-	{"internal/abi", "internal/family", "internal/openclc", "internal/quirks"},
+	{"internal/abi", "internal/byname", "internal/family", "internal/openclc", "internal/quirks"},
 	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},
 	{"internal/pass"},

@@ -2,8 +2,9 @@ package compute
 
 import (
 	"fmt"
+	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/internal/byname"
 )
 
 // Binding gives a resource to a parameter.
@@ -56,7 +57,8 @@ func (b Binding) Matches(p Param) bool {
 	case byDescriptor:
 		return p.hasBinding() && p.Set == b.set && p.Binding == b.binding
 	case byName:
-		return b.name != "" && (p.Name == b.name || p.Block == b.name)
+		_, err := byname.Find(b.name, namesOf(p))
+		return err == nil
 	case byPosition:
 		return p.Arg >= 0 && p.Arg == b.arg
 	case byPush:
@@ -83,25 +85,20 @@ func assign(params []Param, bindings []Binding) ([]*Binding, error) {
 	var unused string
 	for i := range bindings {
 		b, used := &bindings[i], false
+		named, err := b.find(params)
+		if err != nil {
+			return nil, err
+		}
 		for j, p := range params {
-			if !b.Matches(p) {
+			if j != named && (b.by == byName || !b.Matches(p)) {
 				continue
-			}
-			if used && b.by == byName {
-				return nil, &BindingError{b.name, "several parameters have this name; bind them by number"}
 			}
 			if assigned[j] != nil {
 				return nil, &BindingError{p.String(), "it is bound twice"}
 			}
 			assigned[j], used = b, true
 		}
-		if used {
-			continue
-		}
-		if err := b.unknown(params); err != nil {
-			return nil, err
-		}
-		if b.by == byDescriptor {
+		if !used && b.by == byDescriptor {
 			unused = fmt.Sprintf("; %d:%d is bound, and the kernel does not use that", b.set, b.binding)
 		}
 	}
@@ -113,18 +110,29 @@ func assign(params []Param, bindings []Binding) ([]*Binding, error) {
 	return assigned, nil
 }
 
-// unknown is the error, if any, for a binding that matches no parameter.
-func (b Binding) unknown(params []Param) error {
-	var names []string
+// find returns the parameter that a name means, and otherwise -1. A name or a position must mean one.
+func (b Binding) find(params []Param) (int, error) {
+	if b.by == byName {
+		i, err := byname.Find(b.name, namesOf(params...))
+		if err != nil {
+			return 0, &BindingError{b.name, err.Error()}
+		}
+		return i, nil
+	}
+	if b.by != byPosition || slices.ContainsFunc(params, b.Matches) {
+		return -1, nil
+	}
 	args := 0
 	for _, p := range params {
-		names, args = append(names, p.Name, p.Block), max(args, p.Arg+1)
+		args = max(args, p.Arg+1)
 	}
-	switch b.by {
-	case byName:
-		return &BindingError{b.name, "the kernel uses nothing of this name" + suggest.Hint(b.name, names)}
-	case byPosition:
-		return &BindingError{fmt.Sprintf("argument %d", b.arg), fmt.Sprintf("the kernel has %d arguments", args)}
+	return 0, &BindingError{fmt.Sprintf("argument %d", b.arg), fmt.Sprintf("the kernel has %d arguments", args)}
+}
+
+func namesOf(params ...Param) []byname.Names {
+	names := make([]byname.Names, len(params))
+	for i, p := range params {
+		names[i] = byname.Names{Own: []string{p.Name, p.Block}, Members: []string{p.Member}}
 	}
-	return nil
+	return names
 }

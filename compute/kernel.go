@@ -52,6 +52,8 @@ type Param struct {
 	// block type. Either may be empty. A block with one member and no name for
 	// its variable has that member's Name.
 	Name, Block string
+	// Member is the name of the block's only member, or empty.
+	Member string
 	// Arg is the position of an OpenCL kernel's argument, or -1.
 	Arg int
 	// Set and Binding place a shader's resource.
@@ -89,7 +91,7 @@ func (k *Kernel) Params() []Param {
 	params := make([]Param, len(k.engine.Params))
 	for i, p := range k.engine.Params {
 		params[i] = Param{
-			Kind: Kind(p.Kind), Name: p.Name, Block: p.Block, Arg: p.Arg, Set: p.Set, Binding: p.Binding,
+			Kind: Kind(p.Kind), Name: p.Name, Block: p.Block, Member: p.Member, Arg: p.Arg, Set: p.Set, Binding: p.Binding,
 			MinBytes: p.Bytes, Scalar: p.Scalar,
 		}
 	}

@@ -77,8 +77,8 @@ const (
 type Param struct {
 	Kind ParamKind
 	Name string // of the variable or argument; may be empty
-	// Block is the name of a buffer's block type; may be empty.
-	Block string
+	// Block is the name of a buffer's block type, and Member that of its only member; either may be empty.
+	Block, Member string
 	// Arg is the position of a kernel's argument, or -1.
 	Arg int
 	// Set and Binding place a shader's resource. Variables that alias one

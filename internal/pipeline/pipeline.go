@@ -85,7 +85,7 @@ func CompileVariant(ctx context.Context, m *spirv.Module, o Options, variant abi
 	}
 	result, err := Finish(p, &o, variant, nil)
 	if err == nil && o.Target == options.CPU {
-		nameAfterMembers(result.Kernels, m, &o)
+		nameBuffers(result.Kernels, m, &o)
 		addInfo(result, &o)
 	}
 	if err == nil && o.EmbedProperties {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/byname"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
-	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -20,6 +21,7 @@ import (
 type binder struct {
 	*Node
 	params []*param
+	names  []byname.Names // of each param
 	launch kernel.Launch
 }
 
@@ -27,7 +29,7 @@ type binder struct {
 type param struct {
 	aliases    []*spirv.DataType // the types of the other blocks at its binding
 	isArgument bool              // of an OpenCL kernel
-	names      []string          // any of which binds it; the last is the one for messages
+	name       string            // for messages
 	t          *spirv.DataType
 	access     spirv.Access // empty for a value
 	// within is the push constants, if this is one of their members.
@@ -123,8 +125,11 @@ func (n *Node) grid(declared [3]uint32) (kernel.Grid, error) {
 	return g, nil
 }
 
-func (b *binder) add(p *param, names ...string) *param {
-	p.names, b.params = slices.DeleteFunc(names, func(name string) bool { return name == "" }), append(b.params, p)
+// add takes the number or word that stands for a param that has no name.
+func (b *binder) add(p *param, number string, names byname.Names) *param {
+	names.Own = append(names.Own, number)
+	p.name = cmp.Or(names.Own...)
+	b.params, b.names = append(b.params, p), append(b.names, names)
 	return p
 }
 
@@ -134,29 +139,25 @@ func (b *binder) listParams(e *spirv.EntryPoint) error {
 		if a.Type.Kind == spirv.DataImage || a.Type.Kind == spirv.DataOpaque {
 			return fmt.Errorf("not supported: argument %d is a handle, and a graph's edges are buffers", i)
 		}
-		b.add(&param{t: a.Type, isArgument: true, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i), a.Name)
+		b.add(&param{t: a.Type, isArgument: true, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i),
+			byname.Names{Own: []string{a.Name}})
 	}
 	for _, binding := range e.Bindings {
-		number, member := fmt.Sprintf("%d:%d", binding.Set, binding.Binding), ""
+		number := fmt.Sprintf("%d:%d", binding.Set, binding.Binding)
 		if binding.Kind != spirv.BindingStorageBuffer && binding.Kind != spirv.BindingUniformBuffer || binding.Count != 1 {
 			return fmt.Errorf("not supported: binding %s is a descriptor array, an image or a sampler, and a graph's edges are single buffers", number)
 		}
-		if len(binding.Type.Members) == 1 {
-			member = binding.Type.Members[0].Name
-		}
-		place, names := kernel.Place{Set: binding.Set, Binding: binding.Binding}, []string{number, member, binding.Type.Name, binding.Name}
-		if binding.Name == binding.Type.Name {
-			names = []string{number, binding.Name, member}
-		}
-		if alias := b.find(number); len(alias) > 0 {
-			alias[0].names = append(slices.DeleteFunc(names, func(name string) bool { return name == "" }), alias[0].names...)
-			alias[0].aliases = append(alias[0].aliases, binding.Type)
-			if binding.Access != alias[0].access {
-				alias[0].access = spirv.AccessReadWrite
+		place, names := kernel.Place{Set: binding.Set, Binding: binding.Binding}, byname.Of(binding)
+		if i, err := byname.Find(number, b.names); err == nil {
+			alias := b.params[i]
+			b.names[i] = byname.Names{Own: append(b.names[i].Own, names.Own...), Members: append(b.names[i].Members, names.Members...)}
+			alias.aliases = append(alias.aliases, binding.Type)
+			if binding.Access != alias.access {
+				alias.access = spirv.AccessReadWrite
 			}
 			continue
 		}
-		b.add(&param{t: binding.Type, access: binding.Access, set: func(given kernel.Argument) { b.launch.Bindings[place] = given }}, names...)
+		b.add(&param{t: binding.Type, access: binding.Access, set: func(given kernel.Argument) { b.launch.Bindings[place] = given }}, number, names)
 	}
 	if len(e.PushConstants) > 0 {
 		b.listPushConstants(slices.MaxFunc(e.PushConstants, func(x, y spirv.Variable) int { return int(x.Type.Size) - int(y.Type.Size) }).Type)
@@ -172,22 +173,18 @@ func (b *binder) listPushConstants(t *spirv.DataType) {
 			copy(b.launch.Push[offset:], given.Data)
 		}
 	}
-	whole := b.add(&param{t: t, set: at(0)}, "push")
+	whole := b.add(&param{t: t, set: at(0)}, "push", byname.Names{})
 	if t.Size > maxConstantBytes || slices.ContainsFunc(t.Members, func(m spirv.Member) bool { return m.Name == "" }) {
 		return
 	}
 	b.launch.Push = make([]byte, t.Size)
 	for _, m := range t.Members {
-		b.add(&param{t: m.Type, within: whole, set: at(m.Offset)}, m.Name)
+		b.add(&param{t: m.Type, within: whole, set: at(m.Offset)}, m.Name, byname.Names{})
 	}
 }
 
 // maxConstantBytes is the size of the largest constant argument, which is compiled into the kernel.
 const maxConstantBytes = 1 << 16
-
-func (b *binder) find(name string) []*param {
-	return slices.DeleteFunc(slices.Clone(b.params), func(p *param) bool { return !slices.Contains(p.names, name) })
-}
 
 func (b *binder) assign() error {
 	for _, arg := range b.Args {
@@ -198,30 +195,26 @@ func (b *binder) assign() error {
 	for _, p := range b.params {
 		hasMembers := slices.ContainsFunc(b.params, func(member *param) bool { return member.within == p })
 		if !p.given && !hasMembers && (p.within == nil || !p.within.given) {
-			return Errorf(b.Name, b.Path.Key("args"), "the port %q is unbound", p.names[len(p.names)-1])
+			return Errorf(b.Name, b.Path.Key("args"), "the port %q is unbound", p.name)
 		}
 	}
 	return nil
 }
 
 func (b *binder) give(arg Arg) error {
-	found := b.find(arg.Key)
-	if len(found) == 0 {
-		var names []string
+	found, err := byname.Find(arg.Key, b.names)
+	if err != nil {
+		var ports []string
 		for _, p := range b.params {
-			names = append(names, p.names[len(p.names)-1])
+			ports = append(ports, p.name)
 		}
-		return fmt.Errorf("the entry point uses no such port, only %q%s", names, suggest.Hint(arg.Key, names))
+		return fmt.Errorf("%w (its ports are %q)", err, ports)
 	}
-	p := found[0]
-	switch {
-	case len(found) > 1:
-		return errors.New(`several ports have this name; bind them by number, or as "push"`)
-	case slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p || q == p.within || q.within == p) }):
+	p := b.params[found]
+	if slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p || q == p.within || q.within == p) }) {
 		return errors.New("this port is bound twice")
 	}
 	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == "" || p.access == spirv.AccessRead || p.access == spirv.AccessNone}
-	var err error
 	given.Data, err = p.fit(arg)
 	if err != nil {
 		return err
