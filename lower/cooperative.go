@@ -1,6 +1,10 @@
 package lower
 
 import (
+	"cmp"
+	"math"
+	"slices"
+
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -8,26 +12,98 @@ import (
 
 // cooperativeMatrix is the shape of an OpTypeCooperativeMatrixKHR.
 //
-// Without Options.SubgroupSize it is a handle, and all that touches it is a
-// builtin. With it, each invocation holds a vector, whose component i is element
-// i*size+lane of the matrix in row-major order. Arithmetic is then that of vectors.
-type cooperativeMatrix struct{ rows, columns int }
+// Without Options.Concrete it is a handle, and all that touches it is a builtin.
+// With it, the nth of the invocations that share it holds a vector, whose component i is
+// element i*invocations+n of the matrix in row-major order. Arithmetic is then that of vectors.
+type cooperativeMatrix struct {
+	rows, columns int
+	scope         spirv.Scope
+	invocations   int
+}
 
 func (l *lowerer) describeCooperativeMatrix(t *typ, words []uint32) {
 	elem := l.typeOf(spirv.ID(words[0]))
-	t.matrix = &cooperativeMatrix{l.length(words[2]), l.length(words[3])}
-	size := l.options.SubgroupSize
+	m := &cooperativeMatrix{rows: l.length(words[2]), columns: l.length(words[3]), scope: spirv.Scope(l.number(words[1]))}
+	t.matrix = m
 	switch {
 	case !l.options.Concrete:
 		l.describeHandle(t, words)
 		t.elem = elem
-	case size == 0 || spirv.Scope(l.number(words[1])) != spirv.ScopeSubgroup:
-		l.fail(spirv.Unsupported, "a cooperative matrix of scope %v on this target", spirv.Scope(l.number(words[1])))
-	case t.matrix.rows > maxVector || t.matrix.columns > maxVector:
+	case l.options.SubgroupSize == 0 || m.scope != spirv.ScopeSubgroup && m.scope != spirv.ScopeWorkgroup:
+		l.fail(spirv.Unsupported, "a cooperative matrix of scope %v on this target", m.scope)
+	case m.rows > maxVector || m.columns > maxVector:
 		l.fail(spirv.OverLimit, "a cooperative matrix with a side over %d", maxVector)
 	default:
-		l.describeVector(t, elem, (t.matrix.rows*t.matrix.columns+size-1)/size)
+		m.invocations = l.invocationsIn(m.scope)
+		l.describeVector(t, elem, (m.rows*m.columns+m.invocations-1)/m.invocations)
 	}
+}
+
+// invocationsIn returns the size of a subgroup or a workgroup, on which the entry points must agree.
+func (l *lowerer) invocationsIn(scope spirv.Scope) int {
+	size := 0
+	for _, in := range l.entryOps {
+		if !hasWorkgroups(spirv.ExecutionModel(in.Operands[0])) {
+			continue
+		}
+		own := l.subgroupSizeOf(in.Operands[1])
+		if scope == spirv.ScopeWorkgroup {
+			own = l.workgroupSizeOf(in.Operands[1])
+		}
+		if size != 0 && own != size {
+			l.fail(spirv.Unsupported, "a cooperative matrix of scope %v, whose size differs among the entry points; pick one with --entry", scope)
+		}
+		size = own
+	}
+	return cmp.Or(size, l.options.SubgroupSize)
+}
+
+func (l *lowerer) subgroupSizeOf(entry uint32) int {
+	for _, in := range l.modeOps[entry] {
+		// SYCL's compiler asks for the usual size with a negative number.
+		if spirv.ExecutionMode(in.Operands[1]) == spirv.ExecutionModeSubgroupSize && int32(in.Operands[2]) > 0 {
+			return int(in.Operands[2])
+		}
+	}
+	return l.options.SubgroupSize
+}
+
+// workgroupSizeOf reads the instructions themselves, since a type may come before the constants that give the size.
+func (l *lowerer) workgroupSizeOf(entry uint32) int {
+	var sides []uint32
+	areIDs := false
+	for _, in := range l.modeOps[entry] {
+		if mode := spirv.ExecutionMode(in.Operands[1]); mode == spirv.ExecutionModeLocalSize || mode == spirv.ExecutionModeLocalSizeId {
+			sides, areIDs = in.Operands[2:], mode == spirv.ExecutionModeLocalSizeId
+		}
+	}
+	for _, id := range l.sizeIDs {
+		switch def := l.ids[id].def; def.Op {
+		case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
+			sides, areIDs = def.Operands, true
+		case spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
+			sides, areIDs = slices.Repeat(def.Operands, 3), true
+		}
+	}
+	size := uint64(min(1, len(sides)))
+	for _, side := range sides {
+		if areIDs {
+			side = l.firstWord(side)
+		}
+		size = min(size*uint64(side), math.MaxInt32)
+	}
+	if size == 0 {
+		l.fail(spirv.Unsupported, "a cooperative matrix of scope Workgroup, in an entry point that does not fix its workgroup's size")
+	}
+	return int(size)
+}
+
+// firstWord returns the low word of a scalar constant, or 0 for anything else.
+func (l *lowerer) firstWord(id uint32) uint32 {
+	if def := l.ids[id].def; def.Op == spirv.OpConstant || def.Op == spirv.OpSpecConstant {
+		return def.Operands[0]
+	}
+	return 0
 }
 
 // cooperativeOp lowers what a cooperative matrix needs apart from vector
@@ -77,14 +153,17 @@ func guarded(access, guard *ir.Value) *ir.Value {
 
 // element returns where this invocation's component i lies in the matrix.
 func (l *lowerer) element(t *typ, i int) (row, column, exists *ir.Value) {
-	b, size, m := l.b, l.options.SubgroupSize, t.matrix
+	b, m := l.b, t.matrix
 	if m == nil {
 		l.fail(spirv.Malformed, "an operand is not a cooperative matrix")
 	}
 	number := func(n int) *ir.Value { return b.Int(ir.I32, int64(n)) }
-	lane := b.Builtin(builtin.New(builtin.Query, uint32(spirv.BuiltInSubgroupLocalInvocationId)), ir.I32)
-	n := b.Add(lane, number(i*size))
-	if exists = b.Bool(true); (i+1)*size > m.rows*m.columns {
+	own := spirv.BuiltInSubgroupLocalInvocationId
+	if m.scope == spirv.ScopeWorkgroup {
+		own = spirv.BuiltInLocalInvocationIndex
+	}
+	n := b.Add(b.Builtin(builtin.New(builtin.Query, uint32(own)), ir.I32), number(i*m.invocations))
+	if exists = b.Bool(true); (i+1)*m.invocations > m.rows*m.columns {
 		exists = b.Compare(ir.ULT, n, number(m.rows*m.columns))
 	}
 	return b.Binary(ir.OpUDiv, n, number(m.columns)), b.Binary(ir.OpURem, n, number(m.columns)), exists
@@ -122,36 +201,52 @@ func (l *lowerer) storeMatrix(t *typ, x *ir.Value, address addressOf, how access
 	return last
 }
 
-// scratchMatrix puts a matrix where the whole subgroup can read it, offset
+// scratchMatrix puts a matrix where all that share it can read it, offset
 // bytes into the scratch space.
 func (l *lowerer) scratchMatrix(t *typ, x *ir.Value, offset int64) (address addressOf, end int64) {
 	b, elem := l.b, x.Type.Elem
-	end = offset + int64(t.count*l.options.SubgroupSize)*l.Module.SizeOf(elem)
-	if l.matrixSpace == nil {
-		l.matrixSpace = l.Module.NewGlobal("matrix.scratch", l.padding(0), l.options.AddressSpace(spirv.StorageClassWorkgroup))
-		l.matrixSpace.Linkage, l.matrixSpace.Align = ir.Internal, 64
-		l.Variables = append(l.Variables, &Variable{Global: l.matrixSpace, Class: spirv.StorageClassWorkgroup, PerSubgroup: true})
-	}
-	if g := l.matrixSpace; end > l.Module.SizeOf(g.Type) {
+	end = offset + int64(t.count*t.matrix.invocations)*l.Module.SizeOf(elem)
+	g := l.matrixSpace(t.matrix.scope)
+	if end > l.Module.SizeOf(g.Type) {
 		g.Type = l.padding(end)
 		g.Init = b.Undef(g.Type)
 	}
 	address = func(row, column *ir.Value) *ir.Value {
 		index := b.Add(b.Mul(row, b.Int(ir.I32, int64(t.matrix.columns))), column)
-		return b.GEP(elem, b.Offset(l.matrixSpace.Address, offset), index)
+		return b.GEP(elem, b.Offset(g.Address, offset), index)
 	}
 	l.storeMatrix(t, x, address, access{})
 	return address, end
 }
 
-func (l *lowerer) subgroupBarrier() {
-	scope := l.b.Int(ir.I32, int64(spirv.ScopeSubgroup))
+// matrixSpace returns the scratch space of a scope.
+func (l *lowerer) matrixSpace(scope spirv.Scope) *ir.Global {
+	if l.matrixSpaces[scope] == nil {
+		g := l.Module.NewGlobal("matrix.scratch", l.padding(0), l.options.AddressSpace(spirv.StorageClassWorkgroup))
+		g.Linkage, g.Align = ir.Internal, 64
+		l.Variables = append(l.Variables, &Variable{Global: g, Class: spirv.StorageClassWorkgroup, PerSubgroup: scope == spirv.ScopeSubgroup})
+		l.matrixSpaces[scope] = g
+	}
+	return l.matrixSpaces[scope]
+}
+
+func (l *lowerer) matrixBarrier(m *cooperativeMatrix) {
+	scope := l.b.Int(ir.I32, int64(m.scope))
 	semantics := l.b.Int(ir.I32, int64(spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsWorkgroupMemory))
 	l.callCore(spirv.OpControlBarrier, ir.Void, scope, scope, semantics)
 }
 
+func (l *lowerer) checkMatrixProduct() {
+	x, y, addend, result := l.argType(0).matrix, l.argType(1).matrix, l.argType(2).matrix, l.resultType().matrix
+	if slices.Contains([]*cooperativeMatrix{x, y, addend, result}, nil) || *addend != *result ||
+		x.scope != result.scope || y.scope != result.scope || x.rows != result.rows || x.columns != y.rows || y.columns != result.columns {
+		l.fail(spirv.Malformed, "the matrices' shapes or scopes do not fit together")
+	}
+}
+
 func (l *lowerer) multiplyAdd() *ir.Value {
 	b, t := l.b, l.resultType()
+	l.checkMatrixProduct()
 	var options spirv.CooperativeMatrixOperands
 	if len(l.in.Operands) > 3 {
 		options = spirv.CooperativeMatrixOperands(l.in.Operands[3])
@@ -171,10 +266,10 @@ func (l *lowerer) multiplyAdd() *ir.Value {
 		}
 		return b.Resize(x, x.Type.WithScalar(wide), options&(spirv.CooperativeMatrixOperandsMatrixASignedComponentsKHR<<i) != 0)
 	}
-	l.subgroupBarrier()
+	l.matrixBarrier(t.matrix)
 	left, end := l.scratchMatrix(l.argType(0), widened(0), 0)
 	right, _ := l.scratchMatrix(l.argType(1), widened(1), end)
-	l.subgroupBarrier()
+	l.matrixBarrier(t.matrix)
 	initial := append(b.Members(widened(2)), b.Zero(ir.I32))
 	sums := b.Loop(initial, func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
 		k := state[t.count]

@@ -51,7 +51,8 @@ func (l *lowerer) computesFloats() bool {
 	case spirv.OpBitcast, spirv.OpSelect, spirv.OpIsNan, spirv.OpIsInf, spirv.OpIsFinite, spirv.OpIsNormal, spirv.OpSignBitSet:
 		return false
 	case spirv.OpGroupNonUniformFAdd, spirv.OpGroupNonUniformFMul, spirv.OpGroupNonUniformFMin, spirv.OpGroupNonUniformFMax,
-		spirv.OpGroupFAdd, spirv.OpGroupFMulKHR, spirv.OpGroupFMin, spirv.OpGroupFMax:
+		spirv.OpGroupFAdd, spirv.OpGroupFMulKHR, spirv.OpGroupFMin, spirv.OpGroupFMax,
+		spirv.OpFDot2MixAcc32VALVE, spirv.OpFDot2MixAcc16VALVE, spirv.OpFDot4MixAcc32VALVE:
 		return true
 	case spirv.OpExtInst:
 		switch l.ids[l.in.Operands[0]].name {

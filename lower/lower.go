@@ -86,18 +86,19 @@ type lowerer struct {
 	in      *spirv.Instruction // being lowered
 	debug   *debugState        // nil without Options.Debug
 
-	bodies      [][]spirv.Instruction // of each function, from OpFunction on
-	entryOps    []*spirv.Instruction
-	modeOps     map[uint32][]*spirv.Instruction // by function
-	sizeIDs     []uint32                        // decorated as WorkgroupSize
-	floatFlags  map[*ir.Type]ir.Flags           // where execution modes set them
-	floats      floatState
-	loops       []structuredLoop
-	controlled  []controlledLoop
-	volatile    volatility
-	language    spirv.SourceLanguage
-	results     map[string]*ir.Type // of each builtin's symbol
-	matrixSpace *ir.Global          // scratch for products of cooperative matrices
+	bodies     [][]spirv.Instruction // of each function, from OpFunction on
+	entryOps   []*spirv.Instruction
+	modeOps    map[uint32][]*spirv.Instruction // by function
+	sizeIDs    []uint32                        // decorated as WorkgroupSize
+	floatFlags map[*ir.Type]ir.Flags           // where execution modes set them
+	floats     floatState
+	loops      []structuredLoop
+	controlled []controlledLoop
+	volatile   volatility
+	language   spirv.SourceLanguage
+	results    map[string]*ir.Type // of each builtin's symbol
+	// matrixSpaces holds, by scope, the scratch for products of cooperative matrices.
+	matrixSpaces [spirv.ScopeSubgroup + 1]*ir.Global
 	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
 	needsAnchors bool
 	// lostLifetime says that the function being lowered has a marker that LLVM cannot have.

@@ -14,8 +14,8 @@ type Options struct {
 	Concrete bool
 	// AddressSpace places each storage class. Nil is the SPIR-V friendly numbering.
 	AddressSpace func(spirv.StorageClass) int
-	// SubgroupSize, if not zero, spreads each cooperative matrix over that many
-	// invocations, which run in step.
+	// SubgroupSize, if not zero, is how many invocations run in step, unless an entry
+	// point requires another number. Cooperative matrices need it.
 	SubgroupSize int
 	// HasFlushControl says that the target can have the machine flush floats and doubles together.
 	HasFlushControl bool

@@ -45,6 +45,8 @@ func (c *checker) checkArithmetic() {
 	case OpSDotAccSat, OpUDotAccSat, OpSUDotAccSat:
 		c.checkIntegerDot(3)
 		c.wantRule(2, likeResult)
+	case OpFDot2MixAcc32VALVE, OpFDot2MixAcc16VALVE, OpFDot4MixAcc32VALVE:
+		c.checkMixedDot()
 	case OpMatrixTimesScalar:
 		c.signature(anything, likeResult)
 		c.wantResult(c.result.is(OpTypeMatrix) || c.result.isCooperative(), "a matrix")
@@ -104,6 +106,23 @@ func (c *checker) checkIntegerDot(format int) {
 	}
 	c.want(0, t.width == 32 && len(c.words) > format, "a vector, or 32 bits with a packed format")
 	c.wantResult(c.result.width >= 8, "at least as wide as the components")
+}
+
+func (c *checker) checkMixedDot() {
+	if c.op == OpFDot4MixAcc32VALVE {
+		c.signature(oneFloat, someFloats, someFloats, likeResult) // the two encodings may differ
+		for i := range 2 {
+			c.want(i, c.arg(i).isVectorOf(OpTypeFloat, 4) && c.arg(i).width == 8, "a vector of four 8-bit floats")
+		}
+	} else {
+		c.signature(oneFloat, someFloats, likeFirst, likeResult)
+		c.want(0, c.arg(0).isVectorOf(OpTypeFloat, 2) && c.arg(0).width == 16, "a vector of two 16-bit floats")
+	}
+	if c.op == OpFDot2MixAcc16VALVE {
+		c.wantResult(c.same(c.result, c.arg(0).component), "the vectors' component")
+	} else {
+		c.wantResult(c.result.width == 32, "a float of 32 bits")
+	}
 }
 
 // dimensions returns a matrix's rows and columns, taking a vector as a column or a row. ok is false for other types.

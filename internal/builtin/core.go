@@ -57,6 +57,9 @@ func coreRows() map[spirv.Op]row {
 		spirv.OpUDotAccSat:  integerDot{accumulates: true}.row(),
 		spirv.OpSUDotAccSat: integerDot{signedX: true, accumulates: true}.row(),
 
+		spirv.OpFDot2MixAcc32VALVE: whole(takes(only(ir.F32), vectorOf(anyFloats, 2, 2), same, only(ir.F32)), accumulateDot),
+		spirv.OpFDot2MixAcc16VALVE: whole(takes(component, vectorOf(anyFloats, 2, 2), same, component), accumulateDot),
+
 		spirv.OpExpectKHR:     of(takes(same, anyType, same), func(u *use) value { return u.args[0] }),
 		spirv.OpAssumeTrueKHR: of(takes(void, bools), func(*use) value { return value{} }),
 	})
@@ -112,6 +115,15 @@ func extractField(signed bool) formula {
 		}
 		return base.ShrBy(wrapped(offset)).And(lowBits(count))
 	}
+}
+
+// accumulateDot adds each product to the accumulator in turn. The extension leaves the order and the precision open.
+func accumulateDot(a ...value) value {
+	sum := a[2]
+	for i, x := range a[0].Members() {
+		sum = mulAdd(x, a[1].At(i), sum)
+	}
+	return sum
 }
 
 type integerDot struct{ signedX, signedY, accumulates bool }

@@ -55,7 +55,8 @@ func openCLEffects(op spirv.OpenCLOp) ir.Effects {
 func coreEffects(op spirv.Op) ir.Effects {
 	switch op {
 	case spirv.OpSampledImage, spirv.OpImage, spirv.OpConstantSampler, spirv.OpImageSparseTexelsResident,
-		spirv.OpGenericPtrMemSemantics, spirv.OpExpectKHR:
+		spirv.OpGenericPtrMemSemantics, spirv.OpExpectKHR,
+		spirv.OpFDot2MixAcc32VALVE, spirv.OpFDot2MixAcc16VALVE, spirv.OpFDot4MixAcc32VALVE:
 		return pure
 	case spirv.OpImageWrite:
 		return anything
