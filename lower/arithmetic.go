@@ -63,7 +63,7 @@ func (l *lowerer) arithmetic() *ir.Value {
 	case spirv.OpShiftRightArithmetic:
 		return l.shift(ir.OpAShr)
 	case spirv.OpSelect:
-		return b.Select(l.arg(0), l.escaping(l.in.Operands[1]), l.escaping(l.in.Operands[2]))
+		return l.selection()
 	case spirv.OpArithmeticFenceEXT:
 		if x := l.arg(0); !l.options.Concrete || x.Type.Scalar().Bits > 16 {
 			return b.IntrinsicOf(x.Type, ir.ArithmeticFence, x)

@@ -116,7 +116,7 @@ func (l *lowerer) arguments(operands []spirv.Operand) []argument {
 		case l.ids[id].def.Op == spirv.OpFunction:
 			args = append(args, argument{value: l.value(id)})
 		case l.ids[id].def.Type != 0:
-			args = append(args, argument{l.value(id), l.typeOf(l.ids[id].def.Type)})
+			args = append(args, argument{l.escaping(id), l.typeOf(l.ids[id].def.Type)})
 		case l.ids[id].typ != nil && l.ids[id].typ.value != ir.Void:
 			// A type is passed as its zero, which puts it in the mangled name.
 			args = append(args, argument{l.b.Zero(l.ids[id].typ.value), l.ids[id].typ})

@@ -21,7 +21,7 @@ func (l *lowerer) compositeOp() *ir.Value {
 		}
 		return x
 	case spirv.OpCompositeInsert:
-		return l.insert(l.arg(1), l.arg(0), words[2:])
+		return l.insert(l.arg(1), l.escaping(words[0]), words[2:])
 	case spirv.OpVectorExtractDynamic:
 		x, index := l.arg(0), l.arg(1)
 		if index.Op == ir.OpConst && index.Imm < uint64(x.Type.Len) {
@@ -43,7 +43,7 @@ func (l *lowerer) compositeOp() *ir.Value {
 
 // construct lowers an instruction or a constant that lists its parts, or repeats one.
 func (l *lowerer) construct() *ir.Value {
-	t, parts := l.resultType(), l.values(l.in.Operands)
+	t, parts := l.resultType(), l.allEscaping(l.in.Operands)
 	switch op := l.in.Op; {
 	case t.value.Kind == ir.KindOpaque:
 		return l.callCore(spirv.OpCompositeConstruct, t.value, parts...)

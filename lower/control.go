@@ -74,7 +74,7 @@ func (l *lowerer) reachable(first *block) []*block {
 }
 
 // blocks lowers the reachable blocks of a function and returns the first.
-func (l *lowerer) blocks(all []*block) *ir.Block {
+func (l *lowerer) blocks(function spirv.ID, all []*block) *ir.Block {
 	order := l.reachable(all[0])
 	for _, b := range all {
 		if b.reached {
@@ -92,16 +92,25 @@ func (l *lowerer) blocks(all []*block) *ir.Block {
 		if l.debug != nil {
 			l.debug.enterBlock(l.b.Func)
 		}
-		last, earlierPhis := b.terminator(), len(phis)
+		last, placed := b.terminator(), 0
+		newPhi := func(t *ir.Type) *ir.Value {
+			phi := l.b.Func.NewValue(ir.OpPhi, t)
+			b.first.Insert(placed, phi) // before any description of a variable
+			phi.Pos = l.b.Pos
+			placed++
+			return phi
+		}
 		for i := 0; &b.code[i] != last; i++ {
 			in := &b.code[i]
 			l.within(in)
 			var v *ir.Value
 			switch in.Op {
 			case spirv.OpPhi:
-				v = l.b.Func.NewValue(ir.OpPhi, l.resultType().value)
-				b.first.Insert(len(phis)-earlierPhis, v) // before any description of a variable
-				v.Pos, phis = l.b.Pos, append(phis, openPhi{in, v})
+				v = newPhi(l.resultType().value)
+				phis = append(phis, openPhi{in, v})
+				if l.ids[in.Result].isStrided {
+					l.setStrides(strides{newPhi(ir.I32), newPhi(ir.I32)})
+				}
 			case spirv.OpLoopMerge:
 				l.loops = append(l.loops, structuredLoop{b.first, l.blockOf(in.Operands[0]).first})
 				l.controlled = append(l.controlled, controlledLoop{b.first, in.Operands[2:]})
@@ -113,7 +122,7 @@ func (l *lowerer) blocks(all []*block) *ir.Block {
 			l.define(in.Result, v)
 		}
 		l.within(last)
-		l.terminate()
+		l.terminate(function)
 		b.last = l.b.Block
 	}
 	for _, phi := range phis {
@@ -160,11 +169,16 @@ func (l *lowerer) completePhi(phi *ir.Value) {
 		if !ok {
 			l.fail(spirv.Malformed, "a predecessor of the block has no value")
 		}
-		phi.Args = append(phi.Args, l.escaping(id))
+		phi.Args = append(phi.Args, l.passed(id, l.in.Result))
+		if l.ids[l.in.Result].isStrided {
+			for i, stride := range l.stridesOf(uint32(l.in.Result)) {
+				stride.Args = append(stride.Args, l.stridesOf(id)[i])
+			}
+		}
 	}
 }
 
-func (l *lowerer) terminate() {
+func (l *lowerer) terminate(function spirv.ID) {
 	in := l.in
 	var targets []*ir.Block
 	for _, label := range l.targets(in) {
@@ -188,7 +202,7 @@ func (l *lowerer) terminate() {
 	case spirv.OpReturn:
 		l.b.Ret()
 	case spirv.OpReturnValue:
-		l.b.Ret(l.escaping(in.Operands[0]))
+		l.b.Ret(l.returned(function))
 	case spirv.OpUnreachable:
 		l.b.Unreachable()
 	default: // OpKill and its kin end the invocation: their builtin does not return

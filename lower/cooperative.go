@@ -183,7 +183,7 @@ func (l *lowerer) matrixAddress(t *typ, operand int) addressOf {
 	if pointee := l.knownPointee(words[0]); pointee != nil {
 		unit = pointee.stored
 	}
-	base, stride := l.arg(0), b.Resize(l.arg(operand+1), ir.I32, false)
+	base, stride := l.escaping(words[0]), b.Resize(l.arg(operand+1), ir.I32, false)
 	return func(row, column *ir.Value) *ir.Value {
 		if layout == spirv.CooperativeMatrixLayoutColumnMajorKHR {
 			row, column = column, row

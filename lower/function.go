@@ -23,7 +23,8 @@ func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	if l.Shader && linkage == ir.Internal {
 		name, _, _ = strings.Cut(name, "(") // glslang appends the signature
 	}
-	f := l.Module.NewFunc(name, l.resultType().value, params...)
+	result, params := l.stridedSignature(in.Result, l.resultType().value, params)
+	f := l.Module.NewFunc(name, result, params...)
 	f.Linkage, f.Pos = linkage, in.Offset
 	switch control := spirv.FunctionControl(in.Operands[0]); {
 	case control&spirv.FunctionControlOptNoneEXT != 0 && l.isNeutralKernel():
@@ -160,10 +161,14 @@ func (l *lowerer) function(body []spirv.Instruction) {
 		f.Attrs = nil
 		return
 	}
+	if l.hasMatrixLayouts {
+		l.receiveStrides(uint32(body[0].Result))
+		l.at(&body[0])
+	}
 	if l.beginBody(f); l.debug != nil {
 		l.describeFunction(f, body)
 	}
-	first := l.blocks(blocks)
+	first := l.blocks(body[0].Result, blocks)
 	if l.options.Debug == DebugVariables {
 		l.describeByName(body)
 	}
@@ -256,29 +261,32 @@ func (l *lowerer) callOp() *ir.Value {
 		if v := l.hipCall(); v != nil {
 			return v
 		}
-		return l.b.Call(l.funcOf(l.in.Operands[0]), l.callArgs()...)
+		return l.directCall()
 	case spirv.OpFunctionPointerCallINTEL:
-		return l.b.Emit(ir.OpCallIndirect, l.resultType().value, l.values(l.in.Operands)...)
+		return l.b.Emit(ir.OpCallIndirect, l.resultType().value, l.allEscaping(l.in.Operands)...)
 	}
 	return l.extendedInstruction()
 }
 
-func (l *lowerer) callArgs() []*ir.Value {
-	f := l.funcOf(l.in.Operands[0])
-	args := make([]*ir.Value, len(l.in.Operands)-1)
-	for i, id := range l.in.Operands[1:] {
-		args[i] = l.escaping(id)
-		if i < len(f.Params) && args[i].Type.IsPointer() && f.Params[i].Type.IsPointer() {
+// directCall lowers an OpFunctionCall.
+func (l *lowerer) directCall() *ir.Value {
+	function, ids := l.in.Operands[0], l.in.Operands[1:]
+	f, args := l.funcOf(function), make([]*ir.Value, len(ids))
+	for i, param := range l.parametersOf(function) {
+		args[i] = l.passed(ids[i], param)
+		if args[i].Type.IsPointer() && f.Params[i].Type.IsPointer() {
 			args[i] = l.castPointer(args[i], f.Params[i].Type)
 		}
+		if l.ids[param].isStrided {
+			s := l.stridesOf(ids[i])
+			args = append(args, s[:]...)
+		}
 	}
-	return args
-}
-
-// escaping returns a value that goes where only its type follows it.
-func (l *lowerer) escaping(id uint32) *ir.Value {
-	if t := l.ids[id].pointee; t != nil && (t.op != spirv.OpTypeVector || t.row != nil) {
-		l.fail(spirv.Unsupported, "%%%d points into a matrix that its struct lays out, and is passed on", id)
+	result := l.b.Call(f, args...)
+	if !l.ids[function].isStrided {
+		return result
 	}
-	return l.value(id)
+	members := l.b.Members(result)
+	l.setStrides(strides(members[1:]))
+	return members[0]
 }

@@ -110,6 +110,7 @@ func (l *lowerer) withMatrixLayout(t *typ, stride int64, rowMajor bool) *typ {
 	if variant.stored == t.stored && variant.row == nil && variant.elem == t.elem {
 		return t
 	}
+	l.hasMatrixLayouts = true
 	return &variant
 }
 
@@ -152,7 +153,7 @@ func (l *lowerer) describeStruct(t *typ, words []uint32) {
 
 // isRearranged reports whether t cannot be loaded in one piece.
 func (t *typ) isRearranged() bool {
-	return t.value != t.stored || t.row != nil || t.isArray() && t.elem.isRearranged()
+	return t.value != t.stored || t.row != nil || t.strides != nil || t.isArray() && t.elem.isRearranged()
 }
 
 // isNatural reports whether LLVM puts the fields at these offsets, with no gap.
@@ -258,6 +259,8 @@ func (c *chain) step(index *ir.Value) {
 		}
 		c.indices = append(c.indices, c.index(t.places[index.Imm].field))
 		c.enter(t.members[index.Imm], t.places[index.Imm].fit)
+	case t.strides != nil:
+		c.stepByStride(index)
 	case t.row != nil:
 		// A column starts in the first row, and its components are a row apart.
 		c.base, c.over, c.indices = c.pointer(), t.row, append(c.indices[:0], index)

@@ -99,6 +99,8 @@ type lowerer struct {
 	results    map[string]*ir.Type // of each builtin's symbol
 	// matrixSpaces holds, by scope, the scratch for products of cooperative matrices.
 	matrixSpaces [spirv.ScopeSubgroup + 1]*ir.Global
+	// hasMatrixLayouts says that some struct has a row-major or padded matrix.
+	hasMatrixLayouts bool
 	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
 	needsAnchors bool
 	// lostLifetime says that the function being lowered has a marker that LLVM cannot have.
@@ -131,6 +133,8 @@ type idInfo struct {
 	forwarded uint32
 	// isRecomputed marks a module-scope value that each function builds anew.
 	isRecomputed bool
+	// isStrided marks a pointer that may be into a laid-out matrix, or a function that returns one.
+	isStrided bool
 }
 
 func (l *lowerer) fail(kind spirv.ErrorKind, format string, args ...any) {
@@ -203,6 +207,10 @@ func (l *lowerer) declarations() {
 		l.at(in)
 		switch {
 		case in.Op == spirv.OpFunction:
+			if l.ids[in.Result].body == 0 { // the first, so all types are known
+				l.findStridedPointers()
+				l.at(in)
+			}
 			inFunction = true
 			l.declareFunction(in)
 		case in.Op == spirv.OpFunctionEnd:

@@ -36,7 +36,7 @@ func (l *lowerer) memoryOp() *ir.Value {
 		return l.convert(l.load(l.accessed(0, l.resultType()), l.arg(0), how), l.resultType().value)
 	case spirv.OpStore:
 		how, _ := l.access(in.Operands[0], in.Operands[2:])
-		l.store(l.accessed(0, l.argType(1)), l.arg(0), l.arg(1), how)
+		l.store(l.accessed(0, l.argType(1)), l.arg(0), l.escaping(in.Operands[1]), how)
 	case spirv.OpCopyMemory:
 		l.copyMemory()
 	case spirv.OpCopyMemorySized:
@@ -46,9 +46,9 @@ func (l *lowerer) memoryOp() *ir.Value {
 	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
 		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, true)
 	case spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR:
-		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], false)
+		return l.accessChain(l.accessed(1, l.typeOf(spirv.ID(in.Operands[0]))), in.Operands[1:], false)
 	case spirv.OpUntypedPtrAccessChainKHR, spirv.OpUntypedInBoundsPtrAccessChainKHR:
-		return l.accessChain(l.typeOf(spirv.ID(in.Operands[0])), in.Operands[1:], true)
+		return l.accessChain(l.accessed(1, l.typeOf(spirv.ID(in.Operands[0]))), in.Operands[1:], true)
 	case spirv.OpArrayLength:
 		return l.arrayLength(l.pointee(in.Operands[0]), in.Operands)
 	case spirv.OpUntypedArrayLengthKHR:
@@ -155,7 +155,7 @@ func (l *lowerer) movesWhole(t *typ) (*ir.Type, bool) {
 		l.fail(spirv.Malformed, "an access to a type that has no size")
 	case t.value.IsOddInt():
 		return t.value, true
-	case t.op == spirv.OpTypeVector && t.row == nil:
+	case t.op == spirv.OpTypeVector && t.row == nil && t.strides == nil:
 		return t.value.WithScalar(t.elem.stored), true
 	case t.op == spirv.OpTypeBool, !t.isRearranged() && (!l.options.Concrete || t.leaves <= maxLeaves):
 		return t.stored, true

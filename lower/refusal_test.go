@@ -25,19 +25,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{spirv.Unsupported, "OpSaveMemoryINTEL", function("", "%p = OpTypePointer Function %char", "%s = OpSaveMemoryINTEL %p"+done)},
 		{spirv.Malformed, "are not the data of", function("", "%a = OpTypeArray %int %five\n%d = OpConstantDataKHR %a 1 2", done)},
 		{spirv.Malformed, "both as zeroext and as signext", function("OpDecorate %x FuncParamAttr Zext OpDecorate %x FuncParamAttr Sext", "", done)},
-		{spirv.Unsupported, "points into a matrix", function(`
-			OpMemberDecorate %block 0 Offset 0
-			OpMemberDecorate %block 0 RowMajor
-			OpMemberDecorate %block 0 MatrixStride 16`, `
-			%float2 = OpTypeVector %float 2
-			%matrix = OpTypeMatrix %float2 2
-			%block = OpTypeStruct %matrix
-			%pointer = OpTypePointer StorageBuffer %block
-			%column = OpTypePointer StorageBuffer %float2
-			%buffer = OpVariable %pointer StorageBuffer`, `
-			%p = OpAccessChain %column %buffer %zero %x
-			%c = OpIEqual %bool %x %y
-			%q = OpSelect %column %c %p %p`+done)},
 	} {
 		_, err := pipeline.Compile(context.Background(), irtest.Parse(t, []byte(test.text)), pipeline.Options{})
 		if refusal, ok := errors.AsType[*spirv.Error](err); !ok || refusal.Kind != test.kind || !strings.Contains(err.Error(), test.want) {

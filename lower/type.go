@@ -32,6 +32,8 @@ type typ struct {
 	// row is the stored type of one row of a row-major matrix, or of the matrix
 	// that this vector is a column of.
 	row *ir.Type
+	// strides, if set, say how a matrix or a column lies in memory, where that is known only at run time.
+	strides *strides
 
 	class   spirv.StorageClass // of a pointer
 	pointee spirv.ID           // 0 if the pointer is untyped

@@ -70,14 +70,20 @@ type Bounds struct {
 type bounder struct {
 	*Unit
 	Bounds
-	merged map[*ir.Value]*Extent // of phis and selects
+	merged map[*ir.Value]*Extent // of phis, selects, and loads from shadowed variables
+	// shadowed holds the accesses that move a logical pointer to or from a variable.
+	shadowed map[*ir.Value]bool
 }
 
 // GuardAccesses answers the lengths of run-time arrays, and guards each access to an object that is known. It flags
 // as Safe those that cannot fault, and as Exact those whose 32-bit indices have been tested.
 func (u *Unit) GuardAccesses(policy Bounds) {
 	u.F.SortBlocks()
-	r := &bounder{u, policy, map[*ir.Value]*Extent{}}
+	r := &bounder{u, policy, map[*ir.Value]*Extent{}, map[*ir.Value]bool{}}
+	var holders []*ir.Value
+	if u.Program.Shader && policy.IsRobust {
+		holders = r.followStoredPointers()
+	}
 	if u.Program.Shader || policy.IsRobust {
 		r.followMerges()
 	}
@@ -89,6 +95,7 @@ func (u *Unit) GuardAccesses(policy Bounds) {
 		}
 		return v
 	})
+	r.addShadows(holders)
 	DeadCode(u.F)
 }
 
@@ -155,13 +162,16 @@ func (r *bounder) access(b *ir.Builder, v *ir.Value) {
 		a.Root, a.Terms = object.Base, append(a.Terms, analysis.Term{Index: object.Offset, Stride: 1})
 	}
 	v.Args[0] = BuildAddress(b, a)
+	if r.shadowed[v] {
+		r.accessShadows(b, v, object, object.OffsetOf(b, whole))
+	}
 }
 
 // checkLogical refuses what would let a shader's pointer leave its bounds behind.
 func (r *bounder) checkLogical(v, root *ir.Value) {
-	if v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr {
+	if v.Op == ir.OpStore && v.Args[1].Type == ir.Ptr && !r.shadowed[v] {
 		if stored := analysis.RootOf(v.Args[1]); !pointsNowhere(stored) && r.extentOf(stored) != nil {
-			r.Refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept in memory, where robust bounds cannot follow it; use --bounds off")
+			r.Refuse(spirv.Unsupported, v.Pos, "a logical pointer is kept outside a private variable, where robust bounds cannot follow it; use --bounds off")
 		}
 	}
 	if pointsNowhere(root) && v.Type == ir.Ptr {
@@ -227,6 +237,16 @@ func (r *bounder) bytesLeft(b *ir.Builder, v *ir.Value) *ir.Value {
 	return left
 }
 
+// extentAt builds the extent of a pointer, with its offset. One that has none is into an empty object.
+func (r *bounder) extentAt(b *ir.Builder, pointer *ir.Value) *Extent {
+	a := analysis.Decompose(b.Module, pointer)
+	object := r.extentOf(a.Root)
+	if object == nil {
+		object = &Extent{Base: b.Zero(ir.Ptr), Bytes: b.Zero(r.Size)}
+	}
+	return &Extent{object.Base, object.Bytes, object.OffsetOf(b, a)}
+}
+
 // choices returns the pointers that a phi or a select gives one of.
 func choices(v *ir.Value) []*ir.Value {
 	if first := slices.Index([]ir.Op{ir.OpPhi, ir.OpSelect}, v.Op); first >= 0 && v.Type == ir.Ptr {
@@ -268,12 +288,8 @@ func (r *bounder) followMerges() {
 				place = v.Block.Preds[i].Terminator()
 			}
 			Before(place, func(b *ir.Builder) {
-				a := analysis.Decompose(b.Module, v.Args[i])
-				object := r.extentOf(a.Root)
-				if object == nil {
-					object = &Extent{Base: b.Zero(ir.Ptr), Bytes: b.Zero(r.Size)}
-				}
-				parts.Base.Args[i], parts.Bytes.Args[i], parts.Offset.Args[i] = object.Base, object.Bytes, object.OffsetOf(b, a)
+				object := r.extentAt(b, v.Args[i])
+				parts.Base.Args[i], parts.Bytes.Args[i], parts.Offset.Args[i] = object.Base, object.Bytes, object.Offset
 			})
 		}
 	}

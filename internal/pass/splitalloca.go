@@ -135,7 +135,7 @@ func Reinterpret(b *ir.Builder, x *ir.Value, t *ir.Type) *ir.Value {
 }
 
 // ShareConstants replaces each alloca that only ever holds one constant, as a
-// shader's constant table does, by a constant global.
+// shader's constant table does, by a constant global. A shader's pointers stay where their bounds can follow.
 func (u *Unit) ShareConstants() {
 	u.F.SortBlocks()
 	for _, object := range analysis.Allocas(u.F) {
@@ -143,7 +143,7 @@ func (u *Unit) ShareConstants() {
 		if len(object.Others) > 0 || len(writes) != 1 || writes[0].Args[0] != object.Root || !analysis.IsPlainAccess(writes[0].Value) {
 			continue
 		}
-		if table := writes[0].Args[1]; table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() {
+		if table := writes[0].Args[1]; table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() && !(u.Program.Shader && HoldsPointer(table.Type)) {
 			u.Applied(writes[0].Pos, "a private array is a constant table")
 			object.Root.ReplaceWith(NewConstant(u.F.Module, "table", table, int64(object.Root.Align)))
 			writes[0].ReplaceWith(table) // which drops it

@@ -60,10 +60,7 @@ func (p *program) dynamicMemory() *ir.Global {
 func (k *function) bind() {
 	pass.LoopLargeCopies(k.F)
 	pass.MakeReducible(k.F)
-	// Bounds follow a pointer only through values, so an array of pointers must come apart.
-	splits := k.Options.Bounds == options.Robust && k.Shader && analysis.Contains(k.F.Blocks, func(v *ir.Value) bool {
-		return v.Op == ir.OpStore && v.Args[0].Op == ir.OpGEP && v.Args[1].Type == ir.Ptr
-	})
+	splits := k.Options.Bounds == options.Robust && k.Shader && analysis.Contains(k.F.Blocks, hidesPointer)
 	if splits {
 		pass.Scalarise(k.F)
 	}
@@ -78,6 +75,17 @@ func (k *function) bind() {
 	k.bindWorkgroupMemory()
 	k.bindResources()
 	pass.Simplify(k.F)
+}
+
+// hidesPointer reports whether v puts a pointer in an aggregate or takes one out. Bounds follow only scalars.
+func hidesPointer(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpStore:
+		return pass.HoldsPointer(v.AccessType()) && (v.Args[0].Op == ir.OpGEP || v.AccessType() != ir.Ptr)
+	case ir.OpExtractValue:
+		return v.Type == ir.Ptr
+	}
+	return false
 }
 
 // bindWorkgroupMemory makes one of all that aliases, and clears what starts as zero.
