@@ -6,18 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/codegen"
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
-	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
@@ -132,7 +127,7 @@ var environment = sync.OnceValue(func() string {
 	if err != nil {
 		return ""
 	}
-	ours, knowOurs := buildStamp()
+	ours, knowOurs := cache.OwnStamp()
 	theirs, knowTheirs := cache.Stamp(library.Path)
 	if !knowOurs || !knowTheirs {
 		return ""
@@ -140,13 +135,3 @@ var environment = sync.OnceValue(func() string {
 	cpu, features := library.HostCPU()
 	return ours + theirs + cpu + " " + features
 })
-
-// buildStamp identifies the file that holds this code, which in a shared library is not the running program.
-func buildStamp() (stamp string, ok bool) {
-	path, head := cfunc.Func(reflect.ValueOf(NewQueue).Pointer()).Image()
-	if info, _ := debug.ReadBuildInfo(); info == nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-buildmode", Value: "c-shared"}) {
-		path, _ = supervise.Executable() // an empty path has no stamp
-	}
-	stamp, ok = cache.Stamp(path)
-	return stamp + string(head), ok // the file may have been replaced since it was loaded
-}

@@ -139,7 +139,7 @@ func (q *Queue) changed() {
 		go func() {
 			q.mu.Lock()
 			defer q.mu.Unlock()
-			q.serve(false)
+			q.serve(nil)
 		}()
 	}
 }
@@ -148,19 +148,41 @@ func (q *Queue) changed() {
 func (q *Queue) Finish() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.runners++
-	q.isFlushed = q.unfinished > 0
-	q.changed()
-	q.serve(true)
+	q.join(func() bool { return q.unfinished == 0 })
 	err := q.failure
 	q.failure = nil
 	return err
 }
 
-// serve runs commands, and polls between them, so that a run of small ones never sleeps. The lock is held.
-func (q *Queue) serve(untilEmpty bool) {
+// Reach has the caller run the commands of the event's queue until the event is complete. That saves
+// waking a thread, but on a queue of several runners it may take up a command that the event does not need.
+func (e *Event) Reach() {
+	e.queue.mu.Lock()
+	defer e.queue.mu.Unlock()
+	e.queue.join(e.IsComplete)
+}
+
+// IsComplete reports whether the event has ended.
+func (e *Event) IsComplete() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.isComplete
+}
+
+// join flushes the queue, with the caller as a runner for a while. The lock is held.
+func (q *Queue) join(until func() bool) {
+	q.runners++
+	q.isFlushed = q.unfinished > 0
+	q.changed()
+	q.serve(until)
+	q.changed() // what is left needs another runner
+}
+
+// serve runs commands until a condition holds or, without one, until none comes. It polls
+// between them, so that a run of small ones never sleeps. The lock is held.
+func (q *Queue) serve(until func() bool) {
 	defer func() { q.runners-- }()
-	for !untilEmpty || q.unfinished > 0 {
+	for until == nil || !until() {
 		if len(q.ready) > 0 && q.busy < q.width {
 			q.runNext()
 			continue
@@ -171,7 +193,7 @@ func (q *Queue) serve(untilEmpty bool) {
 		q.mu.Lock()
 		switch {
 		case q.changes.Load() != seen:
-		case untilEmpty:
+		case until != nil:
 			q.finishers.Wait()
 		default:
 			return
@@ -188,6 +210,7 @@ func (q *Queue) runNext() {
 	if err == nil {
 		err = e.run()
 	}
+	e.run = nil // or an event that is kept would keep all that came before
 	q.mu.Lock()
 	q.busy-- // first, so that this runner is counted on for what follows
 	q.failure = cmp.Or(q.failure, err)

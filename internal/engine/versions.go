@@ -52,9 +52,18 @@ func (p *Program) NewVersions(entry Entry) *Versions {
 	return &Versions{program: p, entry: entry, sizes: map[[3]uint32]*family{}}
 }
 
+// Prepare compiles what a launch needs, unless that is done. It calls beforeCompiling first if not.
+func (v *Versions) Prepare(ctx context.Context, l *Launch, beforeCompiling func()) (*Kernel, error) {
+	f, err := v.familyOf(ctx, l, beforeCompiling)
+	if err != nil {
+		return nil, err
+	}
+	return f.base, nil
+}
+
 // Dispatch runs a launch by the best version. bind fills in a call, which has been reset for a kernel of the entry point.
 func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l *Launch) error {
-	f, err := v.familyOf(ctx, l)
+	f, err := v.familyOf(ctx, l, func() {})
 	if err != nil {
 		return err
 	}
@@ -70,7 +79,7 @@ func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l
 	return err
 }
 
-func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
+func (v *Versions) familyOf(ctx context.Context, l *Launch, beforeCompiling func()) (*family, error) {
 	entry := v.entry
 	entry.Local = cmp.Or(options.FullSize(l.Local), entry.Local)
 	for i, size := range entry.Local {
@@ -91,6 +100,7 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
 	if isCompiled {
 		return f, nil
 	}
+	beforeCompiling()
 	start := time.Now()
 	base, err := v.program.Kernel(ctx, entry)
 	v.mu.Lock()

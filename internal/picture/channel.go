@@ -82,6 +82,24 @@ func encode(f *abi.Format, channels []int, texel []byte, value colour) {
 	}
 }
 
+// Encode returns the texel of a colour that a kernel writes: out of range it saturates, and sRGB is encoded here.
+func Encode(f *abi.Format, value [4]float64) []byte {
+	for i, x := range value {
+		least, greatest := valueRange(f, f.Channels[i])
+		if math.IsNaN(x) && !math.IsInf(greatest, 1) {
+			x = 0
+		}
+		x = min(max(x, least), greatest)
+		if f.Numeric == abi.SRGB && i < 3 {
+			x = min(12.92*x, 1.055*math.Pow(max(x, 0.0031308), 1/2.4)-0.055)
+		}
+		value[i] = x
+	}
+	texel := make([]byte, f.Bytes)
+	encode(f, stored(f), texel, value)
+	return texel
+}
+
 // Decode reads a texel as red, green, blue and alpha. Integers are taken as fractions of their largest value, and sRGB stays encoded.
 func Decode(f *abi.Format, texel []byte) [4]float64 {
 	value := colour{3: 1}

@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,27 +71,6 @@ func NewKey(data []byte, facts ...string) Key {
 	h.Write([]byte{0})
 	h.Write(data)
 	return Key(h.Sum(nil))
-}
-
-// Stamp identifies the build of a program or library without reading all of
-// it: its size, its time, and its head, where linkers put the build id.
-func Stamp(path string) (stamp string, ok bool) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", false
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return "", false
-	}
-	head := make([]byte, min(info.Size(), 8<<10))
-	if _, err := io.ReadFull(f, head); err != nil {
-		return "", false
-	}
-	head = binary.AppendVarint(binary.AppendVarint(head, info.Size()), info.ModTime().UnixNano())
-	sum := sha256.Sum256(head)
-	return string(sum[:]), true
 }
 
 func (c *Cache) path(key Key) string {

@@ -22,10 +22,10 @@ func SplitBuildOptions(text string) []string {
 	return options
 }
 
-// checkBuildOptions lets through only the options that OpenCL defines, since
+// CheckBuildOptions lets through only the options that OpenCL defines, since
 // clang has others that load plugins and write files. It joins -D, -U and -I to
 // their values, so that no value can be read as an option or a response file.
-func checkBuildOptions(options []string) ([]string, error) {
+func CheckBuildOptions(options []string) ([]string, error) {
 	plain := strings.Fields(`-w -Werror -cl-single-precision-constant -cl-denorms-are-zero
 		-cl-fp32-correctly-rounded-divide-sqrt -cl-strict-aliasing -cl-mad-enable -cl-no-signed-zeros
 		-cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math -cl-uniform-work-group-size

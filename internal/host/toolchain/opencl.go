@@ -19,6 +19,7 @@ import (
 // The other files of the scratch folder.
 const (
 	headerDir   = "system" // so that it is not among the includes
+	givenDir    = "given"  // has Source.Headers
 	irName      = "out.ll"
 	bitcodeName = "out.bc"
 )
@@ -28,7 +29,7 @@ const spirvTarget = "--target=spirv64"
 // OpenCL compiles OpenCL C. options are a program's build options; the language
 // is OpenCL C 1.2 unless they have -cl-std.
 func OpenCL(ctx context.Context, source Source, producer Producer, options []string) (Output, error) {
-	options, err := checkBuildOptions(options)
+	options, err := CheckBuildOptions(options)
 	if err != nil {
 		return Output{}, err
 	}
@@ -43,23 +44,56 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	if source.Debug && len(translator) > 0 { // the back end would drop them
 		options = append(options, "-gline-tables-only")
 	}
+	if source.NotesKernels {
+		options = append(options, "-cl-kernel-arg-info")
+	}
 	return source.compile(ctx, ".cl", tools, options, func(dir, input, includeDir string) error {
 		if err := os.CopyFS(filepath.Join(dir, headerDir), openclc.Headers); err != nil {
 			return err
 		}
-		args := slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), options,
-			[]string{"-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName})
-		if err := run(ctx, dir, clang, args...); err != nil {
+		if err := writeHeaders(filepath.Join(dir, givenDir), source.Headers); err != nil {
 			return err
 		}
-		if err := rewriteFile(filepath.Join(dir, irName), prepareIR); err != nil {
+		args := slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), []string{"-I", givenDir}, options,
+			[]string{"-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName})
+		log, err := runForLog(ctx, dir, clang, args...)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, logName), []byte(log), 0o600); err != nil {
+			return err
+		}
+		var notes []openclc.Note
+		err = rewriteFile(filepath.Join(dir, irName), func(text []byte) ([]byte, error) {
+			if source.NotesKernels {
+				notes = openclc.TakeNotes(string(text))
+			}
+			return prepareIR(text)
+		})
+		if err != nil {
 			return err
 		}
 		if err := produce(ctx, dir, tools); err != nil {
 			return err
 		}
-		return rewriteFile(filepath.Join(dir, outputName), func(binary []byte) ([]byte, error) { return complete(binary, options) })
+		return rewriteFile(filepath.Join(dir, outputName), func(binary []byte) ([]byte, error) { return complete(binary, options, notes) })
 	})
+}
+
+func writeHeaders(dir string, headers map[string]string) error {
+	for name, text := range headers {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("the name of the header %q leads out of its folder", name)
+		}
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var frontEndOptions = []string{
@@ -99,7 +133,7 @@ func produce(ctx context.Context, dir string, tools []string) error {
 }
 
 // complete gives a producer's module its builtins and its float mode.
-func complete(binary []byte, options []string) ([]byte, error) {
+func complete(binary []byte, options []string, notes []openclc.Note) ([]byte, error) {
 	m, err := spirv.Decode(binary)
 	if err != nil {
 		return nil, err
@@ -115,7 +149,7 @@ func complete(binary []byte, options []string) ([]byte, error) {
 	if slices.Contains(options, "-cl-denorms-are-zero") {
 		m = openclc.FlushDenormals(m)
 	}
-	return m.Encode(), nil
+	return openclc.AddNotes(m, notes).Encode(), nil
 }
 
 func rewriteFile(path string, rewrite func([]byte) ([]byte, error)) error {

@@ -18,27 +18,44 @@ var ErrRejected = errors.New("failed")
 // errIncomplete is for a tool that reported success without writing all its output, as glslang does.
 var errIncomplete = errors.New("the compiler's output is empty or cut short; is the folder for temporary files full?")
 
-// run runs a program. If it fails, the error has the start of what it said.
+// Failure is the error of a tool that ran.
+type Failure struct {
+	Tool  string
+	Cause error
+	Log   string // all that it said
+}
+
+// Error has the start of what the tool said.
+func (f *Failure) Error() string {
+	const maxLines = 12
+	lines := strings.SplitN(f.Log, "\n", maxLines+1)
+	return fmt.Sprintf("%s %v: %s", f.Tool, f.Cause, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+}
+
+func (f *Failure) Unwrap() error { return f.Cause }
+
 func run(ctx context.Context, dir, path string, args ...string) error {
+	_, err := runForLog(ctx, dir, path, args...)
+	return err
+}
+
+// runForLog runs a program, and returns what it said.
+func runForLog(ctx context.Context, dir, path string, args ...string) (string, error) {
 	cmd := supervise.Tool(ctx, path, args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir) // so that the files of one that is killed go with the folder
 	output, err := cmd.CombinedOutput()
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if cmd.ProcessState.ExitCode() == 1 {
-		err = ErrRejected
-	} else {
-		err = fmt.Errorf("ended with %w", err)
-	}
-	const maxLines = 12
 	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
-	lines := strings.SplitN(string(bytes.TrimSpace(output)), "\n", maxLines+1)
-	return fmt.Errorf("%s %w: %s", filepath.Base(path), err, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+	log := string(bytes.TrimSpace(output))
+	switch {
+	case err == nil:
+		return log, nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case cmd.ProcessState.ExitCode() == 1:
+		return "", &Failure{filepath.Base(path), ErrRejected, log}
+	}
+	return "", &Failure{filepath.Base(path), fmt.Errorf("ended with %w", err), log}
 }
 
 // inScratch calls f with a folder that is removed afterwards, and returns the

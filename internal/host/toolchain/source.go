@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
-	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -25,18 +25,24 @@ type Source struct {
 	// IncludeDir is searched for included files.
 	IncludeDir string
 	Debug      bool
+	// Headers are OpenCL C's included files that are on no disk, by their names. They are found first.
+	Headers map[string]string
+	// NotesKernels has a module from OpenCL C record what [openclc.ReadNotes] returns.
+	NotesKernels bool
 }
 
 // Output is a compiled Source.
 type Output struct {
 	SPIRV    []byte
 	Includes []string // the other files that were read
+	Log      string   // the warnings of OpenCL C's compiler
 }
 
 // The names that a front end uses in its scratch folder.
 const (
 	outputName  = "out.spv"
 	depfileName = "out.d"
+	logName     = "out.log" // need not exist
 )
 
 // IsOpenCL reports whether a file's name is that of OpenCL C.
@@ -63,8 +69,9 @@ func (s Source) compile(ctx context.Context, extension string, tools, options []
 		input = "source" + extension
 	}
 	store, key := s.cacheEntry(input, tools, options)
-	if module, ok := store.Get(key); ok {
-		return Output{SPIRV: module}, nil
+	if entry, ok := store.Get(key); ok {
+		log, module, _ := bytes.Cut(entry, []byte{0})
+		return Output{SPIRV: module, Log: string(log)}, nil
 	}
 	out, err := s.compileInScratch(input, build)
 	if err != nil {
@@ -76,7 +83,7 @@ func (s Source) compile(ctx context.Context, extension string, tools, options []
 		return Output{}, fmt.Errorf("%w (%w)", errIncomplete, err)
 	}
 	if store != nil && len(out.Includes) == 0 && s.isUnchanged() && m.Check() == nil {
-		store.Put(key, out.SPIRV)
+		store.Put(key, slices.Concat([]byte(strings.ReplaceAll(out.Log, "\x00", "")), []byte{0}, out.SPIRV))
 	}
 	return out, nil
 }
@@ -95,6 +102,8 @@ func (s Source) compileInScratch(input string, build frontEnd) (out Output, err 
 		if err := build(dir, input, includeDir); err != nil {
 			return err
 		}
+		log, _ := os.ReadFile(filepath.Join(dir, logName))
+		out.Log = string(log)
 		rule, err := os.ReadFile(filepath.Join(dir, depfileName))
 		// What is in the scratch folder is our own.
 		out.Includes = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool {
@@ -107,12 +116,12 @@ func (s Source) compileInScratch(input string, build frontEnd) (out Output, err 
 
 // cacheEntry returns where the result belongs. The cache is nil if more than a key can hold may shape it.
 func (s Source) cacheEntry(input string, tools, options []string) (*cache.Cache, cache.Key) {
-	self, err := supervise.Executable()
-	if err != nil || looksOutside(string(s.Text)) || slices.ContainsFunc(options, definesLookOutside) {
+	self, isKnown := cache.OwnStamp()
+	if !isKnown || looksOutside(string(s.Text)) || slices.ContainsFunc(options, definesLookOutside) {
 		return nil, cache.Key{}
 	}
-	facts := append([]string{"front end", input}, options...)
-	for _, program := range append([]string{self}, tools...) {
+	facts := append([]string{"front end", self, input, strconv.FormatBool(s.NotesKernels)}, options...)
+	for _, program := range tools {
 		stamp, ok := cache.Stamp(program)
 		if !ok {
 			return nil, cache.Key{}

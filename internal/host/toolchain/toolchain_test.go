@@ -16,11 +16,11 @@ func TestOnlyOpenCLBuildOptionsPass(t *testing.T) {
 	for _, options := range []string{
 		"-fplugin=x.so", "-Xclang -load", "-o elsewhere", "-MF x", "@file", "-D", "-D @file", "-I -o", "x.cl", "-cl-ext=+all",
 	} {
-		if _, err := checkBuildOptions(strings.Fields(options)); err == nil {
+		if _, err := CheckBuildOptions(strings.Fields(options)); err == nil {
 			t.Errorf("%q passed", options)
 		}
 	}
-	got, err := checkBuildOptions(strings.Fields("-D A=1 -DB -cl-mad-enable"))
+	got, err := CheckBuildOptions(strings.Fields("-D A=1 -DB -cl-mad-enable"))
 	if want := []string{"-DA=1", "-DB", "-cl-mad-enable"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
