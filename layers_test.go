@@ -9,9 +9,10 @@ import (
 // layers lists the folders from the bottom up, as docs/architecture.md does. A
 // package imports only from its own folder and from earlier layers.
 var layers = [][]string{
-	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile", "internal/host/hostmem",
-		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog"},
-	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/llvm"},
+	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile",
+		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog",
+		"internal/host/machine", "internal/host/thisbuild"},
+	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/hostmem", "internal/host/llvm"},
 	{"internal/abi", "internal/byname", "internal/family", "internal/openclc", "internal/quirks"},
 	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},
@@ -25,7 +26,7 @@ var layers = [][]string{
 	{"internal/codegen", "internal/testkit/emulator"},
 	{"internal/engine"},
 	{"."},
-	{"native", "compute", "internal/graph"},
+	{"native", "compute", "internal/opencl", "internal/graph"},
 	{"conform", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog"},
 	{"graph"},
 	{"cmd", "tools", "examples"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/thisbuild"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 )
 
@@ -35,7 +36,7 @@ func doctor(ctx context.Context) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\n", name, found)
 	}
-	row("spirv2ll", fmt.Sprintf("%s, %s/%s, %s", buildVersion(), runtime.GOOS, runtime.GOARCH, runtime.Version()), nil)
+	row("spirv2ll", fmt.Sprintf("%s, %s/%s, %s", thisbuild.Version(), runtime.GOOS, runtime.GOARCH, runtime.Version()), nil)
 	library, noLLVM := llvm.Load()
 	if noLLVM != nil {
 		row("LLVM", "", noLLVM)

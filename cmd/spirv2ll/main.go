@@ -14,6 +14,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/conform"
 	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/host/thisbuild"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 )
 
@@ -22,9 +23,6 @@ const (
 	statusFailed = 1
 	statusUsage  = 2
 )
-
-// version is set by the linker in a release.
-var version string
 
 // stderr takes messages. In a supervised child it leads to the parent.
 var stderr io.Writer = os.Stderr
@@ -47,7 +45,7 @@ func main() {
 // execute runs the command line. After a signal, interrupted ends the process instead.
 func execute(interrupted func(cause error)) int {
 	root := translateCommand()
-	root.Use, root.Version = "spirv2ll INPUT... [-o FILE|DIR]", buildVersion()
+	root.Use, root.Version = "spirv2ll INPUT... [-o FILE|DIR]", thisbuild.Version()
 	root.Long = "spirv2ll translates SPIR-V to LLVM IR, and runs compute shaders and OpenCL kernels on the CPU.\n" +
 		"Without a command it translates, and with -r it stands in for llvm-spirv: see spirv2ll -r --help.\n" + inputHelp
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -100,13 +98,3 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 type statusError int
 
 func (e statusError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}

@@ -18,6 +18,7 @@ import (
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/host/thisbuild"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/quirks"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -85,7 +86,7 @@ type reverseJob struct {
 
 func (j *reverseJob) start(ctx context.Context) error {
 	if j.showsVersion {
-		_, err := fmt.Println("spirv2ll", buildVersion())
+		_, err := fmt.Println("spirv2ll", thisbuild.Version())
 		return err
 	}
 	if !j.translates {

@@ -4,3 +4,5 @@ package hostmem
 
 // Map returns n zero bytes, aligned to 128, and a function that frees them.
 func Map(n int) (data []byte, free func(), err error) { return Aligned(n, 128), func() {}, nil }
+
+func adviseHugePages([]byte) {}

@@ -1,0 +1,17 @@
+// What keeps Go's runtime and the host program from harming each other.
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+// host_state is what the calling thread had, and gets back.
+typedef struct {
+  uint64_t float_control;
+} host_state;
+
+// enter comes before each call into Go. It is false in the child of a fork, where Go cannot run.
+bool enter(host_state *state);
+
+// leave comes after the call.
+void leave(const host_state *state);

@@ -1,0 +1,11 @@
+//go:build linux
+
+// Libspirv2ll is the shared library that holds the OpenCL driver. tools/install builds it, with -buildmode=c-shared.
+//
+// Each entry point is a C function that comes into Go between enter and leave, of host.h.
+package main
+
+// #cgo CFLAGS: -O2 -fvisibility=hidden -Wall -Wextra -Wno-unused-parameter
+import "C"
+
+func main() {}

@@ -1,0 +1,126 @@
+package opencl
+
+import (
+	"cmp"
+	"math/bits"
+
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
+)
+
+// Triple is an origin, an extent or some pitches, x first.
+type Triple = [3]uint64
+
+// box is rows of bytes in slices. Each copy and fill, of a buffer or an image, is of boxes.
+type box struct {
+	data       []byte // from the first byte to the last
+	extent     Triple // the first is in bytes
+	row, slice uint64
+}
+
+// anywhere is the size that the host's memory is taken to have.
+const anywhere = 1 << 56
+
+// newBox takes a pitch of 0 to leave no gap.
+func newBox(start uintptr, size uint64, origin, extent Triple, row, slice uint64) (box, error) {
+	row = cmp.Or(row, extent[0])
+	rows := offsetOf(Triple{1: extent[1]}, row, 0)
+	slice = cmp.Or(slice, rows)
+	if start == 0 || min(extent[0], extent[1], extent[2]) == 0 || row < extent[0] || slice < rows {
+		return box{}, cl.INVALID_VALUE
+	}
+	first, length := offsetOf(origin, row, slice), offsetOf(Triple{extent[0], extent[1] - 1, extent[2] - 1}, row, slice)
+	if !fits(first, length, size) {
+		return box{}, cl.INVALID_VALUE
+	}
+	return box{cfunc.Bytes(start+uintptr(first), uintptr(length)), extent, row, slice}, nil
+}
+
+// offsetOf is beyond anywhere if it overflows.
+func offsetOf(place Triple, row, slice uint64) (offset uint64) {
+	for i, pitch := range (Triple{1, row, slice}) {
+		high, low := bits.Mul64(place[i], pitch)
+		if high != 0 || low > anywhere {
+			return anywhere + 1
+		}
+		offset += low
+	}
+	return offset
+}
+
+// line is the box of some bytes on end.
+func line(start uintptr, whole, offset, size uint64) (box, error) {
+	if size == 0 && start != 0 && offset <= whole { // nothing to do is no error
+		return box{}, nil
+	}
+	return newBox(start, whole, Triple{offset}, Triple{size, 1, 1}, 0, 0)
+}
+
+func (b box) rows() uint64 { return b.extent[1] * b.extent[2] }
+
+func (b box) rowAt(n uint64) []byte {
+	return b.data[n/b.extent[1]*b.slice+n%b.extent[1]*b.row:][:b.extent[0]]
+}
+
+func (b box) isDense() bool { return uint64(len(b.data)) == b.rows()*b.extent[0] }
+
+// copyFrom needs a box of the same extent.
+func (b box) copyFrom(source box) {
+	if b.isDense() && source.isDense() {
+		move(b.data, source.data)
+		return
+	}
+	for n := range b.rows() {
+		copy(b.rowAt(n), source.rowAt(n))
+	}
+}
+
+// fill needs a pattern whose size divides a row's.
+func (b box) fill(pattern []byte) {
+	if b.isDense() {
+		repeat(b.data, pattern)
+		return
+	}
+	for n := range b.rows() {
+		repeat(b.rowAt(n), pattern)
+	}
+}
+
+// overlaps walks the rows of both in the order of their addresses.
+func (b box) overlaps(other box) bool {
+	if isBefore(b.data, other.data) || isBefore(other.data, b.data) {
+		return false
+	}
+	for i, j := uint64(0), uint64(0); i < b.rows() && j < other.rows(); {
+		switch {
+		case isBefore(b.rowAt(i), other.rowAt(j)):
+			i++
+		case isBefore(other.rowAt(j), b.rowAt(i)):
+			j++
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+func isBefore(a, b []byte) bool { return hostmem.Address(a)+uintptr(len(a)) <= hostmem.Address(b) }
+
+// enqueueCopy adds a copy between boxes of one extent. Between objects, they must not overlap.
+func (q *Queue) enqueueCopy(kind uint32, isBlocking bool, to, from box, o Order, uses ...*Memory) error {
+	if len(uses) == 2 && to.overlaps(from) {
+		return cl.MEM_COPY_OVERLAP
+	}
+	return q.enqueue(kind, isBlocking, o, func() error {
+		to.copyFrom(from)
+		return nil
+	}, uses...)
+}
+
+func (q *Queue) enqueueFill(kind uint32, to box, pattern []byte, o Order, uses ...*Memory) error {
+	return q.enqueue(kind, false, o, func() error {
+		to.fill(pattern)
+		return nil
+	}, uses...)
+}
