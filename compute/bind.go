@@ -128,6 +128,8 @@ func (b *binder) buffer(p *abi.Param, data []byte) (abi.Slot, error) {
 		return abi.Slot{}, fmt.Errorf("it takes at least %d bytes, not %d", p.Bytes, size)
 	case size > abi.MaxBufferBytes && b.kernel.Shader:
 		return abi.Slot{}, fmt.Errorf("a shader's buffer can have %d bytes, not %d", abi.MaxBufferBytes, size)
+	case size > abi.MaxBufferBytes && p.Has32BitAddress:
+		return abi.Slot{}, fmt.Errorf("with 32-bit addressing a buffer can have %d bytes, not %d", abi.MaxBufferBytes, size)
 	default:
 		return abi.Slot{Address: hostmem.Address(data), Size: size}, nil
 	}

@@ -42,7 +42,7 @@ func (l *lowerer) extendedInstruction() *ir.Value {
 			operands = operands[1:]
 		}
 		return l.callWithOperands(call, "DebugPrintf", operands)
-	case strings.HasPrefix(set, "NonSemantic."), set == "DebugInfo", set == "OpenCL.DebugInfo.100", set == "SPIRV.debug":
+	case describesOnly(set):
 		return nil
 	}
 	name := l.Source.ExtInstName(l.in)
@@ -55,6 +55,11 @@ func (l *lowerer) extendedInstruction() *ir.Value {
 		l.fail(spirv.Unsupported, "the instruction %s of the extended set %q", cmp.Or(name, strconv.Itoa(int(code))), set)
 	}
 	return l.callWithOperands(builtin.NewCore(spirv.OpExtInst), name, l.Source.Operands(l.in)[2:])
+}
+
+// describesOnly reports whether a module means the same without an extended set's instructions.
+func describesOnly(set string) bool {
+	return strings.HasPrefix(set, "NonSemantic.") || set == "DebugInfo" || set == "OpenCL.DebugInfo.100" || set == "SPIRV.debug"
 }
 
 func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []spirv.Operand) *ir.Value {
@@ -80,7 +85,7 @@ func (l *lowerer) callWithOperands(call *builtin.Call, name string, operands []s
 // needsFriendlyCall reports whether a type is involved that the shared bodies do not know.
 func (l *lowerer) needsFriendlyCall(args []argument) bool {
 	unknown := func(t *typ) bool {
-		return t != nil && (t.value.Kind == ir.KindOpaque || t.scalar().op == spirv.OpTypeFloat && t.scalar().value.IsInt())
+		return t != nil && (t.value.Kind == ir.KindOpaque || t.isFloat8())
 	}
 	return l.in.Type != 0 && unknown(l.resultType()) || len(args) > 0 && unknown(args[0].t)
 }

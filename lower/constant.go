@@ -138,7 +138,7 @@ func (l *lowerer) storedConstant(t *typ, v *ir.Value) *ir.Value {
 		return l.b.Const(ir.I8, v.Imm)
 	case t.value.IsOddInt():
 		return l.contained(t, v)
-	case t.row != nil || t.slot.fit == overhanging || slices.ContainsFunc(t.places, func(p place) bool { return p.fit == overhanging }):
+	case t.isPointer() || t.row != nil || t.slot.fit == overhanging || slices.ContainsFunc(t.places, func(p place) bool { return p.fit == overhanging }):
 		return nil
 	}
 	parts := make([]*ir.Value, t.stored.Count())

@@ -29,9 +29,9 @@ func (l *lowerer) conversion() *ir.Value {
 	case spirv.OpFConvert:
 		return b.FResize(x, t)
 	case spirv.OpConvertPtrToU:
-		return b.Cast(ir.OpPtrToInt, x, t)
+		return l.toInteger(x, t)
 	case spirv.OpConvertUToPtr:
-		return b.Cast(ir.OpIntToPtr, x, t)
+		return l.toPointer(x, t)
 	case spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr:
 		return l.castPointer(x, t)
 	case spirv.OpBitcast:
@@ -47,14 +47,13 @@ func (l *lowerer) needsConversionBuiltin() bool {
 	if t := l.resultType().value; l.hasOpenCLForm() && t.IsVector() && mangle.IsOpenCLNumber(t) && mangle.IsOpenCLNumber(l.argType(0).value) {
 		return true
 	}
-	isByteFloat := func(t *typ) bool { return t.scalar().op == spirv.OpTypeFloat && t.value.IsInt() }
 	ds := l.ids[l.in.Result].decorations
 	return ds.has(spirv.DecorationFPRoundingMode) || ds.has(spirv.DecorationSaturatedConversion) ||
-		isByteFloat(l.resultType()) || isByteFloat(l.argType(0))
+		l.resultType().isFloat8() || l.argType(0).isFloat8()
 }
 
 func (l *lowerer) bitcast(x *ir.Value, t *ir.Type) *ir.Value {
-	b, address := l.b, ir.Int(int(l.Module.PointerBytes)*8)
+	b, address := l.b, l.addressType()
 	switch {
 	case x.Type == t:
 		return x
@@ -63,9 +62,9 @@ func (l *lowerer) bitcast(x *ir.Value, t *ir.Type) *ir.Value {
 	case x.Type.Kind == ir.KindOpaque || t.Kind == ir.KindOpaque:
 		return nil
 	case x.Type.IsPointer():
-		return b.Bitcast(b.Cast(ir.OpPtrToInt, x, x.Type.WithScalar(address)), t)
+		return b.Bitcast(l.toInteger(x, x.Type.WithScalar(address)), t)
 	case t.IsPointer():
-		return b.Cast(ir.OpIntToPtr, b.Bitcast(x, t.WithScalar(address)), t)
+		return l.toPointer(b.Bitcast(x, t.WithScalar(address)), t)
 	}
 	return b.Bitcast(x, t)
 }

@@ -254,13 +254,13 @@ func (l *lowerer) multiplyAdd() *ir.Value {
 	wide := ir.I64
 	saturate := options&spirv.CooperativeMatrixOperandsSaturatingAccumulationKHR != 0
 	switch elem := t.elem.value; {
-	case elem.IsFloat() && elem != ir.F64:
+	case elem.IsFloat() && elem != ir.F64, t.isFloat8():
 		wide = ir.F32
 	case !saturate || elem.IsFloat():
 		wide = elem
 	}
 	widened := func(i int) *ir.Value {
-		x := l.arg(i)
+		x := l.widenedArg(i)
 		if wide.IsFloat() {
 			return b.FResize(x, x.Type.WithScalar(wide))
 		}
@@ -287,7 +287,7 @@ func (l *lowerer) multiplyAdd() *ir.Value {
 	})
 	result := b.Compose(t.value.WithScalar(wide), sums[:t.count]...)
 	if wide.IsFloat() {
-		return b.FResize(result, t.value)
+		return l.floatResult(result)
 	}
 	if bits := t.elem.value.Bits; saturate && bits < 64 {
 		low, high := int64(0), int64(1)<<bits-1

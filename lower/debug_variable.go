@@ -202,7 +202,7 @@ func (l *lowerer) debugType(id spirv.ID) *ir.DebugType {
 		}
 		d = &ir.DebugType{Kind: kind, Name: r.text(0), Bits: uint64(r.constant(1))}
 	case "DebugTypePointer":
-		d = &ir.DebugType{Kind: ir.DebugPointer, Elem: l.debugType(r.id(0)), Bits: 8 * uint64(l.Module.PointerBytes)}
+		d = &ir.DebugType{Kind: ir.DebugPointer, Elem: l.debugType(r.id(0)), Bits: uint64(l.addressType().Bits)}
 	case "DebugTypeQualifier", "DebugTypeTemplate":
 		d = l.debugType(r.id(0))
 	case "DebugTypedef", "DebugTypeEnum":

@@ -156,6 +156,9 @@ func (l *lowerer) kernelArgs(function uint32) []Arg {
 			continue
 		}
 		t, info := l.typeOf(in.Type), &l.ids[in.Result]
+		if l.convertsAddresses() && t.holdsReference && t.isRearranged() {
+			l.fail(spirv.Unsupported, "an argument with a pointer inside it, with 32-bit addressing")
+		}
 		attrs := f.ParamAttrs[len(args)]
 		arg := Arg{
 			Name: info.name, TypeName: l.openCLName(t, slices.Contains(attrs, ir.Keyword("zeroext"))), Resource: t.resource(),

@@ -215,7 +215,10 @@ func (l *lowerer) instruction() *ir.Value {
 }
 
 func (l *lowerer) operation() *ir.Value {
-	v := l.cooperativeOp()
+	v := l.float8Op()
+	if v == nil {
+		v = l.cooperativeOp()
+	}
 	if v == nil {
 		v = l.combineUnderModes()
 	}

@@ -101,6 +101,7 @@ type lowerer struct {
 	matrixSpaces [spirv.ScopeSubgroup + 1]*ir.Global
 	// hasMatrixLayouts says that some struct has a row-major or padded matrix.
 	hasMatrixLayouts bool
+	hasFloat8        bool
 	// needsAnchors says that the module has group operations, or asks for maximal reconvergence.
 	needsAnchors bool
 	// lostLifetime says that the function being lowered has a marker that LLVM cannot have.
@@ -164,7 +165,7 @@ func (l *lowerer) index() {
 		case spirv.OpMemoryModel:
 			l.Shader = spirv.MemoryModel(in.Operands[1]) != spirv.MemoryModelOpenCL
 			if spirv.AddressingModel(in.Operands[0]) == spirv.AddressingModelPhysical32 {
-				l.Module.PointerBytes = 4
+				l.use32BitAddresses()
 			}
 		case spirv.OpSource:
 			l.language = spirv.SourceLanguage(in.Operands[0])

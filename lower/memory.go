@@ -44,6 +44,9 @@ func (l *lowerer) memoryOp() *ir.Value {
 	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
 		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, false)
 	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
+		if l.isMistypedByteOffset() {
+			return l.castPointer(l.b.GEP(ir.I8, l.arg(0), l.arg(len(in.Operands)-1)), l.resultType().value)
+		}
 		return l.accessChain(l.pointee(in.Operands[0]), in.Operands, true)
 	case spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR:
 		return l.accessChain(l.accessed(1, l.typeOf(spirv.ID(in.Operands[0]))), in.Operands[1:], false)
@@ -157,7 +160,7 @@ func (l *lowerer) movesWhole(t *typ) (*ir.Type, bool) {
 		return t.value, true
 	case t.op == spirv.OpTypeVector && t.row == nil && t.strides == nil:
 		return t.value.WithScalar(t.elem.stored), true
-	case t.op == spirv.OpTypeBool, !t.isRearranged() && (!l.options.Concrete || t.leaves <= maxLeaves):
+	case t.op == spirv.OpTypeBool, t.isPointer(), !t.isRearranged() && (!l.options.Concrete || t.leaves <= maxLeaves):
 		return t.stored, true
 	case t.leaves > maxLeaves:
 		l.fail(spirv.OverLimit, "an object of more than %d scalars is loaded or stored whole", maxLeaves)
@@ -171,10 +174,14 @@ func (l *lowerer) load(t *typ, pointer *ir.Value, how access) *ir.Value {
 	}
 	if stored, ok := l.movesWhole(t); ok {
 		v := l.b.Load(stored, pointer, how.alignment(t))
-		if v.Flags = how.flags; stored != t.value {
-			return l.b.Compare(ir.NE, v, l.b.Zero(stored))
+		v.Flags = how.flags
+		switch {
+		case stored == t.value:
+			return v
+		case t.isPointer():
+			return l.toPointer(v, t.value)
 		}
-		return v
+		return l.b.Compare(ir.NE, v, l.b.Zero(stored))
 	}
 	members := make([]*ir.Value, t.count)
 	for i := range members {
@@ -189,7 +196,9 @@ func (l *lowerer) store(t *typ, pointer, x *ir.Value, how access) {
 		how.flags |= ir.Volatile
 	}
 	if stored, ok := l.movesWhole(t); ok {
-		if stored != t.value {
+		if stored != t.value && t.isPointer() {
+			x = l.toInteger(x, stored)
+		} else if stored != t.value {
 			x = l.b.Cast(ir.OpZExt, x, stored)
 		}
 		l.b.Store(pointer, x, how.alignment(t)).Flags = how.flags
@@ -275,6 +284,20 @@ func (l *lowerer) accessChain(t *typ, words []uint32, hasElement bool) *ir.Value
 		l.ids[l.in.Result].pointee = c.t
 	}
 	return l.castPointer(c.pointer(), l.resultType().value)
+}
+
+// isMistypedByteOffset recognises a constant address inside a variable, as clang's two routes to SPIR-V spell it: a
+// count of bytes, after a zero or alone, in a chain that claims to reach a byte and does not.
+func (l *lowerer) isMistypedByteOffset() bool {
+	words, result := l.in.Operands, l.resultType()
+	if l.Shader || l.ids[l.in.Result].def.Op != spirv.OpSpecConstantOp || result.pointee == 0 || l.typeOf(result.pointee).value != ir.I8 {
+		return false
+	}
+	if len(words) != 2 && (len(words) != 3 || !l.arg(1).Is(0)) {
+		return false
+	}
+	reached := l.reachedByChain()
+	return reached == nil || reached.value != ir.I8
 }
 
 func (l *lowerer) pointerStride(pointer uint32, pointee *typ) int64 {

@@ -49,8 +49,10 @@ type Program struct {
 	Source *spirv.Module
 	Module *ir.Module
 	// Shader is true under Vulkan's rules and false under OpenCL's.
-	Shader  bool
-	Entries []*Entry
+	Shader bool
+	// Has32BitAddresses is true under Physical32. If the program is concrete, its pointers are still the target's.
+	Has32BitAddresses bool
+	Entries           []*Entry
 	// Initializers run before any of Entries and Finalizers after all, each once and in this order.
 	Initializers, Finalizers []*Entry
 	Variables                []*Variable

@@ -62,7 +62,7 @@ func (l *lowerer) pointerFlows() (flows map[uint32][]uint32, sources []uint32) {
 			case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
 				l.at(in)
 				flow(words[0], in.Result)
-				if l.entersLaidOutMatrix() {
+				if l.isLaidOut(l.reachedByChain()) {
 					sources = append(sources, uint32(in.Result))
 				}
 			case spirv.OpCopyObject:
@@ -119,8 +119,8 @@ func (l *lowerer) parametersOf(function uint32) (params []spirv.ID) {
 	return params
 }
 
-// entersLaidOutMatrix reports whether the current access chain ends in one.
-func (l *lowerer) entersLaidOutMatrix() bool {
+// reachedByChain returns the type that the current access chain ends at, or nil if it has no such part.
+func (l *lowerer) reachedByChain() *typ {
 	t, indices := l.pointee(l.in.Operands[0]), l.in.Operands[1:]
 	if l.in.Op == spirv.OpPtrAccessChain || l.in.Op == spirv.OpInBoundsPtrAccessChain {
 		indices = indices[1:]
@@ -130,12 +130,14 @@ func (l *lowerer) entersLaidOutMatrix() bool {
 			t = t.elem
 		} else if n := int(l.firstWord(index)); n < t.count {
 			t = t.members[n]
+		} else {
+			return nil
 		}
 		if t == nil {
-			return false
+			return nil
 		}
 	}
-	return l.isLaidOut(t)
+	return t
 }
 
 // stridesOf returns those of what a pointer points to.

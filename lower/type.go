@@ -144,6 +144,9 @@ func (l *lowerer) describe(t *typ, words []uint32) {
 	case spirv.OpTypePointer, spirv.OpTypeUntypedPointerKHR:
 		t.class = spirv.StorageClass(words[0])
 		t.value = ir.Pointer(l.options.AddressSpace(t.class))
+		if l.convertsAddresses() {
+			t.stored = ir.I32
+		}
 		if len(words) > 1 {
 			t.pointee = spirv.ID(words[1])
 		}
@@ -167,8 +170,9 @@ func (l *lowerer) floatType(words []uint32) *ir.Type {
 		switch encoding := spirv.FPEncoding(words[1]); {
 		case encoding == spirv.FPEncodingBFloat16KHR && words[0] == 16:
 			return ir.BF16
-		case words[0] == 8 && !l.options.Concrete:
-			return ir.I8 // LLVM has no 8-bit floats; only builtins convert them
+		case words[0] == 8 && (encoding == spirv.FPEncodingFloat8E4M3EXT || encoding == spirv.FPEncodingFloat8E5M2EXT):
+			l.hasFloat8 = true
+			return ir.I8
 		default:
 			l.fail(spirv.Unsupported, "floats encoded as %v", encoding)
 		}
@@ -191,6 +195,7 @@ func (l *lowerer) describeVector(t, elem *typ, count int) {
 	if kind := elem.value.Kind; count == 0 || kind != ir.KindInt && kind != ir.KindFloat && kind != ir.KindPointer {
 		l.fail(spirv.Malformed, "a vector needs one scalar or more")
 	}
+	l.checkPointerVector(elem)
 	if count > maxVector {
 		l.fail(spirv.OverLimit, "a vector of more than %d components", maxVector)
 	}

@@ -69,6 +69,9 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	l.describeVariable(v, t)
 	g := l.Module.NewGlobal(cmp.Or(name, v.Block), t.stored, l.resultType().value.Space)
 	g.Linkage, g.Align = linkage, l.variableAlignment(in.Result, t)
+	if l.convertsAddresses() {
+		g.Align = max(g.Align, Address32Align)
+	}
 	if ownsStorage(v.Class, l.Shader) && !imported {
 		g.Init = l.b.Zero(t.stored)
 		if v.Class == spirv.StorageClassWorkgroup {

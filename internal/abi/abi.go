@@ -100,6 +100,8 @@ type Param struct {
 	Components int
 	// ReadOnly says that the kernel is declared not to write through it.
 	ReadOnly bool
+	// Has32BitAddress says that a kernel's Buffer needs its true size, of at most MaxBufferBytes.
+	Has32BitAddress bool
 }
 
 // IsDescriptor reports whether Set and Binding place it.

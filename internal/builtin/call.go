@@ -48,6 +48,10 @@ const (
 	Flush
 	// NonUniform gives its argument, which has that decoration.
 	NonUniform
+	// Address32 gives a pointer's address as an i32, in a module with 32-bit addressing.
+	Address32
+	// PointerAt32 is its inverse.
+	PointerAt32
 	// FirstTargetOp and those after it mean what a target says.
 	FirstTargetOp
 )

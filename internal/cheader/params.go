@@ -49,6 +49,9 @@ func (w *paramWriter) param(i int, p *abi.Param) {
 	case p.IsArray:
 		field := pointer("const spirv2ll_slot")
 		w.statement("%s = spirv2ll_slot_(&job, %s && %s >= %d, %[2]s, %[3]s);", slot, field, w.companion("size_t ", field, "_count", ""), max(p.Count, 1))
+	case p.Has32BitAddress:
+		field := pointer(w.pointee(w.entry.Arguments[p.Arg]))
+		w.statement("%s = spirv2ll_slot_(&job, %s <= %#x, %s, %[2]s);", slot, w.companion("size_t ", field, "_bytes", ""), abi.MaxBufferBytes, field)
 	case p.Kind == abi.Buffer && p.Arg >= 0:
 		w.statement("%s.address = %s;", slot, pointer(w.pointee(w.entry.Arguments[p.Arg])))
 		w.statement("%s.size = %#x;", slot, abi.MaxBufferBytes)

@@ -44,7 +44,7 @@ func (k *kernel) loadArguments(b *ir.Builder) []*ir.Value {
 			param.Kind, values[i] = abi.Local, localMemory(b, i)
 		case arg.IsPointer:
 			param.Kind, values[i] = abi.Buffer, loadFixed(b, t, slot)
-			param.ReadOnly = arg.Class == spirv.StorageClassUniformConstant
+			param.ReadOnly, param.Has32BitAddress = arg.Class == spirv.StorageClassUniformConstant, k.Has32BitAddresses
 			if k.Options.SmallBuffers {
 				values[i] = pass.GlobalSpace.Mark(b, values[i], b.Resize(slotSize(b, slot), ir.I32, false))
 			}

@@ -40,8 +40,8 @@ func Compile(p *lower.Program, o *options.Options, variant abi.Variant) (kernels
 
 func compileKernels(p *lower.Program, o *options.Options, variant abi.Variant) ([]abi.Kernel, error) {
 	m := p.Module
-	if m.PointerBytes != 8 {
-		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the cpu target; compile the kernel for spirv64")
+	if p.Has32BitAddresses && p.Shader {
+		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing in a shader")
 	}
 	machine, err := describeMachine(o)
 	if err != nil {
@@ -104,6 +104,8 @@ type kernel struct {
 	isResumable bool
 	// isShared marks, by ID, the values that are the same in every subgroup.
 	isShared []bool
+	// arguments holds what the entry point was called with.
+	arguments []*ir.Value
 	// taken holds the functions whose addresses the function may see.
 	taken []*ir.Func
 }
@@ -152,6 +154,7 @@ func (k *kernel) passes() []pass.Pass {
 
 func (k *kernel) bindingPasses() []pass.Pass {
 	return []pass.Pass{
+		pass.Required("address32", "give objects the 32-bit addresses that a kernel can see", k.resolveAddresses),
 		pass.Required("bind", "find variables through the slots, the arena and the instance", k.bind),
 		pass.Required("expand", "turn builtins into instructions", k.expand),
 	}
@@ -189,7 +192,8 @@ func (k *kernel) inline() {
 	k.readLocalSize()
 	b := pass.At(k.F.NewBlock("entry"))
 	b.Pos = k.F.Pos
-	b.Call(k.entry.Func, k.loadArguments(b)...)
+	k.arguments = k.loadArguments(b)
+	b.Call(k.entry.Func, k.arguments...)
 	b.Ret()
 	k.Inline()
 }

@@ -91,7 +91,7 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, vendor Vendo
 	if options.Reports(o.Bounds) {
 		return p.Source.Errorf(spirv.Unsupported, nil, "--bounds report or --check on a GPU; use robust or off")
 	}
-	if m.PointerBytes != 8 {
+	if p.Has32BitAddresses {
 		return p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing on the %s target; compile the kernel for spirv64", machine.Target)
 	}
 	if err := refuseStructors(p, machine); err != nil {

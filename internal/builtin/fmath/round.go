@@ -45,7 +45,36 @@ func shiftRounding(magnitude, n, negative value, mode spirv.FPRoundingMode) valu
 // Narrow rounds a float or a double once to a smaller type, and returns the
 // bits. It uses only integers, so the machine's modes do not touch it.
 func Narrow(x value, to *ir.Type, mode spirv.FPRoundingMode) value {
-	from, small, width := formatOf(x.Type()), formatOf(to), to.Scalar().Bits
+	return narrow(x, formatOf(to), to.Scalar().Bits, formatOf(to).infinityBits(), mode, false)
+}
+
+// WidenFloat8 turns the i8 bits of an 8-bit float into a float, exactly.
+func WidenFloat8(bits value, encoding spirv.FPEncoding) value {
+	bits = bits.Resize(ir.I16, false)
+	if encoding == spirv.FPEncodingFloat8E5M2EXT {
+		return Widen(bits.Shl(8), ir.F16)
+	}
+	// As the low bits of a half's exponent, E4M3's has a bias that is 8 too large.
+	magnitude := bits.Mask(0x7f)
+	half := magnitude.Shl(7).Unless(magnitude.Is(e4m3NaN), 0x7e00)
+	return Widen(half.Or(bits.Mask(0x80).Shl(8)), ir.F16).Times(1 << 8)
+}
+
+// e4m3NaN follows the largest number of a format that has no infinity.
+const e4m3NaN = 0x7f
+
+// NarrowToFloat8 is Narrow for 8-bit floats. If it saturates, all that is too large gives the largest number.
+func NarrowToFloat8(x value, encoding spirv.FPEncoding, mode spirv.FPRoundingMode, saturates bool) value {
+	if encoding == spirv.FPEncodingFloat8E5M2EXT {
+		e5m2 := format{2, 15}
+		return narrow(x, e5m2, 8, e5m2.infinityBits(), mode, saturates)
+	}
+	return narrow(x, format{3, 7}, 8, e4m3NaN, mode, saturates)
+}
+
+// narrow takes in overflow the bits that follow those of the largest number.
+func narrow(x value, small format, width int, overflow uint64, mode spirv.FPRoundingMode, saturates bool) value {
+	from := formatOf(x.Type())
 	bits, negative, dropped := x.Bits(), x.SignBit(), from.fraction-small.fraction
 	magnitude := bits.Mask(1<<(x.Width()-1) - 1)
 	// Take away the difference of the biases, or from what will be denormal, all but the leading 1.
@@ -56,10 +85,12 @@ func Narrow(x value, to *ir.Type, mode spirv.FPRoundingMode) value {
 		removed, shift = bits.Num(0), bits.Num(float64(dropped))
 	}
 	result := shiftRounding(magnitude.Sub(removed.Shl(from.fraction)), shift, negative, mode)
-	infinite := bits.Pattern(small.infinityBits())
-	overflows := roundsAway(mode, negative).Or(magnitude.Eq(bits.Pattern(from.infinityBits())))
-	result = result.Min(overflows.Pick(infinite, infinite.Plus(-1)))
-	quiet := magnitude.Shr(dropped).Mask(small.fractionMask()).Or(infinite.Plus(float64(int(1) << (small.fraction - 1))))
+	limit := bits.Pattern(overflow - 1)
+	if !saturates {
+		limit = roundsAway(mode, negative).Or(magnitude.Eq(bits.Pattern(from.infinityBits()))).Pick(bits.Pattern(overflow), limit)
+	}
+	result = result.Min(limit)
+	quiet := magnitude.Shr(dropped).Mask(small.fractionMask()).Or(bits.Pattern(overflow | 1<<(small.fraction-1)))
 	result = magnitude.Gt(bits.Pattern(from.infinityBits())).Pick(quiet, result)
 	return result.Or(bits.Shr(x.Width()-width).Mask(1<<(width-1))).Resize(ir.Int(width), false)
 }

@@ -69,7 +69,7 @@ func New(l *Launch) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Module.PointerBytes != 8 {
+	if p.Has32BitAddresses {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "32-bit addressing in a graph; compile the kernel for spirv64")
 	}
 	if len(p.Entries) != 1 || len(p.Initializers)+len(p.Finalizers) > 0 {
