@@ -147,7 +147,7 @@ func (l *lowerer) define(id spirv.ID, v *ir.Value) {
 		l.fail(spirv.Malformed, "the operands give a %v, but the result is a %v", v.Type, want)
 	}
 	if len(l.ids[id].decorations) > 0 {
-		l.noteDecorations(id, v)
+		v = l.noteDecorations(id, v)
 	}
 	if l.ids[id].value = l.markNonUniform(v); v.Name == "" && !v.IsConstant() {
 		v.Name = l.ids[id].name

@@ -106,6 +106,11 @@ type debugParam struct {
 	number   uint32
 }
 
+var dwarfLanguages = map[spirv.SourceLanguage]string{
+	spirv.SourceLanguageOpenCL_C: "DW_LANG_OpenCL", spirv.SourceLanguageOpenCL_CPP: "DW_LANG_C_plus_plus_14",
+	spirv.SourceLanguageCPP_for_OpenCL: "DW_LANG_C_plus_plus_14", spirv.SourceLanguageSYCL: "DW_LANG_C_plus_plus_14",
+}
+
 // readDebugInfo finds the functions and the globals that the module describes.
 func (l *lowerer) readDebugInfo() {
 	d := &debugState{
@@ -130,6 +135,8 @@ func (l *lowerer) readDebugInfo() {
 			d.memberNames[[2]uint32(in.Operands)], _ = spirv.DecodeString(in.Operands[2:])
 		case in.Op == spirv.OpFunction:
 			d.heads[in.Result] = line
+		case r.name == "DebugCompilationUnit" && l.isNeutralKernel():
+			l.Module.DebugLanguage = dwarfLanguages[spirv.SourceLanguage(r.number(3))]
 		case r.name == "DebugFunction" && !r.isNonSemantic:
 			define(in.Result, r.id(9))
 		case r.name == "DebugFunctionDefinition":
@@ -169,6 +176,9 @@ func (l *lowerer) debugScope(id spirv.ID) *ir.DebugScope {
 		scope = &ir.DebugScope{Name: cmp.Or(r.text(0), "anon"), File: r.file(2), Line: r.number(3)}
 		if !l.Shader {
 			scope.Result = l.debugType(r.record(1).id(1))
+		}
+		if l.isNeutralKernel() && r.text(6) != scope.Name {
+			scope.LinkageName = r.text(6)
 		}
 	case "DebugLexicalBlock":
 		if parent := l.debugScope(r.id(3)); parent != nil {

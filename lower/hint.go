@@ -56,9 +56,10 @@ func (l *lowerer) settleLifetimes(f *ir.Func) {
 }
 
 // noteDecorations keeps the decorations of a kernel's instruction, apart from those that its IR says.
-func (l *lowerer) noteDecorations(id spirv.ID, v *ir.Value) {
-	if !l.isNeutralKernel() || v.IsConstant() || l.Module.Origin(v.Pos) != l.in.Offset {
-		return
+// It returns the value that has them.
+func (l *lowerer) noteDecorations(id spirv.ID, v *ir.Value) *ir.Value {
+	if !l.isNeutralKernel() {
+		return v
 	}
 	var kept []Decoration
 	for _, d := range l.ids[id].decorations {
@@ -72,7 +73,17 @@ func (l *lowerer) noteDecorations(id spirv.ID, v *ir.Value) {
 		}
 		kept = append(kept, d)
 	}
-	if len(kept) > 0 {
-		l.Decorated = append(l.Decorated, DecoratedValue{v, kept})
+	if len(kept) == 0 {
+		return v
 	}
+	if isFolded := v.IsConstant() || l.Module.Origin(v.Pos) != l.in.Offset; isFolded {
+		if l.in.Op != spirv.OpPtrAccessChain && l.in.Op != spirv.OpInBoundsPtrAccessChain {
+			return v
+		}
+		// Producers add a step of zero just to hold the cache controls of one access.
+		v = l.b.Emit(ir.OpGEP, v.Type, v, l.b.Int(ir.I32, 0))
+		v.Elem = ir.I8
+	}
+	l.Decorated = append(l.Decorated, DecoratedValue{v, kept})
+	return v
 }

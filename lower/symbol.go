@@ -28,7 +28,7 @@ func (l *lowerer) symbol(call *builtin.Call, name string, result *ir.Type, args 
 	if isVariadic {
 		params = params[:call.FixedArgs(len(args))]
 	}
-	withResult := l.in.Type != 0 && namesResult(call)
+	withResult := l.in.Type != 0 && (namesResult(call) || !l.Shader && call.Op() == spirv.OpCooperativeMatrixLoadKHR)
 	for {
 		full := name
 		if withResult {

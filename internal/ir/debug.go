@@ -17,6 +17,7 @@ type DebugScope struct {
 	Name, File   string
 	Line, Column uint32
 	Result       *DebugType // of a function, or nil
+	LinkageName  string     // a function's mangled name, if it has one
 }
 
 // Function returns the function that s is or lies in.

@@ -40,12 +40,14 @@ func decimal[N uint32 | uint64](n N) string { return strconv.FormatUint(uint64(n
 
 func quote(s string) string { return string(appendQuoted(nil, s)) }
 
-func nameField(name string) field {
-	if name == "" {
+func textField(name, text string) field {
+	if text == "" {
 		return field{}
 	}
-	return same("name", quote(name))
+	return same(name, quote(text))
 }
+
+func nameField(name string) field { return textField("name", name) }
 
 func (w *debugWriter) pick(ll, mlir string) string {
 	if w.isMLIR {
@@ -103,7 +105,8 @@ func (w *debugWriter) compileUnit() string {
 		}
 	}
 	w.unit = w.distinct("DICompileUnit", "di_compile_unit",
-		field{"language", "sourceLanguage", "DW_LANG_C99"}, same("file", w.file(w.m.located[0].at.Scope.Function().File)),
+		field{"language", "sourceLanguage", cmp.Or(w.m.DebugLanguage, "DW_LANG_C99")},
+		same("file", w.file(w.m.located[0].at.Scope.Function().File)),
 		same("producer", `"spirv2ll"`), same("isOptimized", "false"), same("emissionKind", w.pick("FullDebug", "Full")),
 		field{ll: "globals", value: w.list(globals...)})
 	return w.unit
@@ -139,7 +142,7 @@ func (w *debugWriter) scope(s *DebugScope) string {
 			result = w.typeOf(s.Result)
 		}
 		ref = w.distinct("DISubprogram", "di_subprogram", field{"unit", "compileUnit", w.compileUnit()}, same("scope", file),
-			nameField(s.Name), same("file", file), same("line", line), same("scopeLine", line),
+			nameField(s.Name), textField("linkageName", s.LinkageName), same("file", file), same("line", line), same("scopeLine", line),
 			field{"spFlags", "subprogramFlags", w.pick("DISPFlagDefinition", "Definition")},
 			same("type", w.record("DISubroutineType", "di_subroutine_type", same("types", w.list(result)))))
 	case s.Line == 0:

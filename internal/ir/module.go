@@ -23,6 +23,10 @@ type Module struct {
 	ScopeNames [scopeCount]string
 	// IndirectCallConv is the calling convention of calls through a pointer.
 	IndirectCallConv string
+	// CallsRepeatEffects prints a declared function's effects on its calls too, where they outlast linking.
+	CallsRepeatEffects bool
+	// DebugLanguage is DWARF's name for the source language, or empty for C.
+	DebugLanguage string
 
 	Globals  []*Global
 	Funcs    []*Func

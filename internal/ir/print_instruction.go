@@ -228,6 +228,9 @@ func (p *printer) call(v *Value) {
 		p.operand(arg)
 	}
 	p.put(")")
+	if callee := v.Callee(); p.m.CallsRepeatEffects && !p.isDump && callee != nil && callee.IsDeclaration() {
+		p.attrGroup(func() { p.attrs(callee.effectAttrs()) })
+	}
 }
 
 // intrinsicOperands returns v's arguments with those that LLVM wants besides.

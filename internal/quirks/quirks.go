@@ -10,7 +10,7 @@ import (
 // Remove returns a module that means the same as m, which need not have passed Check.
 func Remove(m *spirv.Module) *spirv.Module {
 	code := slices.DeleteFunc(joinContinued(m.Instructions), isInternalLinkage)
-	blankImportedEntities(code)
+	blankImports(code)
 	return &spirv.Module{Version: m.Version, Generator: m.Generator, Bound: m.Bound, Instructions: delayConstants(code)}
 }
 
@@ -21,9 +21,10 @@ func isInternalLinkage(in spirv.Instruction) bool {
 		spirv.Decoration(in.Operands[1]) == spirv.DecorationLinkageAttributes && in.Operands[len(in.Operands)-1] == internal
 }
 
-// blankImportedEntities makes each record of a `using` of C++ say nothing. llvm-spirv gives it an operand too many, and we keep none.
-func blankImportedEntities(code []spirv.Instruction) {
-	const debugInfoNone, debugImportedEntity = 0, 34
+// blankImports makes each debug record of a `using` or of a module say nothing, since we keep none.
+// llvm-spirv gives the first an operand too many, and the second a literal in place of an id.
+func blankImports(code []spirv.Instruction) {
+	const debugInfoNone, debugImportedEntity, debugModule = 0, 34, 36
 	var set spirv.ID
 	for i, in := range code {
 		if in.Op == spirv.OpExtInstImport {
@@ -31,7 +32,8 @@ func blankImportedEntities(code []spirv.Instruction) {
 				set = in.Result
 			}
 		}
-		if in.Op == spirv.OpExtInst && len(in.Operands) > 1 && spirv.ID(in.Operands[0]) == set && in.Operands[1] == debugImportedEntity {
+		if in.Op == spirv.OpExtInst && len(in.Operands) > 1 && spirv.ID(in.Operands[0]) == set &&
+			(in.Operands[1] == debugImportedEntity || in.Operands[1] == debugModule) {
 			code[i].Operands = []uint32{uint32(set), debugInfoNone}
 		}
 	}
@@ -59,10 +61,12 @@ func joinContinued(code []spirv.Instruction) []spirv.Instruction {
 }
 
 // delayConstants moves each declaration behind the constants that it is made of.
-// llvm-spirv writes those that hold a function's address too early.
+// llvm-spirv writes those that hold a function's address, or a part of a constant expression, too early.
 func delayConstants(code []spirv.Instruction) []spirv.Instruction {
 	end := slices.IndexFunc(code, func(in spirv.Instruction) bool { return in.Op == spirv.OpFunction })
-	if end < 0 || !slices.ContainsFunc(code[:end], func(in spirv.Instruction) bool { return in.Op == spirv.OpConstantFunctionPointerINTEL }) {
+	if end < 0 || !slices.ContainsFunc(code[:end], func(in spirv.Instruction) bool {
+		return in.Op == spirv.OpConstantFunctionPointerINTEL || in.Op == spirv.OpSpecConstantOp
+	}) {
 		return code
 	}
 	missing := map[uint32]bool{}
@@ -86,13 +90,29 @@ func delayConstants(code []spirv.Instruction) []spirv.Instruction {
 	return slices.Concat(placed, waiting, code[end:])
 }
 
-// ingredients returns the words that may name what a constant or a variable is made of.
+// ingredients returns the ids of what a constant or a variable is made of.
 func ingredients(in spirv.Instruction) []uint32 {
 	switch in.Op {
 	case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
 		return in.Operands
-	case spirv.OpSpecConstantOp, spirv.OpVariable:
+	case spirv.OpSpecConstantOp:
+		return operationIDs(in.Operands)
+	case spirv.OpVariable:
 		return in.Operands[min(1, len(in.Operands)):]
 	}
 	return nil
+}
+
+// operationIDs takes the words of an OpSpecConstantOp, and leaves out the opcode and any literals.
+func operationIDs(words []uint32) []uint32 {
+	if len(words) == 0 {
+		return nil
+	}
+	switch spirv.Op(words[0]) {
+	case spirv.OpCompositeExtract:
+		return words[1:min(2, len(words))]
+	case spirv.OpCompositeInsert, spirv.OpVectorShuffle:
+		return words[1:min(3, len(words))]
+	}
+	return words[1:]
 }

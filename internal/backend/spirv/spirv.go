@@ -41,7 +41,7 @@ func declareEntries(p *lower.Program) {
 	}
 	listStructors(p)
 	declareBuiltins(m)
-	m.IndirectCallConv = "spir_func"
+	m.IndirectCallConv, m.CallsRepeatEffects = "spir_func", !p.Shader
 	for _, f := range m.Funcs {
 		if !hasCConvention(f.Name) {
 			f.CallConv = m.IndirectCallConv
@@ -57,7 +57,7 @@ func describe(p *lower.Program, o *options.Options) {
 	describeKernels(p, o)
 	if !p.Shader {
 		describeDecorations(p)
-		listAnnotations(p)
+		annotate(p)
 		describeKernelModule(p)
 	}
 	describeInterface(p)
