@@ -198,6 +198,7 @@ func (l *lowerer) endBody(first *ir.Block) {
 	}
 	first.MoveSuccs(l.prologue)
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return b == first })
+	l.readCopiesPrivately(f, l.recomputed)
 	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
 	l.settleLifetimes(f)
 	l.roundTowardZero(f)
