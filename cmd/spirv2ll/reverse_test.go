@@ -138,6 +138,33 @@ func TestReverseKeepsWhatConsumersRead(t *testing.T) {
 	}
 }
 
+func TestReverseKeepsAnnotationsAndWhatADebuggerReads(t *testing.T) {
+	s := newSandbox(t)
+	s.write("notes.clcpp", []byte(`int twice(int x) { __attribute__((annotate("hot"))) int y = x; return 2 * y; }`))
+	s.shell(`clang-19 --target=spir64 -g -O0 -c -emit-llvm -fno-discard-value-names notes.clcpp && llvm-spirv-19 notes.bc`)
+	expectMatches(t, withNodesInPlace(t, s.expect("-r notes.spv -o -", 0, "")),
+		`c"hot\\00", section "llvm.metadata"`, `call void @llvm.var.annotation.p0.p0\(ptr %y, ptr @annotation`,
+		`DISubprogram\(name: "twice", linkageName: "_Z5twicei"`, `language: DW_LANG_C_plus_plus`)
+}
+
+func TestReverseKeepsWhatKernelLibrariesNeed(t *testing.T) {
+	s := newSandbox(t)
+	expectMatches(t, withNodesInPlace(t, s.expect("-r consumed.spvasm -o -", 0, "")),
+		`(?s)%cached = getelementptr i8, [^\n]*!spirv.Decorations [^\n]*i32 6442, i32 0, i32 1.*load i32, ptr addrspace\(1\) %cached`,
+		`call .*__spirv_CooperativeMatrixLoadKHR_RPU3AS1\d+__spirv_CooperativeMatrixKHR__uint_3_8_8_0`,
+		`(?s)call spir_func void @_Z7barrierj\(i32 1\) #1\n.*attributes #1 = \{ convergent`,
+		`store i32 2, `) // from a constant that comes before its operand
+}
+
+func expectMatches(t *testing.T, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("no match of %s in\n%s", pattern, text)
+		}
+	}
+}
+
 func TestTranslateTakesTheSameNamesOfBuiltins(t *testing.T) {
 	s := newSandbox(t)
 	s.write("wait.cl", []byte("kernel void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }"))
