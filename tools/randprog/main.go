@@ -31,6 +31,7 @@ type options struct {
 	eachPass    bool
 	out         string
 	shrink      time.Duration
+	timeout     time.Duration
 	peer        string
 	peerLanes   int
 }
@@ -48,6 +49,7 @@ func main() {
 	pflag.BoolVar(&o.eachPass, "each-pass", false, "run each program once more for each optional pass, without that pass")
 	pflag.StringVar(&o.out, "out", filepath.Join(os.TempDir(), "randprog"), "the folder for failures")
 	pflag.DurationVar(&o.shrink, "shrink", 30*time.Second, "how long to shrink each failure")
+	pflag.DurationVar(&o.timeout, "timeout", 30*time.Second, "how long a run may take before it counts as a hang")
 	pflag.StringVar(&o.peer, "peer", "", "run portable programs with this command instead; it takes a module and the flags of spirv2ll run")
 	pflag.IntVar(&o.peerLanes, "peer-lanes", 8, "the peer's subgroup size")
 	jobs := pflag.IntP("jobs", "j", runtime.NumCPU(), "programs at once")
@@ -57,11 +59,11 @@ func main() {
 		os.Exit(2)
 	}
 
-	var next, programs, runs, failures atomic.Uint64
+	var next, programs, runs, repeats, failures atomic.Uint64
 	var workers sync.WaitGroup
 	for range *jobs {
 		workers.Go(func() {
-			var w worker
+			w := worker{timeout: o.timeout}
 			defer w.stop()
 			for i := next.Add(1) - 1; i < o.count; i = next.Add(1) - 1 {
 				n, ok := o.try(&w, o.from+i)
@@ -71,10 +73,11 @@ func main() {
 					failures.Add(1)
 				}
 			}
+			repeats.Add(w.repeats)
 		})
 	}
 	workers.Wait()
-	fmt.Printf("%d programs, %d runs, %d failed\n", programs.Load(), runs.Load(), failures.Load())
+	fmt.Printf("%d programs, %d runs (%d of code that had passed), %d failed\n", programs.Load(), runs.Load(), repeats.Load(), failures.Load())
 	if failures.Load() > 0 {
 		os.Exit(1)
 	}
@@ -107,7 +110,7 @@ func (o *options) try(w *worker, seed uint64) (runs uint64, ok bool) {
 		if !p.IsPortable() {
 			return 0, true
 		}
-		run, configs = peer(strings.Fields(o.peer)).run, []randprog.Config{{Lanes: o.peerLanes}}
+		run, configs = peer{strings.Fields(o.peer), o.timeout}.run, []randprog.Config{{Lanes: o.peerLanes}}
 	}
 	for _, config := range configs {
 		runs++
@@ -133,7 +136,7 @@ func (o *options) try(w *worker, seed uint64) (runs uint64, ok bool) {
 			fmt.Fprintln(os.Stderr, "randprog:", err)
 		}
 		summary, _, _ := strings.Cut(failure.Error(), "\n")
-		fmt.Printf("seed %d %v: %s (%s)\n", seed, config.Flags(), summary, dir)
+		fmt.Printf("seed %d [%v]: %s (%s)\n", seed, config, summary, dir)
 		return runs, false
 	}
 	return runs, true

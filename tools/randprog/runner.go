@@ -16,32 +16,38 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-const (
-	workerVariable = "RANDPROG_WORKER"
-	timeout        = 30 * time.Second
-)
+const workerVariable = "RANDPROG_WORKER"
 
 // worker is a child process that runs trials, since a miscompile can crash or hang.
 type worker struct {
+	timeout time.Duration
+	repeats uint64 // trials whose code had passed already
 	process *exec.Cmd
 	stderr  bytes.Buffer
 	trials  *gob.Encoder
 	results *gob.Decoder
 }
 
-// serve is the child's side. It answers each trial with an error's text, or none.
+type outcome struct {
+	IsNew bool
+	Error string
+}
+
+// serve is the child's side. It answers each trial with its outcome.
 func serve() {
+	var runner randprog.Runner
 	trials, results := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	for {
 		var t randprog.Trial
 		if trials.Decode(&t) != nil {
 			return
 		}
-		var text string
-		if err := t.Run(context.Background()); err != nil {
-			text = err.Error()
+		isNew, err := runner.Run(context.Background(), &t)
+		result := outcome{IsNew: isNew}
+		if err != nil {
+			result.Error = err.Error()
 		}
-		if results.Encode(text) != nil {
+		if results.Encode(result) != nil {
 			return
 		}
 	}
@@ -79,24 +85,29 @@ func (w *worker) run(t *randprog.Trial) error {
 		}
 	}
 	child := w.process.Process
-	watchdog := time.AfterFunc(timeout, func() { _ = child.Kill() })
-	var text string
-	err := errors.Join(w.trials.Encode(t), w.results.Decode(&text))
+	watchdog := time.AfterFunc(w.timeout, func() { _ = child.Kill() })
+	var result outcome
+	err := errors.Join(w.trials.Encode(t), w.results.Decode(&result))
 	switch {
 	case !watchdog.Stop():
 		w.stop()
-		return fmt.Errorf("timeout: no result in %v", timeout)
+		return fmt.Errorf("timeout: no result in %v", w.timeout)
 	case err != nil:
 		w.stop()
 		return fmt.Errorf("crash: %.4000s", w.stderr.String())
-	case text != "":
-		return errors.New(text)
+	case result.Error != "":
+		return errors.New(result.Error)
+	case !result.IsNew:
+		w.repeats++
 	}
 	return nil
 }
 
-// peer is the command of another implementation.
-type peer []string
+// peer is another implementation.
+type peer struct {
+	command []string
+	timeout time.Duration
+}
 
 func (p peer) run(t *randprog.Trial) error {
 	dir, err := os.MkdirTemp("", "randprog")
@@ -115,9 +126,9 @@ func (p peer) run(t *randprog.Trial) error {
 	if err := os.WriteFile(filepath.Join(dir, "program.spv"), m.Encode(), 0o666); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, p[0], slices.Concat(p[1:], []string{"program.spv"}, flags)...)
+	command := exec.CommandContext(ctx, p.command[0], slices.Concat(p.command[1:], []string{"program.spv"}, flags)...)
 	command.Dir, command.WaitDelay = dir, time.Second
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("the peer failed: %w: %s", err, output)

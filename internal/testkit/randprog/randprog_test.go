@@ -24,7 +24,7 @@ func TestTranslatorAgreesWithEvaluator(t *testing.T) {
 	for seed, p := range testedPrograms() {
 		for _, config := range Sample(p.Configs(), seed, 1) {
 			if err := p.Trial(config).Run(t.Context()); err != nil {
-				t.Errorf("%v with %v; to shrink it: go run ./tools/randprog --from %d --count 1", err, config.Flags(), seed)
+				t.Errorf("%v with %v; to shrink it: go run ./tools/randprog --from %d --count 1", err, config, seed)
 			}
 		}
 	}
@@ -39,11 +39,53 @@ func TestNoOptionalPassIsNeeded(t *testing.T) {
 			t.Errorf("the turn of %s leaves out %v", name, config.Without)
 		}
 		if err := p.Trial(config).Run(t.Context()); err != nil {
-			t.Errorf("seed %d: %v with %v", seed, err, config.Flags())
+			t.Errorf("seed %d: %v with %v", seed, err, config)
 		}
 	}
 	if err := Generate(0).Trial(Config{Without: []string{"widen"}}).Run(t.Context()); err == nil {
 		t.Error("a trial ran without a required pass, so the compiler is not told what to leave out")
+	}
+}
+
+func TestRunnerSkipsOnlyWhatHasPassed(t *testing.T) {
+	var r Runner
+	trial := Generate(0).Trial(Config{})
+	run := func(what string, wantsNew, wantsError bool) {
+		t.Helper()
+		if isNew, err := r.Run(t.Context(), trial); isNew != wantsNew || (err != nil) != wantsError {
+			t.Errorf("%s: new is %v, and the error %v", what, isNew, err)
+		}
+	}
+	run("at first", true, false)
+	trial.Without = []string{"specialise"}
+	run("without a pass that has nothing to do", false, false)
+	trial.Without = OptionalPasses()
+	run("without any", true, false)
+	trial.After[0][0]++
+	run("with a wrong answer", true, true)
+	run("with it again", true, true)
+}
+
+func TestSpecialisingChangesShadersAndKernels(t *testing.T) {
+	changed := map[bool]bool{}
+	for seed := uint64(0); len(changed) < 2; seed++ {
+		if seed == testedSeeds {
+			t.Fatalf("by whether it is a kernel: %v", changed)
+		}
+		var r Runner
+		trial := Generate(seed).Trial(Config{Specialised: true, Without: []string{"specialise"}})
+		if changed[trial.IsKernel] {
+			continue
+		}
+		_, generalErr := r.Run(t.Context(), trial)
+		trial.Without = nil
+		isNew, err := r.Run(t.Context(), trial)
+		if generalErr != nil || err != nil {
+			t.Fatalf("seed %d: %v, then %v", seed, generalErr, err)
+		}
+		if isNew {
+			changed[trial.IsKernel] = true
+		}
 	}
 }
 

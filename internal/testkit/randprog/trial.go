@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/cpu"
 
@@ -31,17 +32,19 @@ type Config struct {
 	BoundsOff bool
 	CPU       string
 	Without   []string // optional passes
+	// Specialised folds the arguments or push constants into the code. No flag does that.
+	Specialised bool
 }
 
 // Configs lists every width, and the translator's own choice twice, with each
-// barrier mode that matters. Bounds policies and processors take turns.
+// barrier mode that matters. Bounds policies, processors and specialising take turns.
 func (p *Program) Configs() (configs []Config) {
 	hasBarrier := slices.ContainsFunc(p.arms(), func(a *arm) bool {
 		return slices.ContainsFunc(a.stmts, func(s *stmt) bool { return s.kind == barrierStmt })
 	})
 	for i, lanes := range append([]int{0, 0}, Widths...) {
 		turn := i + p.variables
-		c := Config{Lanes: lanes, BoundsOff: p.inBounds && turn%3 == 0}
+		c := Config{Lanes: lanes, BoundsOff: p.inBounds && turn%3 == 0, Specialised: turn%4 == 0}
 		if cpu.X86.HasAVX2 {
 			c.CPU = [...]string{widestCPU, "x86-64-v3", widestCPU, "x86-64-v3", "x86-64-v2"}[turn%5]
 		}
@@ -98,8 +101,10 @@ func (p *Program) Trial(c Config) *Trial {
 }
 
 // Run compiles and runs the trial in this process, and checks the results.
-func (t *Trial) Run(ctx context.Context) error {
-	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, DisablePasses: t.Without, NoCache: true}
+func (t *Trial) Run(ctx context.Context) error { return t.run(ctx, t.translate) }
+
+func (t *Trial) run(ctx context.Context, translate pipeline.Translator) error {
+	options := compute.Options{Lanes: t.Lanes, CPU: t.CPU, DisablePasses: t.Without, Translator: translate}
 	if t.CPU == widestCPU && !cpu.X86.HasAVX512VL {
 		options.CPU, options.Tune = "", "avx512"
 	}
@@ -242,6 +247,15 @@ func (c Config) Flags() (flags []string) {
 		flags = append(flags, "--cpu", c.CPU)
 	}
 	return flags
+}
+
+// String is the flags, and what they cannot say.
+func (c Config) String() string {
+	words := c.Flags()
+	if c.Specialised {
+		words = append(words, "(specialised)")
+	}
+	return strings.Join(words, " ")
 }
 
 // Sample picks n of the configurations, or all if n is 0. Successive seeds get different ones.
