@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/backend/amdgpu"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
+	"github.com/spirv2ll/spirv2ll/llvmgen"
 	"github.com/spirv2ll/spirv2ll/native"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -209,10 +211,18 @@ func (j *translateJob) render(
 	case err != nil:
 	case j.emit == emitMLIR:
 		file.Data = ir.AppendMLIR(nil)
+		warnOfLostFormats(path, ir)
 	default:
 		file.Data = ir.AppendLL(nil, opts.LLVMVersion)
 	}
 	return file, err
+}
+
+// warnOfLostFormats tells of the only metadata that a kernel needs and MLIR cannot carry.
+func warnOfLostFormats(path string, m *llvmgen.Module) {
+	if slices.ContainsFunc(m.Metadata, func(list ir.NamedNode) bool { return list.Name == amdgpu.PrintfFormats }) {
+		fmt.Fprintf(stderr, "%s: warning: mlir-translate drops %s, so printf will print nothing; --emit ll keeps it\n", path, amdgpu.PrintfFormats)
+	}
 }
 
 // makeRule returns a dependency file as Make and Ninja read one.

@@ -42,3 +42,9 @@ func TestTheSPIRVDialectBecomesTheLLVMDialect(t *testing.T) {
 	s.expect("complete.mlir", 0, "")
 	s.expect("bare.MLIR", statusFailed, "SPIRV2LL_MLIR_OPT")
 }
+
+func TestMLIRWarnsOfWhatItCannotCarry(t *testing.T) {
+	s := newSandbox(t)
+	s.write("k.cl", []byte(`kernel void k(int n) { printf("%d", n); }`))
+	s.expect("k.cl --target amdgpu -o k.mlir", 0, "k.mlir: warning: mlir-translate drops llvm.printf.fmts")
+}

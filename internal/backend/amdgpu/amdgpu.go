@@ -103,10 +103,13 @@ const (
 	dispatchPacket    = "dispatch.ptr"
 )
 
-// field reads element d of an array in one of those records, as an i32.
+// field reads element d of an array in one of those records, as an i32 if it is narrower.
 func field(b *ir.Builder, record string, offset int64, t *ir.Type, d int) *ir.Value {
 	v := b.Load(t, b.Offset(pure(b, record, ir.Pointer(constantSpace)), offset+int64(d)*b.SizeOf(t)), 0)
 	v.Flags = ir.Invariant
+	if t == ir.I64 {
+		return v
+	}
 	return b.Resize(v, ir.I32, false)
 }
 
@@ -122,6 +125,18 @@ func (a *vendor) Groups(b *ir.Builder, d int) *ir.Value {
 		return b.Binary(ir.OpUDiv, field(b, dispatchPacket, builtin.PacketGridSize, ir.I32, d), a.LocalSize(b, d))
 	}
 	return field(b, implicitArguments, builtin.ImplicitGroups, ir.I32, d)
+}
+
+// GlobalOffset is zero for an older LLVM, where its place depends on the code object's version.
+func (a *vendor) GlobalOffset(b *ir.Builder, d int) *ir.Value {
+	if a.llvm < modernSince {
+		return b.Zero(ir.I64)
+	}
+	return field(b, implicitArguments, builtin.ImplicitOffset, ir.I64, d)
+}
+
+func (*vendor) Dimensions(b *ir.Builder) *ir.Value {
+	return b.And(field(b, dispatchPacket, builtin.PacketDimensions, ir.I16, 0), b.Int(ir.I32, 3))
 }
 
 func (*vendor) Classify(b *ir.Builder, pointer *ir.Value) (shared, private *ir.Value) {

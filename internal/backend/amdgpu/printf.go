@@ -17,6 +17,9 @@ import (
 // and its size. The formats go into the code object's metadata.
 const printfHeaderBytes = 8
 
+// PrintfFormats names the list of metadata that has the formats.
+const PrintfFormats = "llvm.printf.fmts"
+
 // printf gives 0, or -1 if the buffer is full or missing.
 func (a *vendor) printf(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	if a.llvm < modernSince {
@@ -29,7 +32,7 @@ func (a *vendor) printf(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	}
 	a.formats++
 	escaped := strings.NewReplacer(":", `\72`, "\a", `\a`, "\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\v", `\v`).Replace(format)
-	gpu.AddMetadata(b.Module, "llvm.printf.fmts", ir.StringNode(fmt.Sprintf("%d:%d:%s%s", a.formats, len(v.Args)-1, sizes, escaped)))
+	gpu.AddMetadata(b.Module, PrintfFormats, ir.StringNode(fmt.Sprintf("%d:%d:%s%s", a.formats, len(v.Args)-1, sizes, escaped)))
 	fields = append([]*ir.Value{b.Int(ir.I32, a.formats)}, fields...)
 
 	place := b.Offset(pure(b, implicitArguments, ir.Pointer(constantSpace)), builtin.ImplicitPrintfBuffer)

@@ -30,16 +30,23 @@ func (k *function) GroupID(b *ir.Builder, d int) *ir.Value { return k.Vendor.Gro
 
 func (k *function) Groups(b *ir.Builder, d int) *ir.Value { return k.Vendor.Groups(b, d) }
 
-func (k *function) GlobalOffset(b *ir.Builder, _ int) *ir.Value { return b.Zero(ir.I64) }
+func (k *function) GlobalOffset(b *ir.Builder, d int) *ir.Value {
+	if k.Shader || k.options.NoGlobalOffset {
+		return b.Zero(ir.I64)
+	}
+	return k.Vendor.GlobalOffset(b, d)
+}
 
-// Dimensions counts up to the last that has several invocations. CUDA's and HIP's launches always have three.
+// Dimensions is the launch's own count. CUDA's and HIP's launches always have
+// three, so then it counts up to the last that has several invocations.
 func (k *function) Dimensions(b *ir.Builder) *ir.Value {
 	count := i32(b, 1)
 	for d := 1; d < 3; d++ {
 		isUsed := b.Compare(ir.UGT, b.Or(k.Groups(b, d), k.LocalSize(b, d)), i32(b, 1))
 		count = b.Select(isUsed, i32(b, d+1), count)
 	}
-	return count
+	launched := k.Vendor.Dimensions(b)
+	return b.Select(b.Compare(ir.ULT, launched, i32(b, 3)), launched, count)
 }
 
 func (k *function) Lanes() int { return k.machine.Lanes }

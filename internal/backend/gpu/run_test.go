@@ -61,6 +61,22 @@ func TestOpenCL(t *testing.T) {
 	})
 }
 
+func TestAMDKernelsSeeTheirLaunch(t *testing.T) {
+	module := openCL(t, `kernel void k(global ulong *out) {
+		out += 4 * get_local_id(0);
+		out[0] = get_global_id(0), out[1] = get_global_offset(1), out[2] = get_global_linear_id(), out[3] = get_work_dim();
+	}`)
+	onEach(t, gpus[1:], func(t *testing.T, d device) {
+		out := make([]uint64, 8)
+		kernel := must(d.load(t, module, compute.Options{}).Compile(t.Context(), compute.Entry{Local: [3]uint32{2}, GlobalOffset: true}))(t)
+		call := must(kernel.Bind(compute.Arg(0, compute.Buffer(out))))(t)
+		if err := call.Dispatch(t.Context(), compute.Launch{Groups: []uint32{1, 1}, Offset: [3]uint64{1 << 40, 7}}); err != nil {
+			t.Fatal(err)
+		}
+		equal(t, "ids", out, []uint64{1 << 40, 7, 0, 2, 1<<40 + 1, 7, 1, 2})
+	})
+}
+
 func TestHardwareMath(t *testing.T) {
 	module := glsl(t, source(t, "math.comp"))
 	functions := []func(float64) float64{

@@ -69,6 +69,8 @@ type Vendor interface {
 	LocalSize(b *ir.Builder, dimension int) *ir.Value
 	GroupID(b *ir.Builder, dimension int) *ir.Value
 	Groups(b *ir.Builder, dimension int) *ir.Value
+	GlobalOffset(b *ir.Builder, dimension int) *ir.Value // an i64
+	Dimensions(b *ir.Builder) *ir.Value
 	Lane(b *ir.Builder) *ir.Value
 	Classify(b *ir.Builder, pointer *ir.Value) (shared, private *ir.Value)
 

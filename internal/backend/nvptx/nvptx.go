@@ -91,6 +91,9 @@ func (*vendor) GroupID(b *ir.Builder, d int) *ir.Value   { return register(b, "c
 func (*vendor) Groups(b *ir.Builder, d int) *ir.Value    { return register(b, "nctaid."+axis(d)) }
 func (*vendor) Lane(b *ir.Builder) *ir.Value             { return register(b, "laneid") }
 
+func (*vendor) GlobalOffset(b *ir.Builder, _ int) *ir.Value { return b.Zero(ir.I64) }
+func (*vendor) Dimensions(b *ir.Builder) *ir.Value          { return b.Int(ir.I32, 3) }
+
 func (*vendor) Classify(b *ir.Builder, pointer *ir.Value) (shared, private *ir.Value) {
 	return gpu.Call(b, "llvm.nvvm.isspacep.shared", 0, ir.I1, pointer), gpu.Call(b, "llvm.nvvm.isspacep.local", 0, ir.I1, pointer)
 }

@@ -48,9 +48,6 @@ type kernel struct {
 }
 
 func compile(ctx context.Context, m *spirv.Module, opts pipeline.Options) (*pipeline.Result, error) {
-	if !opts.NoGlobalOffset {
-		return nil, errors.New("a GPU kernel has no global offset")
-	}
 	result, err := pipeline.Compile(ctx, m, opts)
 	if err != nil {
 		return nil, err
@@ -62,6 +59,9 @@ func compile(ctx context.Context, m *spirv.Module, opts pipeline.Options) (*pipe
 	entries := slices.DeleteFunc(properties.EntryPoints, func(e spirv.EntryPoint) bool { return e.GPU == nil })
 	if len(entries) != 1 {
 		return nil, errors.New("name one entry point")
+	}
+	if !opts.NoGlobalOffset && (opts.Target != options.AMDGPU || entries[0].Model != "Kernel") {
+		return nil, errors.New("only an OpenCL kernel on amdgpu has a global offset")
 	}
 	k := &kernel{GPUKernel: *entries[0].GPU, lanes: 32, inStep: opts.Target == options.AMDGPU}
 	if k.inStep && !strings.HasPrefix(opts.CPU, "gfx1") {

@@ -103,6 +103,7 @@ func (l *launch) packRecords() {
 	for d, size := range l.Local {
 		le.PutUint32(l.implicit[4*d:], l.Groups[d])
 		le.PutUint16(l.implicit[12+2*d:], uint16(size))
+		le.PutUint64(l.implicit[40+8*d:], l.Offset[d])
 		le.PutUint16(l.packet[4+2*d:], uint16(size))
 		le.PutUint32(l.packet[12+4*d:], size*l.Groups[d])
 	}
