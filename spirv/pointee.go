@@ -123,10 +123,10 @@ func (f *pointerFlow) staysBytes(parameter *Instruction) bool {
 	})
 }
 
-// isReinterpreted reports whether a load or a store through a typed pointer has a scalar that its pointee lacks.
-func (f *pointerFlow) isReinterpreted(parameter *Instruction) bool {
+// isReinterpreted reports whether a load or a store through a pointer has a scalar that its pointee lacks.
+func (f *pointerFlow) isReinterpreted(parameter *Instruction, pointee ID) bool {
 	declared := map[ID]bool{}
-	f.addParts(declared, f.typedPointee(parameter))
+	f.addParts(declared, pointee)
 	accessed := map[ID]bool{}
 	for _, id := range reached(parameter.Result, f.next, f.moved) {
 		if f.variableAt(id) == 0 {
@@ -141,6 +141,29 @@ func (f *pointerFlow) isReinterpreted(parameter *Instruction) bool {
 		}
 	}
 	return false
+}
+
+// scalarsThrough names the scalars that a pointer, or one made from it, points to, loads or stores.
+func (f *pointerFlow) scalarsThrough(parameter *Instruction) (names []string) {
+	types := map[ID]bool{}
+	for _, id := range reached(parameter.Result, f.next, f.moved) {
+		if f.variableAt(id) != 0 {
+			continue
+		}
+		if pointee := f.typedPointee(f.m.def(id)); pointee != 0 {
+			f.addParts(types, pointee)
+		}
+		for _, t := range f.accessed[id] {
+			f.addParts(types, t)
+		}
+	}
+	for t := range types {
+		if s := scalarOf(f.m.def(t)); s.op != 0 {
+			names = append(names, s.String())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // addParts adds a type, and those of its members, to a set.

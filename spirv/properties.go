@@ -114,9 +114,9 @@ type Argument struct {
 	// Access is empty for an argument that is passed by value.
 	Access Access    `json:"access,omitempty"`
 	Type   *DataType `json:"type"`
-	// IsReinterpreted says that the kernel also loads or stores a pointer's memory as another type than
-	// it points to. Only [ReflectOptions.InferPointees] finds that.
-	IsReinterpreted bool `json:"-"`
+	// UsedAs names the scalars that the kernel takes a pointer's memory for, if Type does not
+	// say them all. Only [ReflectOptions.InferPointees] finds them.
+	UsedAs []string `json:"-"`
 }
 
 // SpecConstant is a specialization constant that can be set.

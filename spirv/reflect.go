@@ -355,10 +355,8 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 	case t.Op == OpTypePointer && has(FunctionParameterAttributeByVal):
 		a.Type = r.layout(t.id(1), placement{})
 	case t.Op.isPointerType():
-		if r.flow != nil && r.flow.typedPointee(parameter) == 0 {
-			a.Type.Element = r.inferPointee(parameter, a.Type.Element)
-		} else if r.flow != nil {
-			a.IsReinterpreted = r.flow.isReinterpreted(parameter)
+		if r.flow != nil {
+			r.inferPointee(parameter, &a)
 		}
 		untouched := has(FunctionParameterAttributeNoReadWrite)
 		constant := has(FunctionParameterAttributeNoWrite) || StorageClass(t.Operands[0]) == StorageClassUniformConstant
@@ -375,14 +373,21 @@ func (r *reflector) argument(parameter *Instruction) Argument {
 	return a
 }
 
-// inferPointee returns what a parameter that is declared as a pointer to bytes points to.
-func (r *reflector) inferPointee(parameter *Instruction, declared *DataType) *DataType {
+// inferPointee finds what a parameter that is declared as a pointer to bytes points to, and what else any pointer is used as.
+func (r *reflector) inferPointee(parameter *Instruction, a *Argument) {
+	pointee := r.flow.typedPointee(parameter)
 	alignment, _ := r.notes.value(parameter.Result, DecorationAlignment)
-	switch pointee := r.flow.pointeeOf(parameter); {
-	case alignment > 1 && pointee != 0:
-		return r.layout(pointee, placement{behindPointer: true})
-	case alignment <= 1 && r.flow.staysBytes(parameter):
-		return declared
+	if pointee == 0 && alignment > 1 {
+		pointee = r.flow.pointeeOf(parameter)
+		if pointee != 0 {
+			a.Type.Element = r.layout(pointee, placement{behindPointer: true})
+		}
 	}
-	return &DataType{Kind: DataOpaque, Name: "Void"}
+	isUnknown := pointee == 0 && (alignment > 1 || !r.flow.staysBytes(parameter))
+	if isUnknown {
+		a.Type.Element = &DataType{Kind: DataOpaque, Name: "Void"}
+	}
+	if isUnknown || pointee != 0 && r.flow.isReinterpreted(parameter, pointee) {
+		a.UsedAs = r.flow.scalarsThrough(parameter)
+	}
 }

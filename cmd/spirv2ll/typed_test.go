@@ -39,12 +39,18 @@ func TestKernelArgumentsKeepTheirMeaning(t *testing.T) {
 				"bytes --arg longs.npy --print 0=u8":                        "5 6 2 3",
 				"anything --arg u32:2+f32:1 --print 0=f32":                  "3e-45 3",
 				"punned --arg u16:1,2,3,4 --print 0=u16":                    "9 2 3 4",
+				"negates --arg f32:1,2 --print 0=f32":                       "2 -2",
+				"negates --arg raw:u16:0,0x3f80,0,0x4000 --print 0=f32":     "2 -2",
+				"offset --arg f32:1,2 --arg i32:4 --print 0=f32":            "1 4",
 				"colour --arg longs.npy --arg zero:16 --print 1":            "(5 1 2 3)",
 				"counts --arg doubles.npy --arg zero:16 --print 1":          "(5 1 2 3)",
 			} {
 				s.prints(run+line, want+"\n")
 			}
 			s.expect(run+"longs --arg f32:1 --arg i32:1", statusFailed, "it takes i32, not f32")
+			s.expect(run+"negates --arg doubles.npy", statusFailed, "uses it as f32 or u32, not f64")
+			s.expect(run+"offset --arg doubles.npy --arg i32:4", statusFailed, "uses it as f32, not f64")
+			s.expect(run+"offset --arg i32:1,2 --arg i32:4", statusFailed, "uses it as f32, not i32")
 			s.expect(run+"bytes --arg i32:1,300", statusFailed, "300 is no value of i8")
 			s.expect(run+"colour --arg image:r32ui,1x1 --arg zero:16", statusFailed, "used as f32, which those of R32_UINT are not")
 		})

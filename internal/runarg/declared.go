@@ -45,10 +45,12 @@ func (s *Set) declared(p place) (layouts []*layout.Layout) {
 	return slices.DeleteFunc(layouts, func(l *layout.Layout) bool { return l == nil })
 }
 
-// isReinterpreted reports whether a place that has declared types is a kernel's buffer that is also used as another.
-func (s *Set) isReinterpreted(p place) bool {
-	arg := s.Params[p.param].Arg
-	return arg >= 0 && s.Reflect().Arguments[arg].IsReinterpreted
+// usedAs names the scalars that a kernel takes a buffer for, if no declared type says them all.
+func (s *Set) usedAs(p place) []string {
+	if len(s.declaredTypes(p)) == 0 || s.Params[p.param].Arg < 0 {
+		return nil
+	}
+	return s.Reflect().Arguments[s.Params[p.param].Arg].UsedAs
 }
 
 // firstDeclared returns the layout by which a place is shown, or nil.

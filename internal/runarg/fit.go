@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/layout"
@@ -19,7 +20,11 @@ func (s *Set) fit(at place, pieces []piece) (best []piece, err error) {
 		return nil, fmt.Errorf("the module's types are too large to check it against; write %s before it to pass its bits", datafile.RawPrefix)
 	}
 	layouts := s.declared(at)
-	if len(layouts) == 0 || s.isReinterpreted(at) {
+	// A kernel that reads bytes from a pointer to bytes takes any data apart itself.
+	if uses := s.usedAs(at); len(uses) > 0 && (len(layouts) > 0 || !slices.Contains(uses, "u8")) {
+		return pieces, checkUses(uses, pieces)
+	}
+	if len(layouts) == 0 {
 		return pieces, nil
 	}
 	for _, l := range layouts {
@@ -36,6 +41,30 @@ func (s *Set) fit(at place, pieces []piece) (best []piece, err error) {
 		}
 	}
 	return best, err
+}
+
+// checkUses refuses values that a kernel with several views of a buffer cannot be meant to read. They
+// are not converted, since nothing says which view holds where.
+func checkUses(uses []string, pieces []piece) error {
+	for _, p := range pieces {
+		if isConvertible(p) && !slices.ContainsFunc(uses, p.suits) {
+			return fmt.Errorf("the kernel uses it as %s, not %v. Give it that type, or write %s before the source to pass its bits",
+				strings.Join(uses, " or "), p.Type, datafile.RawPrefix)
+		}
+	}
+	return nil
+}
+
+// suits reports whether the piece's bits, as they are, may be meant for a scalar. An integer can carry any of its own size.
+func (p piece) suits(scalar string) bool {
+	used := datafile.ParseType(scalar)
+	switch {
+	case p.Type == datafile.U8 && p.Meaning == datafile.Numbers:
+		return true // packed already
+	case used == 0 || used.IsFloat():
+		return used == p.Type
+	}
+	return used.Size() == p.Type.Size() || used == datafile.U32 && p.Type == datafile.U8 // a pixel in each word
 }
 
 func isConvertible(p piece) bool { return p.Type != 0 && p.Data != nil && p.Meaning != datafile.Bits }

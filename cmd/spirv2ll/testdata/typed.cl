@@ -8,3 +8,5 @@ kernel void colour(read_only image2d_t t, global float4 *o) { *o = read_imagef(t
 kernel void counts(read_only image2d_t t, global uint4 *o) { *o = read_imageui(t, (int2)(0)); }
 
 kernel void punned(global ulong *p) { ((global ushort *)(p + get_global_id(0)))[0] = 9; }
+kernel void negates(global float *x) { x[0] *= 2; ((global uint *)x)[1] ^= 1u << 31; }
+kernel void offset(global char *x, int at) { *(global float *)(x + at) *= 2; }
