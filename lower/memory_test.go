@@ -99,3 +99,30 @@ func TestAliasedBlocksKeepTheirOrder(t *testing.T) {
 		t.Errorf("LLVM may take the block to be alone:\n%v", module)
 	}
 }
+
+func TestStridesFollowASelect(t *testing.T) {
+	code := startText(t, function(`
+		OpName %buffer "buffer"
+		OpMemberDecorate %block 0 Offset 0
+		OpMemberDecorate %block 0 RowMajor
+		OpMemberDecorate %block 0 MatrixStride 16
+		OpMemberDecorate %block 1 Offset 32`, `
+		%float2 = OpTypeVector %float 2
+		%matrix = OpTypeMatrix %float2 2
+		%block = OpTypeStruct %matrix %float2
+		%pointer = OpTypePointer StorageBuffer %block
+		%column = OpTypePointer StorageBuffer %float2
+		%buffer = OpVariable %pointer StorageBuffer`, `
+		%strided = OpAccessChain %column %buffer %zero %x
+		%plain = OpAccessChain %column %buffer %one
+		%isStrided = OpIEqual %bool %y %zero
+		%chosen = OpSelect %column %isStrided %strided %plain
+		%both = OpLoad %float2 %chosen
+		%second = OpCompositeExtract %float %both 1
+		%result = OpConvertFToS %int %second
+		OpReturnValue %result`))
+	copy(variable[float32](code, "buffer", 10), []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+	if got := []int32{code.call(0, 0), code.call(1, 0), code.call(1, 1)}; !slices.Equal(got, []int32{4, 5, 9}) {
+		t.Errorf("the second components are %v", got)
+	}
+}

@@ -62,3 +62,25 @@ func TestCExample(t *testing.T) {
 		t.Errorf("printed:\n%s", got)
 	}
 }
+
+func Test32BitAddressesFromC(t *testing.T) {
+	s := newSandbox(t)
+	s.write("gap.cl", []byte(`kernel void gap(global int *a, global int *b, global int *c) {
+		volatile uint from = (uint)a, to = (uint)b;
+		*(global int *)(to + 4) = to - from;
+	}`))
+	// With an argument, it claims three buffers that cannot all have 32-bit addresses.
+	s.write("main.c", []byte(`#include "gap.h"
+		int main(int argc, char **argv) {
+			int data[8] = {0};
+			gap_gap_args args = {data, 32, data + 3, 20, NULL, (size_t)1 << 31};
+			spirv2ll_launch launch = {.groups = {1, 1, 1}, .local = {1, 1, 1}};
+			if (gap_gap_dispatch(&args, &launch) != SPIRV2LL_BAD_ARGUMENT) return 1;
+			args.c_bytes = 0;
+			if (argc > 1) args = (gap_gap_args){data, 3u << 29, (void *)(1ul << 33), 3u << 29, (void *)(1ul << 34), 3u << 29};
+			return gap_gap_dispatch(&args, &launch) || data[4] != 12;
+		}`))
+	s.shell(`clang-22 --target=spirv32 -O0 -fno-discard-value-names -c gap.cl -o gap.spv
+		spirv2ll gap.spv -o gap.h; spirv2ll gap.spv --target cpu -o gap.o; gcc main.c gap.o -lm; ./a.out
+		status=0; ./a.out large || status=$?; test "$(kill -l $status)" = ABRT`)
+}

@@ -143,7 +143,9 @@ func (u *Unit) ShareConstants() {
 		if len(object.Others) > 0 || len(writes) != 1 || writes[0].Args[0] != object.Root || !analysis.IsPlainAccess(writes[0].Value) {
 			continue
 		}
-		if table := writes[0].Args[1]; table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() && !(u.Program.Shader && HoldsPointer(table.Type)) {
+		table := writes[0].Args[1]
+		needsBounds := u.Program.Shader && HoldsPointer(table.Type)
+		if table.IsConstant() && table.Type == object.Root.Elem && table.Type.IsAggregate() && !needsBounds {
 			u.Applied(writes[0].Pos, "a private array is a constant table")
 			object.Root.ReplaceWith(NewConstant(u.F.Module, "table", table, int64(object.Root.Align)))
 			writes[0].ReplaceWith(table) // which drops it

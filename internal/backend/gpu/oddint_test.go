@@ -186,7 +186,7 @@ func (w width) kernel(cases []oddCase, constant *big.Int) []byte {
 				resultType = words[3][1:]
 			}
 			for j, word := range words {
-				if len(word) == 2 && word[0] == '%' && strings.Contains("abestr", word[1:]) {
+				if len(word) == 2 && word[0] == '%' && strings.ContainsAny(word[1:], "abestr") {
 					words[j] = fmt.Sprint(word, i)
 				}
 			}
