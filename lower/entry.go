@@ -58,7 +58,7 @@ func (l *lowerer) entryPoints() {
 
 // forwardedTo returns the function that an entry point stands for, or 0.
 // llvm-spirv exports a kernel as a function, and adds an entry point of the same
-// name that only calls it.
+// name that only calls it. The kernel of a block may be internal instead.
 func (l *lowerer) forwardedTo(entry uint32, name string) uint32 {
 	f, callee := l.funcOf(entry), uint32(0)
 	for _, in := range l.bodies[l.ids[entry].body] {
@@ -70,7 +70,7 @@ func (l *lowerer) forwardedTo(entry uint32, name string) uint32 {
 		return 0
 	}
 	call := f.Blocks[0].Values[0]
-	if exported, linkage, imported := l.linkage(spirv.ID(callee)); exported != name || linkage == ir.Internal || imported ||
+	if exported, linkage, imported := l.linkage(spirv.ID(callee)); exported != name || l.Shader && linkage == ir.Internal || imported ||
 		call.Callee() != l.funcOf(callee) || call.Callee().IsDeclaration() || call.Type != ir.Void || !slices.Equal(call.Args, f.Params) {
 		return 0
 	}

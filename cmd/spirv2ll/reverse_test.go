@@ -156,6 +156,15 @@ func TestReverseKeepsWhatKernelLibrariesNeed(t *testing.T) {
 		`store i32 2, `) // from a constant that comes before its operand
 }
 
+func TestReverseHandsOnABlockAsAKernel(t *testing.T) {
+	s := newSandbox(t)
+	s.write("block.cl", []byte(`kernel void ask(global uint *size) { *size = get_kernel_work_group_size(^{}); }`))
+	s.shell(`clang-19 --target=spir64 -cl-std=CL2.0 -O0 -S -emit-llvm block.cl -o - | sed '/block_invoke_kernel(/s/define.* spir_kernel/define internal spir_kernel/' |
+		clang-19 --target=spir64 -O0 -c -emit-llvm -x ir - -o block.bc && llvm-spirv-19 block.bc`)
+	expectMatches(t, withNodesInPlace(t, s.expect("-r block.spv -o -", 0, "")),
+		`addrspacecast ptr @__ask_block_invoke_kernel to`, `define spir_kernel void @__ask_block_invoke_kernel\(`)
+}
+
 func expectMatches(t *testing.T, text string, patterns ...string) {
 	t.Helper()
 	for _, pattern := range patterns {
