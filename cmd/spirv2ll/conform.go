@@ -14,6 +14,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/conform"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 )
 
 // conformJob is one conform command.
@@ -41,7 +42,7 @@ The status is 1 if a test failed or none ran.`,
 	flags := command.Flags()
 	flags.StringVar(&job.json, "json", "", "write the results to `FILE` as JSON")
 	flags.StringVar(&job.junit, "junit", "", "write the results to `FILE` as JUnit XML")
-	flags.Var(flagFunc{"I/N", func(text string) error {
+	flags.Var(optionflag.Func{Placeholder: "I/N", Parse: func(text string) error {
 		shard, shards, _ := strings.Cut(text, "/")
 		job.opts.Shard, _ = strconv.Atoi(shard)
 		if job.opts.Shards, _ = strconv.Atoi(shards); job.opts.Shard < 1 || job.opts.Shard > job.opts.Shards {
@@ -53,8 +54,8 @@ The status is 1 if a test failed or none ran.`,
 	flags.DurationVar(&job.opts.Timeout, "timeout", conform.DefaultTimeout, "fail a file after `DURATION`")
 	flags.BoolVarP(&job.verbose, "verbose", "v", false, "list the files that pass too")
 	flags.StringVar(&job.opts.CPU, "cpu", "", "compile for the processor `NAME`, such as x86-64-v3")
-	codeFlags(command, &job.code)
-	passFlags(command, &job.code, &job.passes)
+	optionflag.Code(command, &job.code)
+	timeFlag(command, &job.passes)
 	producerFlag(command, &job.opts.Producer)
 	flags.BoolVar(&job.opts.Check, "check", false, "also fail a test whose kernel has a fault that run --check finds")
 	return command

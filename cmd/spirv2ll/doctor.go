@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/cache"
+	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/thisbuild"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
@@ -50,7 +51,12 @@ func doctor(ctx context.Context) error {
 	} else {
 		row("cache", "off", nil)
 	}
-	path, err := toolchain.Glslang.Find()
+	path, err := findLibrary()
+	row("C library", path, err)
+	if err == nil {
+		row("OpenCL driver", describeOpenCL(path), nil)
+	}
+	path, err = toolchain.Glslang.Find()
 	row("GLSL", path, err)
 	paths, err := toolchain.FindTools(ctx, toolchain.ViaBackend)
 	row("OpenCL C, backend", strings.Join(paths, ", "), err)
@@ -77,4 +83,12 @@ func vectorFeatures(features string) string {
 	present := strings.Split(features, ",")
 	notable := strings.Fields("sse4.2 avx avx2 fma f16c avx512f avx512bw avx512vl avx512vnni avx512bf16 avx512fp16 neon sve sve2")
 	return strings.Join(slices.DeleteFunc(notable, func(name string) bool { return !slices.Contains(present, "+"+name) }), " ")
+}
+
+// describeOpenCL says how to choose the driver, and whether a loader is there to do it.
+func describeOpenCL(library string) string {
+	if _, err := cfunc.Open("libOpenCL.so.1"); err != nil {
+		return "programs need an ICD loader (apt install ocl-icd-libopencl1)"
+	}
+	return "spirv2ll exec -- PROGRAM, or " + strings.Join(driverVariables(library), " ")
 }

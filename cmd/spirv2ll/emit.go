@@ -9,84 +9,13 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/backend/amdgpu"
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
+	"github.com/spirv2ll/spirv2ll/internal/emit"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
-	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
-	"github.com/spirv2ll/spirv2ll/llvmgen"
-	"github.com/spirv2ll/spirv2ll/native"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
-
-// format is a value of --emit.
-type format uint8
-
-const (
-	emitLL format = iota
-	emitMLIR
-	emitBitcode
-	emitAssembly
-	emitObject
-	emitShared
-	emitHeader
-)
-
-var formats = [...]struct {
-	name              string
-	extensions        []string // the first is the usual one
-	needsLLVM, binary bool
-	native            native.Format
-}{
-	emitLL:       {name: "ll", extensions: []string{".ll"}},
-	emitMLIR:     {name: "mlir", extensions: []string{".mlir"}},
-	emitBitcode:  {"bc", []string{".bc"}, true, true, native.Bitcode},
-	emitAssembly: {"asm", []string{".s", ".ptx", ".asm"}, true, false, native.Assembly},
-	emitObject:   {"obj", []string{".o", ".obj", ".cubin"}, true, true, native.Object},
-	emitShared:   {"so", []string{".so", ".dylib", ".hsaco"}, true, true, native.SharedLibrary},
-	emitHeader:   {name: "header", extensions: []string{".h", ".hpp"}},
-}
-
-func formatNames() (names []string) {
-	for _, f := range formats {
-		names = append(names, f.name)
-	}
-	return names
-}
-
-// formatOf returns the format that a file's extension stands for.
-func formatOf(path string) format {
-	for i, f := range formats {
-		if slices.Contains(f.extensions, extensionOf(path)) {
-			return format(i)
-		}
-	}
-	return emitLL
-}
-
-func (j *translateJob) extension() string {
-	if j.emit == emitAssembly && j.opts.Target == spirv2ll.TargetNVPTX {
-		return ".ptx"
-	}
-	return formats[j.emit].extensions[0]
-}
-
-// mlirVersion is the release of LLVM whose dialect the MLIR printer writes.
-const mlirVersion = 22
-
-func (j *translateJob) checkOptions() error {
-	if version := j.opts.LLVMVersion; j.emit == emitMLIR && version != 0 && version < mlirVersion {
-		return usagef("MLIR is written for LLVM %d, so --llvm-version %d cannot hold", mlirVersion, version)
-	}
-	if j.emit == emitMLIR {
-		j.opts.LLVMVersion = mlirVersion
-	}
-	if f := formats[j.emit]; f.needsLLVM {
-		return (&native.Options{Options: j.opts, Format: f.native}).Check()
-	}
-	return pipeline.Check(&j.opts)
-}
 
 // stageFunc keeps a stage for --save-temps, under the input's name and a suffix.
 type stageFunc = func(suffix string, data []byte)
@@ -100,9 +29,9 @@ func (j *translateJob) stageSuffixes() []string {
 	switch {
 	case j.saveTemps == "":
 		return nil
-	case j.perEntry || !formats[j.emit].needsLLVM:
+	case j.perEntry || !j.emit.NeedsLLVM():
 		return []string{".in.spv"}
-	case j.emit == emitShared:
+	case j.emit == emit.Shared:
 		return []string{".in.spv", ".ll", ".opt.ll", ".o"}
 	}
 	return []string{".in.spv", ".ll", ".opt.ll"}
@@ -197,32 +126,9 @@ func symbolPrefix(input string) string {
 func (j *translateJob) render(
 	ctx context.Context, m *spirv.Module, opts spirv2ll.Options, path string, keep stageFunc,
 ) (file atomicfile.File, err error) {
-	file = atomicfile.File{Path: path, Executable: j.emit == emitShared}
-	if f := formats[j.emit]; f.needsLLVM {
-		file.Data, err = native.Compile(ctx, m, native.Options{Options: opts, Format: f.native, Intermediate: keep})
-		return file, err
-	}
-	if j.emit == emitHeader {
-		file.Data, err = spirv2ll.Header(ctx, m, opts)
-		return file, err
-	}
-	ir, err := spirv2ll.TranslateModule(ctx, m, opts)
-	switch {
-	case err != nil:
-	case j.emit == emitMLIR:
-		file.Data = ir.AppendMLIR(nil)
-		warnOfLostFormats(path, ir)
-	default:
-		file.Data = ir.AppendLL(nil, opts.LLVMVersion)
-	}
+	file = atomicfile.File{Path: path, Executable: j.emit == emit.Shared}
+	file.Data, err = j.emit.Render(ctx, m, opts, keep)
 	return file, err
-}
-
-// warnOfLostFormats tells of the only metadata that a kernel needs and MLIR cannot carry.
-func warnOfLostFormats(path string, m *llvmgen.Module) {
-	if slices.ContainsFunc(m.Metadata, func(list ir.NamedNode) bool { return list.Name == amdgpu.PrintfFormats }) {
-		fmt.Fprintf(stderr, "%s: warning: mlir-translate drops %s, so printf will print nothing; --emit ll keeps it\n", path, amdgpu.PrintfFormats)
-	}
 }
 
 // makeRule returns a dependency file as Make and Ninja read one.

@@ -16,6 +16,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/graph/tune"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 )
 
 // graphTuneJob is one graph tune command.
@@ -45,7 +46,7 @@ Give the result to graph run or graph build, with --tuning.`
 }
 
 func (j *graphTuneJob) boundFlag(command *cobra.Command, name string, metric graph.Metric, usage string) {
-	command.Flags().Var(flagFunc{"X", func(text string) (err error) {
+	command.Flags().Var(optionflag.Func{Placeholder: "X", Parse: func(text string) (err error) {
 		if j.tune.Metric != "" {
 			return usagef("there is a bound already")
 		}

@@ -56,7 +56,7 @@ func execute(interrupted func(cause error)) int {
 		runCommand(), graphCommand(),
 		conformCommand(),
 		reflectCommand(), disCommand(), asCommand(), linkCommand(),
-		doctorCommand(),
+		execCommand(), doctorCommand(),
 	)
 	if wantsReverse(root, os.Args[1:]) {
 		root = reverseCommand()

@@ -43,8 +43,8 @@ func TestTheSPIRVDialectBecomesTheLLVMDialect(t *testing.T) {
 	s.expect("bare.MLIR", statusFailed, "SPIRV2LL_MLIR_OPT")
 }
 
-func TestMLIRWarnsOfWhatItCannotCarry(t *testing.T) {
+func TestMLIRRefusesWhatItCannotCarry(t *testing.T) {
 	s := newSandbox(t)
 	s.write("k.cl", []byte(`kernel void k(int n) { printf("%d", n); }`))
-	s.expect("k.cl --target amdgpu -o k.mlir", 0, "k.mlir: warning: mlir-translate drops llvm.printf.fmts")
+	s.expect("k.cl --target amdgpu -o k.mlir", 1, "MLIR cannot carry llvm.printf.fmts")
 }

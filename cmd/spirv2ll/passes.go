@@ -17,12 +17,8 @@ type passWatch struct {
 	wantsTimes, wantsRemarks bool
 }
 
-// passFlags adds the flags of every command that runs passes.
-func passFlags(command *cobra.Command, o *spirv2ll.Options, w *passWatch) {
-	flags := command.Flags()
-	flags.StringVar(&o.Tune, "tune", "", "shape CPU code for `NAME`: avx512, avx2, sse or neon (default by the processor)")
-	flags.StringSliceVar(&o.DisablePasses, "disable-pass", nil, "leave out the optional pass `NAME`; repeatable")
-	flags.BoolVar(&w.wantsTimes, "time-passes", false, "say how long each pass took")
+func timeFlag(command *cobra.Command, w *passWatch) {
+	command.Flags().BoolVar(&w.wantsTimes, "time-passes", false, "say how long each pass took")
 }
 
 func listPasses(out io.Writer, target spirv2ll.Target) error {

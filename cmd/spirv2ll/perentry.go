@@ -54,7 +54,7 @@ func (j *translateJob) renderEntries(
 		if keep != nil {
 			keepEntry = func(suffix string, data []byte) { keep(name+suffix, data) }
 		}
-		module, err := j.render(ctx, m, opts, base+j.extension(), keepEntry)
+		module, err := j.render(ctx, m, opts, base+j.emit.Extension(j.opts.Target), keepEntry)
 		if err != nil {
 			return nil, fmt.Errorf("entry point %q: %w", entry.Name, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -33,7 +34,7 @@ func reflectCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&job.asJSON, "json", false, "write JSON, not a table")
 	flags.StringVar(&job.options.Entry, "entry", "", "only the entry point `NAME[:MODEL]`")
-	specFlag(command, &job.options.Specs)
+	optionflag.Spec(command, &job.options.Specs)
 	flags.StringArrayVar(&job.input.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
 	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE` (default standard output)")
 	return command

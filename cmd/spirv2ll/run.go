@@ -17,6 +17,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/runarg"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -60,8 +61,8 @@ With raw: before it, a source's bits are passed as they are.`,
 		RunE: func(command *cobra.Command, args []string) error { return job.start(command.Context(), args[0]) },
 	}
 	flags := command.Flags()
-	sizeFlag(command, "groups", 0, "the number of workgroups", func(size []uint32) { job.launch.Groups = size })
-	sizeFlag(command, "offset", 0, "add this to the global id", func(size []uint64) { copy(job.launch.Offset[:], size) })
+	optionflag.Size(command, "groups", 0, "the number of workgroups", func(size []uint32) { job.launch.Groups = size })
+	optionflag.Size(command, "offset", 0, "add this to the global id", func(size []uint64) { copy(job.launch.Offset[:], size) })
 	flags.StringArrayVar(&job.binds, "bind", nil, "bind `PLACE=SOURCE`; repeatable")
 	flags.StringVar(&job.push, "push", "", "the push constants' `SOURCE`")
 	flags.StringArrayVar(&job.args, "arg", nil, "the `SOURCE` of a kernel's next argument; repeatable")

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/emit"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -21,8 +23,7 @@ type translateJob struct {
 	opts       spirv2ll.Options
 	input      inputOptions
 	output     string
-	emit       format
-	specMode   uint8
+	emit       emit.Format
 	perEntry   bool
 	listPasses bool
 	saveTemps  string
@@ -51,23 +52,10 @@ func translateCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE`, or into this folder (default standard output)")
-	choiceFlag(command, &job.opts.Target, "target", []string{
-		spirv2ll.TargetSPIRV: "spirv", spirv2ll.TargetCPU: "cpu", spirv2ll.TargetNVPTX: "nvptx", spirv2ll.TargetAMDGPU: "amdgpu",
-	}, "what the code is for (default spirv, which is target-neutral)")
-	choiceFlag(command, &job.emit, "emit", formatNames(), "what to write (default by the output's extension, else ll)")
-	flags.StringVar(&job.opts.Triple, "triple", "", "the target `TRIPLE`, such as aarch64-linux-gnu")
-	flags.IntVar(&job.opts.LLVMVersion, "llvm-version", 0, "write IR that LLVM `N` and later can read (default 19 for text, and the library's own for bitcode)")
-	choiceFlag(command, &job.opts.Builtins, "builtins", []string{
-		spirv2ll.BuiltinsSPIRV: "spirv", spirv2ll.BuiltinsOpenCL12: "opencl1.2", spirv2ll.BuiltinsOpenCL20: "opencl2.0",
-	}, "how target spirv names a kernel's builtins (default spirv)")
+	optionflag.Choice(command, &job.emit, "emit", emit.Names(), "what to write (default by the output's extension, else ll)")
+	optionflag.Translation(command, &job.opts)
 	moduleFlags(command, &job.opts, &job.input)
-	choiceFlag(command, &job.specMode, "spec-mode", []string{"fold", "global"}, "global leaves specialization constants open (default fold)")
-	flags.BoolVar(&job.opts.NoGlobalOffset, "no-global-offset", false, "promise that no dispatch has a global offset")
-	flags.BoolVar(&job.opts.SmallBuffers, "small-buffers", false, "promise that no OpenCL buffer is over 2047 MiB, for faster addressing")
-	flags.StringVar(&job.opts.SymbolPrefix, "prefix", "", "start the C names of CPU kernels with `TEXT` (default the input's name and _)")
 	flags.BoolVar(&job.perEntry, "per-entry", false, "write each entry point with its properties into -o DIR, and a table of them")
-	flags.BoolVar(&job.opts.EmbedProperties, "embed-properties", false, "put what reflect --json gives in the module, as metadata")
-	flags.BoolVarP(&job.opts.Debug, "debug", "g", false, "keep source lines and variables; on the CPU, variables need --lanes 1 -O0")
 	flags.StringVar(&job.saveTemps, "save-temps", "", "keep each stage in the folder `DIR`")
 	flags.StringVar(&job.depfile, "depfile", "", "write a Make rule for the output to `FILE`")
 	flags.StringArrayVar(&job.printAfter, "print-after", nil, "print the IR after `PASS`, or after all; repeatable")
@@ -88,7 +76,7 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 			return usagef("%q is neither a command nor a file%s", inputs[0], hint)
 		}
 	}
-	j.opts.OpenSpecs, j.input.lines = j.specMode != 0, j.opts.Debug
+	j.input.lines = j.opts.Debug
 	outputs, err := j.plan(inputs, command.Flags().Changed)
 	if err != nil {
 		return err
@@ -98,7 +86,7 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 		return j.translate(ctx, inputs[task], outputs[task])
 	}
 	work := func(i int) error { return j.translate(ctx, inputs[i], outputs[i]) }
-	if formats[j.emit].needsLLVM { // which can end the process that it is in
+	if j.emit.NeedsLLVM() { // which can end the process that it is in
 		work = func(i int) error { return inFile(inputs[i], inChild(ctx, i, outputs[i:i+1])) }
 	}
 	if len(inputs) == 1 {
@@ -117,12 +105,12 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 		if slices.Contains([]string{".spv", ".spvasm"}, extensionOf(j.output)) {
 			return nil, usagef("translating writes LLVM IR; for SPIR-V in %s, use the command as or dis", j.output)
 		}
-		j.emit = formatOf(j.output)
+		j.emit = emit.ByExtension(extensionOf(j.output))
 	}
-	if j.emit == emitHeader && !given("target") {
+	if j.emit == emit.Header && !given("target") {
 		j.opts.Target = spirv2ll.TargetCPU
 	}
-	if err := j.checkOptions(); err != nil {
+	if err := j.emit.Check(&j.opts); err != nil {
 		return nil, err
 	}
 	toStdout := j.output == "" || j.output == "-"
@@ -131,14 +119,14 @@ func (j *translateJob) plan(inputs []string, given func(flag string) bool) (outp
 		return nil, usagef("several inputs, or --per-entry, need -o DIR")
 	case j.depfile != "" && (toStdout || len(inputs) > 1):
 		return nil, usagef("--depfile needs one input and -o")
-	case j.output == "" && formats[j.emit].binary && isTerminal(os.Stdout):
-		return nil, usagef("--emit %s is not text; use -o FILE, or -o - to see it anyway", formats[j.emit].name)
+	case j.output == "" && j.emit.IsBinary() && isTerminal(os.Stdout):
+		return nil, usagef("--emit %s is not text; use -o FILE, or -o - to see it anyway", j.emit)
 	case !intoFolder:
 		return []string{j.output}, j.checkFiles(inputs, []string{j.output})
 	}
 	sourceOf := make(map[string]string, len(inputs))
 	for _, input := range inputs {
-		output := filepath.Join(j.output, stem(input)+j.extension())
+		output := filepath.Join(j.output, stem(input)+j.emit.Extension(j.opts.Target))
 		if j.perEntry {
 			output = filepath.Join(j.output, stem(input)+entryTableSuffix)
 		}

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -97,16 +98,14 @@ func (k *Kernel) objectArgument(declared *spirv.Argument, size uint64, h *Handle
 		return argument{}, cl.INVALID_ARG_SIZE
 	case kind == spirv.DataPointer && (h == nil || *h == 0):
 		return argument{}, nil
-	case h == nil:
-		return argument{}, cl.INVALID_ARG_VALUE
-	case kind == spirv.DataOpaque && declared.Type.Name != "Sampler":
-		return argument{}, cl.INVALID_ARG_VALUE // the device has no pipes or queues to give
-	case kind == spirv.DataOpaque:
-		s, err := find[*Sampler](*h)
+	case kind == spirv.DataOpaque && declared.Type.Name == "Sampler":
+		s, err := find[*Sampler](*cmp.Or(h, new(Handle)))
 		if err != nil {
 			return argument{}, err
 		}
 		return argument{slot: abi.Slot{Address: addressOf(&s.descriptor)}, pointee: s}, nil
+	case h == nil, kind == spirv.DataOpaque: // the device has no pipes or queues to give
+		return argument{}, cl.INVALID_ARG_VALUE
 	}
 	m, err := find[*Memory](*h)
 	switch {

@@ -28,12 +28,11 @@ func Call(entry int, words *[MaxWords]uintptr) (result uintptr) {
 		if cause := recover(); cause != nil {
 			a.err = internalError(cause)
 		}
-		status := statusOf(a.err)
-		switch code := pointerTo[cl.Status](words[max(e.words, 1)-1]); {
-		case e.returns == returnsStatus:
+		switch status := statusOf(a.err); e.returns {
+		case returnsStatus:
 			result = uintptr(status)
-		case e.returns == returnsWithCode && code != nil:
-			*code = status
+		case returnsWithCode:
+			store(pointerTo[cl.Status](words[e.words-1]), status)
 		}
 	}()
 	return dispatch(entry, &a)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 )
@@ -50,6 +51,10 @@ func runForLog(ctx context.Context, dir, path string, args ...string) (string, e
 	switch {
 	case err == nil:
 		return log, nil
+	case errors.Is(err, syscall.ECHILD) && !bytes.Contains(output, []byte("error:")):
+		return log, nil // a host that reaps all children took its status. Had it failed, its output would be missing
+	case errors.Is(err, syscall.ECHILD):
+		return "", &Failure{filepath.Base(path), ErrRejected, log}
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case cmd.ProcessState.ExitCode() == 1:

@@ -391,6 +391,7 @@ const (
 	SNORM_INT8                                                                  = 0x10D0
 	SUBMITTED                                                            Status = 0x2
 	SUCCESS                                                              Status = 0
+	UNORM_INT8                                                                  = 0x10D2
 	UNORM_INT_101010                                                            = 0x10D6
 	UNORM_INT_101010_2                                                          = 0x10E0
 	UNORM_SHORT_555                                                             = 0x10D5

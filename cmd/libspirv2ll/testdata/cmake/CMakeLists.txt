@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(user CXX)
+find_package(spirv2ll REQUIRED)
+add_executable(user user.cpp)
+target_link_libraries(user spirv2ll::spirv2ll)

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The statuses of a command that cannot be started, as a shell has them.
+const (
+	statusCannotRun = 126
+	statusNotFound  = 127
+)
+
+func execCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "exec -- COMMAND...",
+		Short: "Run a program with spirv2ll as its only OpenCL driver",
+		Long: `Run a program, unchanged, with spirv2ll as its only OpenCL driver, and exit with its status.
+The driver is in the library that tools/install or a release's archive puts beside this command.`,
+		Example: "  spirv2ll exec -- clinfo",
+		Args:    operands(1, -1),
+		RunE:    func(_ *cobra.Command, args []string) error { return execOnDrivers(args) },
+	}
+	command.Flags().SetInterspersed(false)
+	return command
+}
+
+// execOnDrivers replaces this process, so the program has its signals and its status to itself.
+func execOnDrivers(args []string) error {
+	library, err := findLibrary()
+	if err != nil {
+		return err
+	}
+	for _, variable := range driverVariables(library) {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	path, err := exec.LookPath(args[0])
+	if err == nil {
+		err = fmt.Errorf("%s: %w", path, syscall.Exec(path, args, os.Environ()))
+	}
+	fmt.Fprintln(stderr, "spirv2ll:", err)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return statusError(statusNotFound)
+	}
+	return statusError(statusCannotRun)
+}
+
+// driverVariables suit both OpenCL loaders. To ocl-icd the first names the only driver. To
+// Khronos's it is a folder with no manifests, and the second adds ours.
+func driverVariables(library string) []string {
+	return []string{"OCL_ICD_VENDORS=" + library, "OCL_ICD_FILENAMES=" + library}
+}
+
+// findLibrary looks where tools/install puts it, and where an archive has it.
+func findLibrary() (string, error) {
+	const name = "libspirv2ll.so"
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	installed := filepath.Join(self, "../../lib", name)
+	for _, path := range []string{filepath.Join(self, "../lib", name), installed} {
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("there is no %s; on Linux, tools/install builds it and installs it with this command", installed)
+}
