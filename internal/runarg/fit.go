@@ -61,7 +61,9 @@ func (p piece) suits(scalar string) bool {
 	switch {
 	case p.Type == datafile.U8 && p.Meaning == datafile.Numbers:
 		return true // packed already
-	case used == 0 || used.IsFloat():
+	case used == 0:
+		return !p.Type.IsFloat() // no source has a type such as u48, so its bits come as integers
+	case used.IsFloat():
 		return used == p.Type
 	}
 	return used.Size() == p.Type.Size() || used == datafile.U32 && p.Type == datafile.U8 // a pixel in each word
