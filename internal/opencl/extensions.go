@@ -12,8 +12,13 @@ var apiExtensions = []string{
 	"cl_khr_suggested_local_work_size", "cl_khr_spirv_no_integer_wrap_decoration", "cl_khr_spirv_linkonce_odr", "cl_khr_expect_assume",
 }
 
-// unclaimed are the compiler's extensions for images that the driver does not make. Programs do not see their macros.
-var unclaimed = []string{"cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes", "cl_khr_srgb_image_writes"}
+// unclaimed are the compiler's extensions that the device lacks. Programs do not see their macros.
+var unclaimed = []string{
+	// The driver makes no such images.
+	"cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes", "cl_khr_srgb_image_writes",
+	// Programs take these to mean Intel's GPU. OpenCV's matrix product then assumes subgroups of 8, and is wrong with any other.
+	"cl_intel_subgroups", "cl_intel_subgroups_char", "cl_intel_subgroups_short", "cl_intel_subgroups_long", "cl_intel_subgroup_local_block_io",
+}
 
 // Extensions lists what the device claims.
 func Extensions() []string {
