@@ -28,6 +28,8 @@ type work struct {
 	// Of the accesses among the vector ones: scattered go lane by lane, and streaming are those of them with which each
 	// lane walks along a row of its own. speculated may turn out to be scattered. transposed are to long records that lie side by side.
 	scattered, streaming, speculated, transposed float64
+	// sparse are not scattered, but have long gaps between lanes.
+	sparse float64
 	// contended counts the exchanges of one word that are tried until they succeed, which lanes do one at a time.
 	contended float64
 	// chained counts the loads whose address the last iteration chose, so that only other lanes can hide their latency.
@@ -80,8 +82,10 @@ func (f *Function) Measure() *Profile {
 	return p
 }
 
-// Scattered counts the accesses that go lane by lane.
-func (p *Profile) Scattered() float64 { return p.even.scattered + p.uneven.scattered }
+// Apart counts the accesses whose lanes are not side by side.
+func (p *Profile) Apart() float64 {
+	return p.even.scattered + p.uneven.scattered + p.even.sparse + p.uneven.sparse
+}
 
 // Cost estimates the time for each invocation at a width.
 func (p *Profile) Cost(m *Machine, width int) float64 {
@@ -167,6 +171,9 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 		w.contended += weight
 	}
 	if !a.IsVarying(pointer) && greatest-least <= int64(s.run)*maxRecordBytes && (v.Order == ir.NotAtomic || a.isUniform(s)) {
+		if greatest-least >= int64(s.run)*maxSparsity*a.m.SizeOf(v.AccessType()) {
+			w.sparse += weight
+		}
 		return
 	}
 	w.scattered += weight

@@ -34,7 +34,8 @@ func (w *widener) window(g *accessGroup, first, chunk int) (win window, ok bool)
 	}
 	win.start = slices.Min(offsets)
 	reach := slices.Max(offsets) - win.start
-	if reach < 0 || reach/size >= int64(maxSparsity*len(offsets)) {
+	// Narrow elements have no cheap shuffle between many registers.
+	if reach < 0 || reach/size >= int64(maxSparsity*len(offsets)) || size < wordBytes && reach >= int64(2*w.f.Machine.Bits/8) && len(offsets) <= int(reach/size) {
 		return win, false
 	}
 	win.length = int(reach/size) + 1

@@ -13,8 +13,8 @@ func (k *kernel) chooseWidth() {
 		return
 	}
 	best := k.try(k.grid.fitted(k.Machine, k.Machine.Lanes()))
-	if turned, ok := k.grid.transposed(); ok && best.Scattered() > 0 {
-		if other := k.try(turned.fitted(k.Machine, k.Machine.Lanes())); other.lanes >= min(best.lanes, 4) && 2*other.Scattered() < best.Scattered() {
+	if turned, ok := k.grid.transposed(); ok && best.Apart() > 0 {
+		if other := k.try(turned.fitted(k.Machine, k.Machine.Lanes())); other.lanes >= min(best.lanes, 4) && 2*other.Apart() < best.Apart() {
 			best = other
 		}
 	}
