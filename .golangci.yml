@@ -45,7 +45,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # A driver's exported functions are the API's, which its specification describes.
-      - {path: ^internal/opencl/, linters: [revive], text: "should have comment|comment on exported"}
+      - {path: "^internal/(opencl|vulkan)/", linters: [revive], text: "should have comment|comment on exported"}
 
 issues:
   max-issues-per-linter: 0

@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog",
-		"internal/host/machine", "internal/host/thisbuild"},
+		"internal/handle", "internal/host/machine", "internal/host/thisbuild"},
 	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/hostmem", "internal/host/llvm"},
 	{"internal/abi", "internal/byname", "internal/family", "internal/openclc", "internal/quirks"},
 	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/codegen", "internal/testkit/emulator"},
 	{"internal/engine"},
 	{"."},
-	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/graph"},
+	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/vulkan", "internal/graph"},
 	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog"},
 	{"graph"},
 	{"cmd", "tools", "examples"},

@@ -5,6 +5,11 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+// A driver's entry points take every argument as a word. No function of either API has more than 14.
+typedef uintptr_t word;
+typedef word words[14];
+typedef void (*function)(void);
+
 // host_state is what the calling thread had, and gets back.
 typedef struct {
   uint64_t float_control;

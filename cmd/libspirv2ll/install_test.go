@@ -45,7 +45,7 @@ const compileC = `cc -std=gnu11 -Wall -Wextra -Werror -pthread `
 var uses = map[string]func(installation){
 	"only our symbols are exported": func(i installation) {
 		i.expect(`nm -D --defined-only "$prefix/lib/libspirv2ll.so" | awk '$3 !~ /^spirv2ll_/ { print $3 }'`,
-			"clGetExtensionFunctionAddress\nclIcdGetPlatformIDsKHR\n")
+			"clGetExtensionFunctionAddress\nclIcdGetPlatformIDsKHR\nvk_icdGetInstanceProcAddr\nvk_icdGetPhysicalDeviceProcAddr\nvk_icdNegotiateLoaderICDInterfaceVersion\n")
 	},
 	"the C API": func(i installation) {
 		i.expect(compileC+`testdata/api.c $(pkg-config --cflags --libs spirv2ll) -o "$scratch/api"

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Libspirv2ll is the shared library that holds the C API and the OpenCL driver. tools/install builds it, with -buildmode=c-shared.
+// Libspirv2ll is the shared library that holds the C API, and the OpenCL and Vulkan drivers. tools/install builds it, with -buildmode=c-shared.
 //
 // Each entry point is a C function that comes into Go between enter and leave, of host.h.
 package main

@@ -9,10 +9,6 @@
 #include "_cgo_export.h"
 #include "host.h"
 
-typedef uintptr_t word;
-typedef word words[14];
-typedef void (*function)(void);
-
 enum returns { returnsStatus, returnsWithCode, returnsPlain };
 
 static word call(int entry, enum returns returns, int count, words arguments) {

@@ -54,7 +54,9 @@ func doctor(ctx context.Context) error {
 	path, err := findLibrary()
 	row("C library", path, err)
 	if err == nil {
-		row("OpenCL driver", describeOpenCL(path), nil)
+		row("OpenCL driver", describeDriver("libOpenCL.so.1", "ocl-icd-libopencl1", openCLVariables(path)[0]), nil)
+		_, err = os.Stat(vulkanManifest(path))
+		row("Vulkan driver", describeDriver("libvulkan.so.1", "libvulkan1", "VK_DRIVER_FILES="+vulkanManifest(path)), err)
 	}
 	path, err = toolchain.Glslang.Find()
 	row("GLSL", path, err)
@@ -85,10 +87,10 @@ func vectorFeatures(features string) string {
 	return strings.Join(slices.DeleteFunc(notable, func(name string) bool { return !slices.Contains(present, "+"+name) }), " ")
 }
 
-// describeOpenCL says how to choose the driver, and whether a loader is there to do it.
-func describeOpenCL(library string) string {
-	if _, err := cfunc.Open("libOpenCL.so.1"); err != nil {
-		return "programs need an ICD loader (apt install ocl-icd-libopencl1)"
+// describeDriver says how to choose a driver, and whether a loader is there to do it.
+func describeDriver(loader, debianPackage, variable string) string {
+	if _, err := cfunc.Open(loader); err != nil {
+		return fmt.Sprintf("programs need the loader, %s (apt install %s)", loader, debianPackage)
 	}
-	return "spirv2ll exec -- PROGRAM, or " + strings.Join(driverVariables(library), " ")
+	return "spirv2ll exec -- PROGRAM, or " + variable
 }

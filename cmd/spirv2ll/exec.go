@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -22,9 +23,9 @@ const (
 func execCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "exec -- COMMAND...",
-		Short: "Run a program with spirv2ll as its only OpenCL driver",
-		Long: `Run a program, unchanged, with spirv2ll as its only OpenCL driver, and exit with its status.
-The driver is in the library that tools/install or a release's archive puts beside this command.`,
+		Short: "Run a program with spirv2ll as its only Vulkan and OpenCL driver",
+		Long: `Run a program, unchanged, with spirv2ll as its only Vulkan and OpenCL driver, and exit with its status.
+The drivers are in the library that tools/install or a release's archive puts beside this command.`,
 		Example: "  spirv2ll exec -- clinfo",
 		Args:    operands(1, -1),
 		RunE:    func(_ *cobra.Command, args []string) error { return execOnDrivers(args) },
@@ -56,10 +57,18 @@ func execOnDrivers(args []string) error {
 	return statusError(statusCannotRun)
 }
 
-// driverVariables suit both OpenCL loaders. To ocl-icd the first names the only driver. To
-// Khronos's it is a folder with no manifests, and the second adds ours.
 func driverVariables(library string) []string {
+	return slices.Concat(openCLVariables(library), []string{"VK_DRIVER_FILES=" + vulkanManifest(library), "VK_ICD_FILENAMES=" + vulkanManifest(library)})
+}
+
+// openCLVariables suit both loaders. To ocl-icd the first names the only driver. To
+// Khronos's it is a folder with no manifests, and the second adds ours.
+func openCLVariables(library string) []string {
 	return []string{"OCL_ICD_VENDORS=" + library, "OCL_ICD_FILENAMES=" + library}
+}
+
+func vulkanManifest(library string) string {
+	return filepath.Join(library, "../../share/spirv2ll/vulkan/spirv2ll_icd.json")
 }
 
 // findLibrary looks where tools/install puts it, and where an archive has it.

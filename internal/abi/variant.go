@@ -8,6 +8,8 @@ type Variant struct {
 	Regions bool
 	// Views has it take each image as an ImageView.
 	Views bool
+	// OnlyVets stops after the passes that refuse nearly all that is refused. It leaves no code.
+	OnlyVets bool
 	// Known is what the kernel takes for granted of the memory behind its slots.
 	Known []Known
 }

@@ -31,6 +31,8 @@ type Config struct {
 	// Output receives what kernels print: an *os.File at once, and any other writer when a dispatch ends.
 	Output  io.Writer
 	NoCache bool
+	// Module, if set, is the input already decoded.
+	Module *spirv.Module
 	// Translator stands in for the CPU target.
 	Translator pipeline.Translator
 }
@@ -76,15 +78,21 @@ func NewProgram(input []byte, config Config) *Program {
 		config.Translator = defaultTranslator()
 	}
 	return &Program{
-		config: config, input: input, module: sync.OnceValues(func() (*spirv.Module, error) { return spirv.Parse(input) }),
+		config: config, input: input, module: sync.OnceValues(func() (*spirv.Module, error) {
+			if config.Module != nil {
+				return config.Module, nil
+			}
+			return spirv.Parse(input)
+		}),
 		watched: make(chan struct{}, 1), builds: map[Entry]*build{}, kernels: map[*Kernel]bool{},
 	}
 }
 
-// Describe takes an entry point through our own passes and not LLVM's, which is
-// enough to refuse it or to list its parameters, at a fraction of the cost.
-func (p *Program) Describe(ctx context.Context, entry Entry) (abi.Kernel, error) {
+// Vet takes an entry point through the first of our passes, which is enough to
+// refuse it or to list its parameters, at a small fraction of the cost of compiling.
+func (p *Program) Vet(ctx context.Context, entry Entry) (abi.Kernel, error) {
 	o, variant := p.optionsFor(entry, nil)
+	variant.OnlyVets = true
 	_, described, err := p.translate(ctx, o, variant)
 	return described.Kernel, err
 }

@@ -40,7 +40,7 @@ func TestKernelsCompileSideBySideAndAreFreedAlone(t *testing.T) {
 	equal(t, "the other kernel's result", out[0], 2)
 	run(t, callOf(t, p, Entry{Name: "a", Local: one}, slotOf(t, out)), groups(1))
 	equal(t, "the result, and the translations", []uint32{out[0], uint32(translations.Load())}, []uint32{1, 3})
-	equal(t, "a parameter's name", must(p.Describe(t.Context(), Entry{Name: "b"}))(t).Params[0].Name, "out")
+	equal(t, "a parameter's name", must(p.Vet(t.Context(), Entry{Name: "b"}))(t).Params[0].Name, "out")
 }
 
 func TestACompileThatWaitsHonoursItsContext(t *testing.T) {

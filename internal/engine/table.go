@@ -65,6 +65,23 @@ func (t *Table) Set(binding, element uint32, slot abi.Slot) bool {
 	return true
 }
 
+// Get reads a descriptor, which is empty if the table lacks that place.
+func (t *Table) Get(binding, element uint32) abi.Slot {
+	if b := t.find(binding); b != nil && element < b.Count {
+		return b.slots[element]
+	}
+	return abi.Slot{}
+}
+
+// Clone returns a table with the same descriptors.
+func (t *Table) Clone() *Table {
+	clone := &Table{bindings: slices.Clone(t.bindings)}
+	for i, b := range t.bindings {
+		clone.bindings[i].slots, clone.bindings[i].samplers = slices.Clone(b.slots), slices.Clone(b.samplers)
+	}
+	return clone
+}
+
 // slotsFor returns the descriptors of a parameter, or none if they are of another kind.
 func (t *Table) slotsFor(p *abi.Param) []abi.Slot {
 	switch b := t.find(p.Binding); {

@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"math/bits"
 
+	"github.com/spirv2ll/spirv2ll/internal/engine/transfer"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
-	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
 // Triple is an origin, an extent or some pitches, x first.
 type Triple = [3]uint64
 
-// box is rows of bytes in slices. Each copy and fill, of a buffer or an image, is of boxes.
-type box struct {
-	data       []byte // from the first byte to the last
-	extent     Triple // the first is in bytes
-	row, slice uint64
-}
+type box = transfer.Box
 
 // anywhere is the size that the host's memory is taken to have.
 const anywhere = 1 << 56
@@ -34,7 +29,7 @@ func newBox(start uintptr, size uint64, origin, extent Triple, row, slice uint64
 	if !fits(first, length, size) {
 		return box{}, cl.INVALID_VALUE
 	}
-	return box{cfunc.Bytes(start+uintptr(first), uintptr(length)), extent, row, slice}, nil
+	return box{Data: cfunc.Bytes(start+uintptr(first), uintptr(length)), Extent: extent, Row: row, Slice: slice}, nil
 }
 
 // offsetOf is beyond anywhere if it overflows.
@@ -57,70 +52,20 @@ func line(start uintptr, whole, offset, size uint64) (box, error) {
 	return newBox(start, whole, Triple{offset}, Triple{size, 1, 1}, 0, 0)
 }
 
-func (b box) rows() uint64 { return b.extent[1] * b.extent[2] }
-
-func (b box) rowAt(n uint64) []byte {
-	return b.data[n/b.extent[1]*b.slice+n%b.extent[1]*b.row:][:b.extent[0]]
-}
-
-func (b box) isDense() bool { return uint64(len(b.data)) == b.rows()*b.extent[0] }
-
-// copyFrom needs a box of the same extent.
-func (b box) copyFrom(source box) {
-	if b.isDense() && source.isDense() {
-		move(b.data, source.data)
-		return
-	}
-	for n := range b.rows() {
-		copy(b.rowAt(n), source.rowAt(n))
-	}
-}
-
-// fill needs a pattern whose size divides a row's.
-func (b box) fill(pattern []byte) {
-	if b.isDense() {
-		repeat(b.data, pattern)
-		return
-	}
-	for n := range b.rows() {
-		repeat(b.rowAt(n), pattern)
-	}
-}
-
-// overlaps walks the rows of both in the order of their addresses.
-func (b box) overlaps(other box) bool {
-	if isBefore(b.data, other.data) || isBefore(other.data, b.data) {
-		return false
-	}
-	for i, j := uint64(0), uint64(0); i < b.rows() && j < other.rows(); {
-		switch {
-		case isBefore(b.rowAt(i), other.rowAt(j)):
-			i++
-		case isBefore(other.rowAt(j), b.rowAt(i)):
-			j++
-		default:
-			return true
-		}
-	}
-	return false
-}
-
-func isBefore(a, b []byte) bool { return hostmem.Address(a)+uintptr(len(a)) <= hostmem.Address(b) }
-
 // enqueueCopy adds a copy between boxes of one extent. Between objects, they must not overlap.
 func (q *Queue) enqueueCopy(kind uint32, isBlocking bool, to, from box, o Order, uses ...*Memory) error {
-	if len(uses) == 2 && to.overlaps(from) {
+	if len(uses) == 2 && to.Overlaps(from) {
 		return cl.MEM_COPY_OVERLAP
 	}
 	return q.enqueue(kind, isBlocking, o, func() error {
-		to.copyFrom(from)
+		to.CopyFrom(from)
 		return nil
 	}, uses...)
 }
 
 func (q *Queue) enqueueFill(kind uint32, to box, pattern []byte, o Order, uses ...*Memory) error {
 	return q.enqueue(kind, false, o, func() error {
-		to.fill(pattern)
+		to.Fill(pattern)
 		return nil
 	}, uses...)
 }

@@ -60,7 +60,7 @@ func TestSizesThatOverflowAreRefused(t *testing.T) {
 
 func TestLargeFillsAndCopies(t *testing.T) {
 	f := newFixture(t, 0)
-	const count = (leastPieces+1)*pieceBytes/4 + 6
+	const count = 1<<20 + 6
 	a, b := f.buffer(make([]int32, count)...), f.buffer(make([]int32, count)...)
 	f.ok(EnqueueFillBuffer(f.queue, a, at[int32](f, 1, 2), 8, 8, a.size()-8, Order{}))
 	f.ok(EnqueueCopyBuffer(f.queue, a, b, 4, 0, a.size()-4, Order{}))

@@ -87,7 +87,7 @@ func EnqueueCopyBufferRect(q *Queue, source, target *Memory, sourceOrigin, targe
 	if err := cmp.Or(sourceErr, targetErr); err != nil {
 		return err
 	}
-	if source == target && from.row != to.row && from.slice != to.slice {
+	if source == target && from.Row != to.Row && from.Slice != to.Slice {
 		return cl.INVALID_VALUE
 	}
 	return q.enqueueCopy(cl.COMMAND_COPY_BUFFER_RECT, false, to, from, o, source, target)

@@ -1,7 +1,7 @@
 // Package opencl is an OpenCL 3.0 driver over the engine, without its C entry points.
 //
 // Each exported function is the API's function of that name after "cl". Its parameters are those of
-// C in order, and tools/genopencl writes the code that converts them from their types: an object for a
+// C in order, and tools/gendrivers writes the code that converts them from their types: an object for a
 // handle, and [List], [Room], [Callback] and [Order] for the runs of parameters that recur. An object
 // or an address that it returns takes errcode_ret, and an [Info] the three parameters of a query.
 package opencl
@@ -18,7 +18,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
-//go:generate go run ../../tools/genopencl /usr/include/CL ../..
+//go:generate go run ../../tools/gendrivers opencl /usr/include/CL ../..
 
 // Call runs an entry point, given its number and its arguments as words. No panic leaves it.
 func Call(entry int, words *[MaxWords]uintptr) (result uintptr) {

@@ -67,7 +67,7 @@ func newExecutable(m *spirv.Module, isUniform bool) (*executable, error) {
 	if err := e.survey(m); err != nil {
 		return nil, err
 	}
-	e.program = engine.NewProgram(m.Encode(), engine.Config{Output: os.Stdout})
+	e.program = engine.NewProgram(m.Encode(), engine.Config{Output: os.Stdout, Module: m})
 	notes := openclc.ReadNotes(m)
 	for _, entry := range properties.EntryPoints {
 		if entry.IsDispatchable() {

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -72,16 +71,5 @@ func texelOf(f *abi.Format, colour *uint32) []byte {
 	if formatOf(f).Order == cl.DEPTH {
 		count = 1
 	}
-	var value [4]float64
-	for i, word := range arrayAt(colour, count) {
-		switch f.Numeric {
-		case abi.Uint:
-			value[i] = float64(word)
-		case abi.Sint:
-			value[i] = float64(int32(word))
-		default:
-			value[i] = float64(math.Float32frombits(word))
-		}
-	}
-	return picture.Encode(f, value)
+	return picture.EncodeWords(f, arrayAt(colour, count))
 }

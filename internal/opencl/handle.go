@@ -6,11 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/spirv2ll/spirv2ll/internal/handle"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
-// Handle is an object as C sees it: the address of a word that points to the table of entry points, for the loader.
-type Handle uint64
+// Handle is an object as C sees it. Its word points to the table of entry points.
+type Handle = handle.Handle
 
 // Object is what a handle names.
 type Object interface {
@@ -33,59 +34,25 @@ type object struct {
 
 func (o *object) counts() *object { return o }
 
-const (
-	maxHandles = 1 << 22
-	// quarantine is how many handles are freed before the first is used again, so that a stale one is mostly an error.
-	quarantine = 1024
-)
-
-// cells has the word of each handle. Only the pages that are used take memory.
-var cells [maxHandles]uintptr
-
-var handles struct {
-	mu      sync.RWMutex
-	table   uintptr
-	objects []Object // by cell
-	free    []int
-}
+var dispatchTable uintptr
 
 // SetDispatchTable says what the loader is to find behind each handle. It comes before any call.
-func SetDispatchTable(table uintptr) { handles.table = table }
+func SetDispatchTable(table uintptr) { dispatchTable = table }
 
 // publish gives an object its handle, and the program one reference.
 func publish[T Object](o T) (T, error) {
-	handles.mu.Lock()
-	defer handles.mu.Unlock()
-	cell := len(handles.objects)
-	switch {
-	case len(handles.free) > quarantine:
-		cell, handles.free = handles.free[0], handles.free[1:]
-	case cell == maxHandles:
-		return *new(T), cl.OUT_OF_HOST_MEMORY
-	default:
-		handles.objects = append(handles.objects, nil)
-	}
-	cells[cell], handles.objects[cell] = handles.table, o
 	counts := o.counts()
-	counts.handle = Handle(addressOf(&cells[cell]))
 	counts.references.Add(1)
 	counts.holds.Add(1)
+	counts.handle = handle.New(o, dispatchTable)
+	if counts.handle == 0 {
+		return *new(T), cl.OUT_OF_HOST_MEMORY
+	}
 	return o, nil
 }
 
-func cellOf(h Handle) (cell uint64, isAligned bool) {
-	offset := uint64(h) - uint64(addressOf(&cells[0]))
-	return offset / 8, offset%8 == 0
-}
-
-// find never reads through the handle, so any value is safe to give.
-func find[T Object](h Handle) (found T, err error) {
-	cell, ok := cellOf(h)
-	handles.mu.RLock()
-	defer handles.mu.RUnlock()
-	if ok = ok && cell < uint64(len(handles.objects)); ok {
-		found, ok = handles.objects[cell].(T)
-	}
+func find[T Object](h Handle) (T, error) {
+	found, ok := handle.Find[T](h)
 	if !ok {
 		return found, found.invalid()
 	}
@@ -135,11 +102,7 @@ func drop(o Object) {
 	if counts.holds.Add(-1) > 0 {
 		return
 	}
-	if cell, _ := cellOf(counts.handle); counts.handle != 0 {
-		handles.mu.Lock()
-		handles.objects[cell], handles.free = nil, append(handles.free, int(cell))
-		handles.mu.Unlock()
-	}
+	counts.handle.Free()
 	for _, destructor := range slices.Backward(counts.destructors) {
 		destructor.call(uintptr(counts.handle))
 	}

@@ -163,7 +163,7 @@ func (im *image) allocate(c *Context, flags uint64, d *ImageDescriptor, host uin
 	m, err := newMemory(c, flags, im.bytes(), host)
 	if err == nil && flags&cl.MEM_COPY_HOST_PTR != 0 {
 		own, _ := im.whole(m.address())
-		own.copyFrom(given)
+		own.CopyFrom(given)
 	}
 	return m, err
 }

@@ -35,12 +35,12 @@ func (m *Memory) texelsAndHost(origin, extent *Triple, row, slice uint64, host u
 	switch {
 	case err != nil:
 		return inside, outside, err
-	case !m.image.hasSlices() && slice != 0 && slice < max(row, inside.extent[0])*inside.extent[1]:
+	case !m.image.hasSlices() && slice != 0 && slice < max(row, inside.Extent[0])*inside.Extent[1]:
 		return inside, outside, cl.INVALID_VALUE
 	case m.image.kind == cl.MEM_OBJECT_IMAGE1D_ARRAY:
 		row, slice = cmp.Or(slice, row), 0
 	}
-	outside, err = newBox(host, anywhere, Triple{}, inside.extent, row, slice)
+	outside, err = newBox(host, anywhere, Triple{}, inside.Extent, row, slice)
 	return inside, outside, err
 }
 
@@ -53,7 +53,7 @@ func (m *Memory) texelsAndBuffer(origin, extent *Triple, buffer *Memory, offset 
 	if m.image.kind == cl.MEM_OBJECT_IMAGE1D_BUFFER && m.parent == buffer {
 		return inside, outside, cl.INVALID_MEM_OBJECT
 	}
-	outside, err = buffer.rectangle(&Triple{offset}, &inside.extent, 0, 0)
+	outside, err = buffer.rectangle(&Triple{offset}, &inside.Extent, 0, 0)
 	return inside, outside, err
 }
 
@@ -116,5 +116,5 @@ func EnqueueMapImage(q *Queue, m *Memory, isBlocking bool, flags uint64, origin,
 	}
 	*row = m.image.row
 	store(slice, m.image.shownSlice())
-	return m.enqueueMap(q, cl.COMMAND_MAP_IMAGE, isBlocking, flags, hostmem.Address(mapped.data), o)
+	return m.enqueueMap(q, cl.COMMAND_MAP_IMAGE, isBlocking, flags, hostmem.Address(mapped.Data), o)
 }

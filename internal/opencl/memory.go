@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/spirv2ll/spirv2ll/internal/engine/transfer"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
@@ -136,7 +137,7 @@ func CreateBufferWithProperties(c *Context, properties *Property, flags, size ui
 	}
 	m.properties = whole
 	if flags&cl.MEM_COPY_HOST_PTR != 0 {
-		move(m.data, cfunc.Bytes(host, uintptr(size)))
+		transfer.Move(m.data, cfunc.Bytes(host, uintptr(size)))
 	}
 	return m.publish()
 }

@@ -75,7 +75,7 @@ func EnqueueSVMMemcpy(q *Queue, isBlocking bool, target, source uintptr, size ui
 	if err := cmp.Or(targetErr, sourceErr); err != nil && size > 0 {
 		return err
 	}
-	if to.overlaps(from) {
+	if to.Overlaps(from) {
 		return cl.MEM_COPY_OVERLAP
 	}
 	return q.enqueueCopy(cl.COMMAND_SVM_MEMCPY, isBlocking, to, from, o)

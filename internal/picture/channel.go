@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -82,9 +83,21 @@ func encode(f *abi.Format, channels []int, texel []byte, value colour) {
 	}
 }
 
-// Encode returns the texel of a colour that a kernel writes: out of range it saturates, and sRGB is encoded here.
-func Encode(f *abi.Format, value [4]float64) []byte {
-	for i, x := range value {
+// EncodeWords returns the texel of a colour as an API gives one, in floats or in integers by the format. Out
+// of range it saturates, and sRGB is encoded here. A channel of 64 bits takes two words.
+func EncodeWords(f *abi.Format, words []uint32) []byte {
+	if f.Channels[0].Bits == 64 {
+		return binary.LittleEndian.AppendUint64(nil, uint64(words[0])|uint64(words[1])<<32)
+	}
+	var value colour
+	for i, word := range words {
+		x := float64(math.Float32frombits(word))
+		switch f.Numeric {
+		case abi.Uint:
+			x = float64(word)
+		case abi.Sint:
+			x = float64(int32(word))
+		}
 		least, greatest := valueRange(f, f.Channels[i])
 		if math.IsNaN(x) && !math.IsInf(greatest, 1) {
 			x = 0

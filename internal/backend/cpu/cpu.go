@@ -122,11 +122,17 @@ func (p *program) newKernel(entry *lower.Entry, o *options.Options) *kernel {
 // Passes lists the target's passes, in order. They are not to be run.
 func Passes() []pass.Pass { return new(kernel).passes() }
 
-func (k *kernel) passes() []pass.Pass {
+// firstPasses refuse nearly all that is refused.
+func (k *kernel) firstPasses() []pass.Pass {
 	return slices.Concat(
 		[]pass.Pass{pass.Required("inline", "make one function of the entry point", k.inline)},
 		k.bindingPasses(),
-		[]pass.Pass{pass.Required("outline", "compile recursive and address-taken functions, to be called for each lane", k.compileOutlined)},
+		[]pass.Pass{pass.Required("outline", "compile recursive and address-taken functions, to be called for each lane", k.compileOutlined)})
+}
+
+func (k *kernel) passes() []pass.Pass {
+	return slices.Concat(
+		k.firstPasses(),
 		k.ScalarPasses(),
 		k.SettlePasses(),
 		[]pass.Pass{
@@ -169,6 +175,9 @@ func (k *kernel) shapePasses() []pass.Pass {
 }
 
 func (k *kernel) compile() error {
+	if k.variant.OnlyVets {
+		return k.Run(k.firstPasses()...)
+	}
 	if k.Run(k.passes()...) == nil {
 		k.Verify("launch")
 	}

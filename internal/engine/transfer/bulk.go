@@ -1,4 +1,4 @@
-package opencl
+package transfer
 
 import (
 	"runtime"
@@ -8,7 +8,8 @@ import (
 
 // One core cannot use all the bandwidth of memory, so large copies and fills are shared out in pieces.
 const (
-	pieceBytes = 256 << 10
+	// pieceBytes is a multiple of the size of any pattern or texel.
+	pieceBytes = 384 << 10
 	// leastPieces is how many pay for waking other threads.
 	leastPieces = 8
 )
@@ -32,8 +33,8 @@ func inPieces(bytes int, work pieces) {
 	work(whole*pieceBytes, bytes)
 }
 
-// move is copy, for slices of one length.
-func move(to, from []byte) {
+// Move is copy, for slices of one length.
+func Move(to, from []byte) {
 	if !isBefore(to, from) && !isBefore(from, to) {
 		copy(to, from)
 		return
@@ -41,9 +42,9 @@ func move(to, from []byte) {
 	inPieces(len(to), func(start, end int) { copy(to[start:end], from[start:end]) })
 }
 
-// repeat fills bytes with a pattern whose size is a power of two.
-func repeat(to, pattern []byte) {
-	const cached = 16 << 10 // what is copied from stays in the first cache
+// Repeat fills bytes with a pattern.
+func Repeat(to, pattern []byte) {
+	const cached = pieceBytes / 32 // what is copied from stays in the first cache
 	inPieces(len(to), func(start, end int) {
 		piece := to[start:end]
 		for done := copy(piece, pattern); done < len(piece); {
