@@ -78,8 +78,11 @@ func isTypeSuffix(word string) bool {
 
 // hipCall lowers a call of such a function. It returns nil for any other.
 func (l *lowerer) hipCall() *ir.Value {
+	if !l.options.Concrete || l.Shader {
+		return nil
+	}
 	symbol, _, imported := l.linkage(spirv.ID(l.in.Operands[0]))
-	if !imported || !l.options.Concrete || l.Shader {
+	if !imported {
 		return nil
 	}
 	row, found := findHIPRow(symbol)

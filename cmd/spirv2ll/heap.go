@@ -22,3 +22,10 @@ func prepareHeap(input string) {
 	hostmem.ExpectHeap(expected)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
+
+// roomyHeap has the collector run less often while each of many small inputs leaves little that is live.
+// It counts the ballast, which is never touched and so takes no memory. The result ends that.
+func roomyHeap() (end func()) {
+	ballast := make([]byte, 8<<20)
+	return func() { runtime.KeepAlive(ballast) }
+}

@@ -93,6 +93,7 @@ func (j *translateJob) start(command *cobra.Command, inputs []string) error {
 		prepareHeap(inputs[0])
 		return work(0)
 	}
+	defer roomyHeap()()
 	return sideBySide(ctx, command, len(inputs), work)
 }
 

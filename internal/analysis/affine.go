@@ -39,9 +39,8 @@ type Domain interface {
 type Solver struct {
 	Domain
 	visits int // a shared value is visited once for each use
-	// A guess takes what is not affine in any variable to be zero, and notes the least divisor of a variable.
-	isGuess bool
-	period  int64
+	// A guess takes what is not affine in any variable to be zero, and notes a quotient that grows only now and then.
+	isGuess, isUneven bool
 }
 
 const (
@@ -239,8 +238,8 @@ func (s *Solver) divide(q division) (whole Affine, ok bool) {
 	for i, step := range x.Steps {
 		if step%q.by == 0 {
 			whole.Steps[i], x.Steps[i] = step/q.by, 0
-		} else if period := max(1, q.by/step); s.period == 0 || period < s.period {
-			s.period = period
+		} else {
+			s.isUneven = true
 		}
 	}
 	rest := s.Bounds(x)
@@ -266,19 +265,12 @@ func (s *Solver) guess(v *ir.Value) (moving Affine, ok bool) {
 	return moving, moving.Steps[0] == 0 || v.Op == ir.OpSelect || IsExtremum(v)
 }
 
-// Stride is what a value is likely to grow by. Nothing but speed may depend on it.
-type Stride struct {
-	Known bool
-	Step  int64
-	// Period, unless it is 0, is how many steps it takes in a row before a quotient changes.
-	Period int64
-}
-
-// GuessStride returns the stride of v, when each value that step knows grows as it says, and nothing wraps.
-func GuessStride(v *ir.Value, step func(*ir.Value) (int64, bool)) Stride {
+// GuessStride returns what v grows by, when each value that step knows grows as it says, and
+// nothing wraps. Nothing but speed may depend on it.
+func GuessStride(v *ir.Value, step func(*ir.Value) (int64, bool)) (stride int64, known bool) {
 	s := Solver{Domain: stepping(step), isGuess: true}
 	x, known := s.Congruent(v)
-	return Stride{known, x.Steps[0], s.period}
+	return x.Steps[0], known && !s.isUneven
 }
 
 type stepping func(*ir.Value) (int64, bool)

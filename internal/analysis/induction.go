@@ -174,11 +174,10 @@ func (l *Loop) IsCounted(v *ir.Value) bool {
 
 // Stride guesses the constant that v grows by in each iteration.
 func (l *Loop) Stride(v *ir.Value) (stride int64, known bool) {
-	s := GuessStride(v, func(v *ir.Value) (int64, bool) {
+	return GuessStride(v, func(v *ir.Value) (int64, bool) {
 		i, _ := l.Induction(v)
 		return i.Stride(), i.Stride() != 0 || l.IsInvariant(v)
 	})
-	return s.Step, s.Known && s.Period == 0
 }
 
 // Constants holds integers that are taken to be constant. A nil entry is one that is not known.

@@ -29,7 +29,7 @@ func (m *Module) appendText(dst []byte, llvmVersion int, isDump bool) []byte {
 	}
 	p := &printer{
 		m: m, text: m.textAfter(dst, llBytesPerValue), version: llvmVersion, isDump: isDump, locals: nameSet{},
-		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(),
+		intrinsics: newNumbering(), attrGroups: newNumbering(), nodes: newNumbering(), effectGroups: map[Effects]int{},
 	}
 	p.debug = newDebugWriter(m, false, p.nodes)
 	p.module()
@@ -53,6 +53,7 @@ type printer struct {
 	isDump  bool
 
 	intrinsics, attrGroups, nodes *numbering
+	effectGroups map[Effects]int // those of calls
 
 	loops map[*Loop]int // the numbers of their nodes
 

@@ -229,7 +229,13 @@ func (p *printer) call(v *Value) {
 	}
 	p.put(")")
 	if callee := v.Callee(); p.m.CallsRepeatEffects && !p.isDump && callee != nil && callee.IsDeclaration() {
-		p.attrGroup(func() { p.attrs(callee.effectAttrs()) })
+		number, isKnown := p.effectGroups[callee.Effects]
+		if !isKnown {
+			number = p.numbered(p.attrGroups, func() { p.attrs(callee.effectAttrs()) })
+			p.effectGroups[callee.Effects] = number
+		}
+		p.put(" #")
+		p.int(number)
 	}
 }
 

@@ -47,9 +47,7 @@ func (w *widener) grouped(g *accessGroup) {
 		masks[i] = w.b.And(w.mask, w.vector(pass.GuardOf(w.m, v)))
 	}
 	access := w.strided
-	if g.chunk == 0 && len(g.members) == 1 && w.straddling(g.members[0]) > 0 {
-		access = w.separately
-	} else if g.chunk == 0 {
+	if g.chunk == 0 {
 		access = w.records
 		w.f.Missed(g.members[0].Pos, "%s", scatterRemark(g.members[0], w.IsVarying(g.base)))
 	}
@@ -75,16 +73,10 @@ func (w *widener) isCold(g *accessGroup) bool {
 		slices.ContainsFunc(w.All, func(loop *analysis.Loop) bool { return loop.HasInner })
 }
 
-// separately does each member of a group on its own, as a gather or a scatter unless it straddles rows.
+// separately does each member of a group on its own, as a gather or a scatter.
 func (w *widener) separately(g *accessGroup, masks []*ir.Value) (loaded []*ir.Value) {
 	for i, v := range g.members {
-		var result *ir.Value
-		if chunk := w.straddling(v); chunk > 0 {
-			result = w.straddled(v, masks[i], chunk)
-		} else {
-			result = w.scattered(v, masks[i])
-		}
-		if result != nil {
+		if result := w.scattered(v, masks[i]); result != nil {
 			loaded = append(loaded, result)
 		}
 	}

@@ -105,13 +105,13 @@ func (f *Function) prefetchTiles() {
 	blocks := slices.DeleteFunc(slices.Clone(s.Order), func(b *ir.Block) bool { return s.LoopOf(b) != nil && !isShort(s.LoopOf(b)) })
 	accesses, _ := streams(blocks, most, func(_, base *ir.Value) bool {
 		least, greatest := s.of(base).extent()
-		stride := analysis.GuessStride(base, func(v *ir.Value) (int64, bool) {
+		stride, known := analysis.GuessStride(base, func(v *ir.Value) (int64, bool) {
 			if v == f.F.Params[f.PlaceParams[0]] {
 				return 1, true
 			}
 			return 0, !analysis.IsPure(v)
 		})
-		return stride.Known && stride.Period == 0 && stride.Step <= ahead && greatest > least && greatest-least < stride.Step
+		return known && stride <= ahead && greatest > least && greatest-least < stride
 	})
 	for _, v := range accesses {
 		f.prefetchBefore(v, ahead, "the next tile")

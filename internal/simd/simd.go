@@ -43,7 +43,7 @@ type Function struct {
 
 	known *shapes // nil once the function has changed
 	// uses has the choices of optional passes that other passes carry out.
-	uses struct{ speculation, prefetches, windows, records, straddles, tables bool }
+	uses struct{ speculation, prefetches, windows, records, tables bool }
 }
 
 // Trial returns a copy that can be taken through passes and measured.
@@ -67,7 +67,6 @@ func (f *Function) ShapePasses() []pass.Pass {
 			f.hoist()
 			f.simplify()
 		}),
-		pass.Optional("hoist-loads", "move guarded loads out of loops", f.hoistLoads),
 		pass.Optional("ranges", "fold the comparisons that ranges settle", func() { f.foldComparisons() }),
 	}
 }
@@ -89,7 +88,6 @@ func (f *Function) WidenPasses() []pass.Pass {
 		pass.Optional("unmask", "copy a branch's arm for when every lane takes it", ifWide(f.unmask)),
 		pass.Optional("windows", "have widen use wide accesses where lanes' addresses are close", func() { f.uses.windows = true }),
 		pass.Optional("records", "have widen move each lane's record whole, and transpose", func() { f.uses.records = true }),
-		pass.Optional("straddle", "have widen do an access across two short rows as two masked ones", func() { f.uses.straddles = true }),
 		pass.Optional("permute", "have widen look small tables up by permutation", func() { f.uses.tables = true }),
 		pass.Required("widen", "build the function of all lanes", f.widen),
 	}

@@ -264,7 +264,7 @@ func TestTilesWithHalos(t *testing.T) {
 func TestLoadsThatALoopRepeats(t *testing.T) {
 	trips := []parameters{{0}, {1}, {5}}
 	runAll(t, []program{{
-		name: "unchanged, and some out of range", fires: "hoist-loads:", local: 64, groups: 2, runs: trips,
+		name: "unchanged, and some out of range", local: 64, groups: 2, runs: trips,
 		glsl: `uint sum = 0; for (uint k = 0; k < p.x; k++) if (k <= lid % 3) sum += src[i * 37] + k; dst[i] = sum;`,
 		want: func(src []uint32, p parameters, i uint32) (sum uint32) {
 			for k := range min(p[0], i%64%3+1) {
