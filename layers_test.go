@@ -36,7 +36,8 @@ const modulePath = "github.com/spirv2ll/spirv2ll"
 
 // folderOf returns the innermost listed folder that holds a package, and its layer.
 func folderOf(path string) (folder string, layer int) {
-	if path = strings.TrimPrefix(strings.TrimPrefix(path, modulePath), "/"); path == "" {
+	path = strings.TrimPrefix(strings.TrimPrefix(path, modulePath), "/")
+	if path == "" {
 		path = "."
 	}
 	layer = -1

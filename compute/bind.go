@@ -88,7 +88,8 @@ func (b *binder) param(p *abi.Param, r *Resource) (abi.Slot, error) {
 	slots := make([]abi.Slot, len(elements))
 	for i := range elements {
 		var err error
-		if slots[i], err = b.element(p, &elements[i]); err != nil {
+		slots[i], err = b.element(p, &elements[i])
+		if err != nil {
 			return abi.Slot{}, fmt.Errorf("element %d: %w", i, err)
 		}
 	}

@@ -184,7 +184,8 @@ func TestShardsPartitionTheFiles(t *testing.T) {
 			seen = append(seen, name[:1])
 		}
 	}
-	if slices.Sort(seen); strings.Join(seen, "") != "abcde" {
+	slices.Sort(seen)
+	if strings.Join(seen, "") != "abcde" {
 		t.Errorf("ran %v", seen)
 	}
 }

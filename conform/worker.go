@@ -107,7 +107,8 @@ func (w *worker) start(ctx context.Context) error {
 	}
 	w.stderr = &supervise.Stderr{Messages: io.Discard}
 	process.Stderr = w.stderr
-	if w.requests, err = process.StdinPipe(); err != nil {
+	w.requests, err = process.StdinPipe()
+	if err != nil {
 		return err
 	}
 	replies, err := process.StdoutPipe()

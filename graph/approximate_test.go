@@ -30,7 +30,8 @@ func TestThinnedLoopsAreRescaled(t *testing.T) {
 		g := cases(t, c.node+" in x out y").Output("y", "f32", 3*64)
 		g.Nodes[0].Approximate = c.how
 		got := floatsOf(run(t, compile(t, g, graph.Options{}), graph.Buffers{"x": bytesOf(tabulate(64, counting))})["y"])
-		if got = got[:len(c.want)]; !slices.Equal(got, c.want) {
+		got = got[:len(c.want)]
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%s with %+v gives %v, want %v", c.node, c.how, got, c.want)
 		}
 	}
@@ -59,7 +60,8 @@ func TestErrorOfEachDegree(t *testing.T) {
 				worst = max(worst, math.Abs(float64(got[8*i+j])-want)/max(1, math.Abs(want)))
 			}
 		}
-		if t.Logf("%+v: %.2g", c.how, worst); !(worst >= c.least && worst <= c.most) {
+		t.Logf("%+v: %.2g", c.how, worst)
+		if !(worst >= c.least && worst <= c.most) {
 			t.Errorf("%+v has the error %g, want %g to %g", c.how, worst, c.least, c.most)
 		}
 	}
@@ -106,7 +108,8 @@ func TestTuningIsSavedCheckedAndApplied(t *testing.T) {
 		t.Fatalf("the tuning is %+v", tuning)
 	}
 	tuning.Choice = tuning.Trials[i] // which is fastest is for the benchmarks
-	if tuning, err = graph.ParseTuning(marshal(t, tuning)); err != nil {
+	tuning, err = graph.ParseTuning(marshal(t, tuning))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if got := floatsOf(run(t, compile(t, g, graph.Options{Tuning: tuning}), ramp(0))["y"])[0]; got != 2047*2048 {

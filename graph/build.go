@@ -53,7 +53,8 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 	if err != nil {
 		return nil, err
 	}
-	if built = (&Built{Module: module.AppendLL(nil, 0), Report: p.Report}); o.ModuleOnly {
+	built = (&Built{Module: module.AppendLL(nil, 0), Report: p.Report})
+	if o.ModuleOnly {
 		return built, nil
 	}
 	split, err := emit.ByTarget(ctx, p, name, o.Triple)
@@ -68,13 +69,16 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 
 func (b *Built) fill(ctx context.Context, split *emit.Split) (err error) {
 	b.Header = split.Header()
-	if b.Object, err = split.Object(ctx); err != nil {
+	b.Object, err = split.Object(ctx)
+	if err != nil {
 		return err
 	}
-	if b.PTX, err = split.Device(ctx, options.NVPTX); err != nil {
+	b.PTX, err = split.Device(ctx, options.NVPTX)
+	if err != nil {
 		return err
 	}
-	if b.AMDGPU, err = split.Device(ctx, options.AMDGPU); err != nil {
+	b.AMDGPU, err = split.Device(ctx, options.AMDGPU)
+	if err != nil {
 		return err
 	}
 	b.LaunchTable, err = split.Table()

@@ -79,7 +79,8 @@ func TestObjectRunsFromC(t *testing.T) {
 	for _, line := range [][]string{{cc, "-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "g.o", "-pthread", "-o", "main"}, {"./main"}} {
 		command := exec.CommandContext(t.Context(), line[0], line[1:]...)
 		command.Dir = dir
-		if output, err = command.CombinedOutput(); err != nil {
+		output, err = command.CombinedOutput()
+		if err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}
 	}

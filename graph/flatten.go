@@ -110,11 +110,13 @@ func (f *flat) addBuffer(s *scope, name string, b Buffer) (err error) {
 	case len(f.Buffers) == maxBuffers:
 		return fault(at, fmt.Errorf("a graph has at most %d buffers", maxBuffers))
 	}
-	if a.Type, err = parseType(b.Type); err != nil {
+	a.Type, err = parseType(b.Type)
+	if err != nil {
 		return fault(at.Key("type"), err)
 	}
 	if b.Input != "" && b.Input != source.Zero {
-		if a, err = source.Read(f.file.Dir, b.Input, a); err != nil {
+		a, err = source.Read(f.file.Dir, b.Input, a)
+		if err != nil {
 			return fault(at.Key("input"), err)
 		}
 		f.contents[name] = a.Data
@@ -153,7 +155,8 @@ func (f *flat) addNode(ctx context.Context, s *scope, n *Node, at strictjson.Pat
 	if field, err := n.check(); err != nil {
 		return plan.Errorf(name, at.Key(field), "%w", err)
 	}
-	if f.nodes++; f.nodes > maxNodes {
+	f.nodes++
+	if f.nodes > maxNodes {
 		return plan.Errorf(name, at, "a graph has at most %d nodes", maxNodes)
 	}
 	leaf := &plan.Node{
@@ -253,7 +256,8 @@ func (f *flat) module(ctx context.Context, n *Node) (m module, field string, err
 		return module{m.Module, moduleSum(n.Code)}, "code", err
 	}
 	path := source.Resolve(f.file.Dir, n.Module)
-	if m = f.modules[path]; m.Module == nil {
+	m = f.modules[path]
+	if m.Module == nil {
 		var text []byte
 		m.Module, text, err = source.Module(ctx, path)
 		m.sum = moduleSum(text)
@@ -268,7 +272,8 @@ func (s *scope) argument(text string) (arg plan.Arg, err error) {
 		return value, nil
 	}
 	if size, isLocal := strings.CutPrefix(text, "local:"); isLocal {
-		if arg.LocalBytes, err = strconv.ParseInt(size, 10, 64); err != nil || arg.LocalBytes < 1 || arg.LocalBytes > maxLocalBytes {
+		arg.LocalBytes, err = strconv.ParseInt(size, 10, 64)
+		if err != nil || arg.LocalBytes < 1 || arg.LocalBytes > maxLocalBytes {
 			return arg, fmt.Errorf("write local:BYTES, from 1 to %d", maxLocalBytes)
 		}
 		return arg, nil

@@ -103,7 +103,8 @@ func TestWhatFusesAndWhy(t *testing.T) {
 				c.change(g)
 			}
 			p := compile(t, g, graph.Options{})
-			if checkY(t, p, c.want); !strings.Contains(report(p), c.report) {
+			checkY(t, p, c.want)
+			if !strings.Contains(report(p), c.report) {
 				t.Errorf("the report lacks %q:\n%s", c.report, report(p))
 			}
 		})

@@ -28,7 +28,8 @@ type Options struct {
 
 // prepare checks a graph and the options, and returns both as the planner takes them.
 func prepare(ctx context.Context, g *Graph, o Options) (f *flat, options plan.Options, err error) {
-	if f, err = flatten(ctx, g); err != nil {
+	f, err = flatten(ctx, g)
+	if err != nil {
 		return nil, options, err
 	}
 	if o.Threads < 0 || o.Threads > engine.MaxThreads {
@@ -114,7 +115,8 @@ func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 			return nil, fmt.Errorf("size mismatch: the buffer %q has %d bytes, not %d", b.Name, b.Bytes, len(data))
 		}
 		needsAligning := hostmem.Address(data)%uintptr(min(run.PortAlign, b.Bytes&-b.Bytes)) != 0
-		if ports[i] = data; data == nil || needsAligning || b.Output && !isGiven || !b.Output && p.loaded.Writes(b) {
+		ports[i] = data
+		if data == nil || needsAligning || b.Output && !isGiven || !b.Output && p.loaded.Writes(b) {
 			ports[i] = allocate(int(b.Bytes), data)
 		}
 	}
@@ -125,7 +127,8 @@ func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 		if !b.Output {
 			continue
 		}
-		if outputs[b.Name] = given[b.Name]; outputs[b.Name] == nil {
+		outputs[b.Name] = given[b.Name]
+		if outputs[b.Name] == nil {
 			outputs[b.Name] = ports[i]
 		} else if &outputs[b.Name][0] != &ports[i][0] {
 			copy(outputs[b.Name], ports[i])
@@ -161,7 +164,8 @@ func (p *Program) Stream(ctx context.Context, inputs iter.Seq2[Buffers, error]) 
 		}
 		for given, err := range inputs {
 			c := make(chan result, 1)
-			if pending = append(pending, c); err != nil {
+			pending = append(pending, c)
+			if err != nil {
 				c <- result{nil, err}
 				break
 			}

@@ -98,7 +98,8 @@ func TestStreamKeepsOrderAndStopsAtAnError(t *testing.T) {
 	var got []float32
 	var last error
 	for outputs, err := range p.Stream(t.Context(), inputs) {
-		if last = err; err == nil {
+		last = err
+		if err == nil {
 			got = append(got, floatsOf(outputs["y"])[63])
 		}
 	}

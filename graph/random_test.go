@@ -197,7 +197,8 @@ func (g *randomGraph) check(t *testing.T, p *graph.Program, reference oneByOne) 
 	for range 2 {
 		given, memory := graph.Buffers{}, make([][]float32, len(g.sizes))
 		for i, size := range g.sizes {
-			if memory[i] = make([]float32, size); i < 2 {
+			memory[i] = make([]float32, size)
+			if i < 2 {
 				memory[i] = tabulate(size, noise)
 				given[bufferName(i)] = bytesOf(memory[i])
 			} else if slices.Contains(g.outputs, i) {
@@ -245,7 +246,8 @@ func TestRandomGraphsEqualTheirNodesOneByOne(t *testing.T) {
 		"reuses the memory", "dropped the argument", "no output depends",
 	} {
 		count := strings.Count(reports.String(), outcome)
-		if t.Logf("%5d × %s", count, outcome); count == 0 {
+		t.Logf("%5d × %s", count, outcome)
+		if count == 0 {
 			t.Errorf("no graph's report says %q", outcome)
 		}
 	}

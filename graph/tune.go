@@ -39,7 +39,8 @@ func Tune(ctx context.Context, g *Graph, o TuneOptions) (*Tuning, error) {
 		return nil, err
 	}
 	if o.Samples == nil {
-		if o.Samples, err = f.samples(); err != nil {
+		o.Samples, err = f.samples()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -134,7 +135,8 @@ func (c *candidate) Run(sample int) ([]tune.Output, error) {
 		}
 	}
 	var err error
-	if c.outputs, err = c.Program.Run(c.ctx, given); err != nil {
+	c.outputs, err = c.Program.Run(c.ctx, given)
+	if err != nil {
 		return nil, err
 	}
 	var outputs []tune.Output

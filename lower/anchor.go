@@ -109,7 +109,8 @@ func strayBlocks(dom *ir.Dominators, header, merge *ir.Block) []*ir.Block {
 	}
 	for len(work) > 0 {
 		b := work[len(work)-1]
-		if work = work[:len(work)-1]; !cycle[b] {
+		work = work[:len(work)-1]
+		if !cycle[b] {
 			cycle[b] = true
 			work = append(work, b.Preds...)
 		}

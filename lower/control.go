@@ -134,7 +134,8 @@ func (l *lowerer) blocks(function spirv.ID, all []*block) *ir.Block {
 
 // within moves to an instruction of a block, in order.
 func (l *lowerer) within(in *spirv.Instruction) {
-	if l.at(in); l.debug != nil {
+	l.at(in)
+	if l.debug != nil {
 		l.follow()
 	}
 }
@@ -149,7 +150,8 @@ func (l *lowerer) define(id spirv.ID, v *ir.Value) {
 	if len(l.ids[id].decorations) > 0 {
 		v = l.noteDecorations(id, v)
 	}
-	if l.ids[id].value = l.markNonUniform(v); v.Name == "" && !v.IsConstant() {
+	l.ids[id].value = l.markNonUniform(v)
+	if v.Name == "" && !v.IsConstant() {
 		v.Name = l.ids[id].name
 	}
 }

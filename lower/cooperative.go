@@ -163,7 +163,8 @@ func (l *lowerer) element(t *typ, i int) (row, column, exists *ir.Value) {
 		own = spirv.BuiltInLocalInvocationIndex
 	}
 	n := b.Add(b.Builtin(builtin.New(builtin.Query, uint32(own)), ir.I32), number(i*m.invocations))
-	if exists = b.Bool(true); (i+1)*m.invocations > m.rows*m.columns {
+	exists = b.Bool(true)
+	if (i+1)*m.invocations > m.rows*m.columns {
 		exists = b.Compare(ir.ULT, n, number(m.rows*m.columns))
 	}
 	return b.Binary(ir.OpUDiv, n, number(m.columns)), b.Binary(ir.OpURem, n, number(m.columns)), exists

@@ -151,7 +151,8 @@ func (l *lowerer) readDebugInfo() {
 // describeFunction gives f its scope, which without a DebugFunction comes from its first line.
 func (l *lowerer) describeFunction(f *ir.Func, body []spirv.Instruction) {
 	id := body[0].Result
-	if f.Debug = l.debugScope(l.debug.definitions[id]); f.Debug != nil {
+	f.Debug = l.debugScope(l.debug.definitions[id])
+	if f.Debug != nil {
 		return
 	}
 	line := l.debug.heads[id]

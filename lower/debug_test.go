@@ -99,7 +99,8 @@ func TestDamagedDebugInfoStillGivesValidIR(t *testing.T) {
 				candidates := append(slices.Clone(other.Operands[2:]), uint32(other.Result))
 				in.Operands[2+random.IntN(len(in.Operands)-2)] = candidates[random.IntN(len(candidates))]
 			}
-			if m = irtest.Parse(t, m.Encode()); m.Check() == nil {
+			m = irtest.Parse(t, m.Encode())
+			if m.Check() == nil {
 				verifyDebugInfo(t, translate(t, m, pipeline.Options{Debug: true}))
 				translated++
 			}

@@ -62,7 +62,8 @@ func isPlainExpression(r debugRecord) bool {
 func (l *lowerer) debugLocal(id spirv.ID, t *typ) *ir.DebugVariable {
 	variable, known := l.debug.variables[id]
 	if r := l.debugRecord(l.ids[id].def); !known && r.name == "DebugLocalVariable" && l.debugScope(r.id(5)) != nil {
-		if variable = l.debugVariable(r, t); variable != nil {
+		variable = l.debugVariable(r, t)
+		if variable != nil {
 			variable.Scope = l.debugScope(r.id(5))
 			param := debugParam{variable.Scope.Function(), r.number(7)}
 			if param.number == 0 && len(r.words) > 7 && l.ids[r.id(7)].value == nil { // llvm-spirv 19 writes a literal in either set
@@ -206,7 +207,8 @@ func (l *lowerer) debugType(id spirv.ID) *ir.DebugType {
 	case "DebugTypeQualifier", "DebugTypeTemplate":
 		d = l.debugType(r.id(0))
 	case "DebugTypedef", "DebugTypeEnum":
-		if d = l.debugType(r.id(1)); d != nil && r.text(0) != "" {
+		d = l.debugType(r.id(1))
+		if d != nil && r.text(0) != "" {
 			d = &ir.DebugType{Kind: ir.DebugTypedef, Name: r.text(0), Elem: d, Bits: d.Bits}
 		}
 	case "DebugTypeVector":

@@ -148,7 +148,8 @@ func (l *lowerer) readFloatDefaults() {
 		}
 		t := l.typeOf(spirv.ID(in.Operands[2])).value
 		flags := fastMathFlags(spirv.FPFastMathMode(l.number(in.Operands[3])))
-		if granting[t]++; granting[t] > 1 {
+		granting[t]++
+		if granting[t] > 1 {
 			flags &= l.floatFlags[t]
 		}
 		l.floatFlags[t] = flags

@@ -43,7 +43,8 @@ func (l *lowerer) entryPoints() {
 		}
 		named[name] = true
 		l.Module.Rename(e.Func, name)
-		if e.Func.Linkage = ir.External; len(e.Func.Params) > 0 {
+		e.Func.Linkage = ir.External
+		if len(e.Func.Params) > 0 {
 			dropResultPointer(e.Func, 0)
 		}
 		l.Entries = append(l.Entries, e)

@@ -15,7 +15,8 @@ func (l *lowerer) declareFunction(in *spirv.Instruction) {
 	signature := l.ids[in.Operands[1]].def
 	params := make([]*ir.Type, len(signature.Operands)-1)
 	for i, id := range signature.Operands[1:] {
-		if params[i] = l.typeOf(spirv.ID(id)).value; params[i] == ir.Void {
+		params[i] = l.typeOf(spirv.ID(id)).value
+		if params[i] == ir.Void {
 			l.fail(spirv.Malformed, "parameter %d has no size", i)
 		}
 	}
@@ -82,7 +83,8 @@ func (l *lowerer) parameterAttrs(id spirv.ID, t *typ) []ir.Attr {
 			}[which]
 		case !t.isPointer() || !isParameter:
 		case which == spirv.FunctionParameterAttributeByVal:
-			if attr = (ir.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored}); l.Module.SizeOf(attr.Type) > math.MaxInt32 {
+			attr = (ir.Attr{Key: "byval", Type: l.pointee(uint32(id)).stored})
+			if l.Module.SizeOf(attr.Type) > math.MaxInt32 {
 				l.fail(spirv.OverLimit, "a parameter of more than %d bytes", math.MaxInt32)
 			}
 		case which == spirv.FunctionParameterAttributeSret && t.pointee != 0:
@@ -165,14 +167,16 @@ func (l *lowerer) function(body []spirv.Instruction) {
 		l.receiveStrides(uint32(body[0].Result))
 		l.at(&body[0])
 	}
-	if l.beginBody(f); l.debug != nil {
+	l.beginBody(f)
+	if l.debug != nil {
 		l.describeFunction(f, body)
 	}
 	first := l.blocks(body[0].Result, blocks)
 	if l.options.Debug == DebugVariables {
 		l.describeByName(body)
 	}
-	if l.endBody(first); l.options.Debug == DebugVariables {
+	l.endBody(first)
+	if l.options.Debug == DebugVariables {
 		forgetStrayValues(f)
 	}
 }

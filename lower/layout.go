@@ -145,7 +145,8 @@ func (l *lowerer) describeStruct(t *typ, words []uint32) {
 	} else {
 		t.stored = l.Module.NamedStruct(name, packed, stored...)
 	}
-	if t.value = t.stored; !slices.Equal(values, t.stored.Fields) || slices.ContainsFunc(t.members, (*typ).isRearranged) ||
+	t.value = t.stored
+	if !slices.Equal(values, t.stored.Fields) || slices.ContainsFunc(t.members, (*typ).isRearranged) ||
 		!slices.IsSorted(offsets) {
 		t.value = l.Module.NamedStruct(name+".value", false, values...)
 	}

@@ -80,7 +80,8 @@ func (l *lowerer) propertiesOf(controls []uint32) (properties []ir.LoopProperty)
 		if words > 0 {
 			property.Value, operands = l.b.Const(ir.I32, uint64(operands[0])), operands[words:]
 		}
-		if property = l.asProducersMean(property, mask); property.Name != "" {
+		property = l.asProducersMean(property, mask)
+		if property.Name != "" {
 			properties = append(properties, property)
 		}
 	}

@@ -39,7 +39,8 @@ func TestSpecModes(t *testing.T) {
 	options := pipeline.Options{Specs: []spirv.SpecValue{{Key: "0", Value: "8"}, {Key: "factor", Value: "10"}, {Key: "2", Value: "5"}}}
 	check := func(code running, want ...int32) {
 		t.Helper()
-		if code.Func("main").Call(); !slices.Equal(variable[int32](code, "o", 3), want) {
+		code.Func("main").Call()
+		if !slices.Equal(variable[int32](code, "o", 3), want) {
 			t.Errorf("got %v, want %v", variable[int32](code, "o", 3), want)
 		}
 	}

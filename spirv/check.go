@@ -32,7 +32,8 @@ func (m *Module) Check() error {
 	c.checkLayout()
 	for i := 0; i < len(m.Instructions) && c.err == nil; i++ {
 		c.visit(i)
-		if c.checkIDs(); c.err == nil {
+		c.checkIDs()
+		if c.err == nil {
 			c.checkInstruction()
 		}
 	}
@@ -121,7 +122,8 @@ func (c *checker) checkInstruction() {
 		c.checkType()
 		return
 	}
-	if c.result = c.types[0]; c.in.Type != 0 {
+	c.result = c.types[0]
+	if c.in.Type != 0 {
 		c.result = c.typeOf(uint32(c.in.Type))
 		c.facts[c.at].typ = c.facts[c.index.position(c.in.Type)].typ
 		c.checkResultType()

@@ -77,7 +77,8 @@ func (c *checker) checkArithmetic() {
 	case OpConstantFunctionPointerINTEL:
 		c.signature(pointer)
 	case OpFunctionPointerCallINTEL:
-		if c.signature(anything, pointer); len(c.words) == 0 {
+		c.signature(anything, pointer)
+		if len(c.words) == 0 {
 			c.fail("there is no function to call")
 		}
 	case OpVariableLengthArrayINTEL:

@@ -110,7 +110,8 @@ func (c *checker) nameMergeBlocks(header int32) {
 	case !c.dominates(header, merge):
 		c.fail("the merge block %%%d can be reached without entering the construct", c.in.Operands[0])
 	}
-	if c.blocks[merge].mergeOf = header; c.in.Op != OpLoopMerge {
+	c.blocks[merge].mergeOf = header
+	if c.in.Op != OpLoopMerge {
 		return
 	}
 	next := c.target(c.in.Operands[1])

@@ -42,7 +42,8 @@ func (c *checker) checkDescription() {
 		c.checkMemberTarget(annotationTarget{c.in.id(0), c.words[1]})
 	case OpGroupDecorate, OpGroupMemberDecorate:
 		for _, target := range groupTargets(c.in) {
-			if c.groupedDecorations += c.groupSizes[c.in.id(0)]; c.op == OpGroupMemberDecorate {
+			c.groupedDecorations += c.groupSizes[c.in.id(0)]
+			if c.op == OpGroupMemberDecorate {
 				c.checkMemberTarget(target)
 			}
 		}

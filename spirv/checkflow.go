@@ -14,7 +14,8 @@ func (c *checker) checkFlow() {
 	case OpFunction:
 		c.checkFunction()
 	case OpFunctionParameter:
-		if c.function.parameters++; c.function.parameters < len(c.function.signature) {
+		c.function.parameters++
+		if c.function.parameters < len(c.function.signature) {
 			c.wantResultSame(c.typeOf(c.function.signature[c.function.parameters]))
 		}
 	case OpFunctionEnd:
@@ -30,7 +31,8 @@ func (c *checker) checkFlow() {
 	case OpReturnValue:
 		c.wantSame(0, c.typeOf(c.function.signature[0]))
 	case OpBranchConditional:
-		if c.wantRule(0, oneBool); len(c.words) != 3 && len(c.words) != 5 {
+		c.wantRule(0, oneBool)
+		if len(c.words) != 3 && len(c.words) != 5 {
 			c.fail("a branch has two weights or none")
 		}
 	case OpSwitch:
@@ -58,7 +60,8 @@ func (c *checker) checkFunction() {
 	for f.end = f.first; int(f.end) < len(c.blocks) && c.blocks[f.end].function == c.at; {
 		f.end++
 	}
-	if c.function = f; c.err != nil {
+	c.function = f
+	if c.err != nil {
 		return
 	}
 	c.wantResultSame(c.typeOf(f.signature[0]))
@@ -83,7 +86,8 @@ func (c *checker) checkCall() {
 }
 
 func (c *checker) checkSwitch() {
-	if c.want(0, c.arg(0).is(OpTypeInt), ruleTexts[oneInt]); c.err != nil {
+	c.want(0, c.arg(0).is(OpTypeInt), ruleTexts[oneInt])
+	if c.err != nil {
 		return
 	}
 	selector := scalarOf(c.arg(0).in)

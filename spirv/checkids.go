@@ -104,7 +104,8 @@ func (c *checker) checkIDs() {
 		case kind.IsID() && sectionOf(op) < sectionGlobals:
 			c.use(id, roleValue, true)
 		case kind.IsID():
-			if c.use(id, roleValue, false); c.err == nil && (!c.typeOf(uint32(id)).is(OpTypeInt) || c.typeOf(uint32(id)).width < 32) {
+			c.use(id, roleValue, false)
+			if c.err == nil && (!c.typeOf(uint32(id)).is(OpTypeInt) || c.typeOf(uint32(id)).width < 32) {
 				c.fail("%%%d is a scope or memory semantics, so it must be an integer of 32 bits", id)
 			}
 		}

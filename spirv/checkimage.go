@@ -22,7 +22,8 @@ func (image imageType) texelCoordinates() uint64 {
 // imageArg returns the image type of the first operand, which is an image or a sampled image as op says.
 func (c *checker) imageArg(op Op) (image imageType, ok bool) {
 	t := c.arg(0)
-	if c.want(0, t.is(op), pick(op == OpTypeImage, "an image", "a sampled image")); c.err != nil {
+	c.want(0, t.is(op), pick(op == OpTypeImage, "an image", "a sampled image"))
+	if c.err != nil {
 		return imageType{}, false
 	}
 	if op == OpTypeSampledImage {
@@ -33,7 +34,8 @@ func (c *checker) imageArg(op Op) (image imageType, ok bool) {
 
 func (c *checker) wantCoordinate(i int, count uint64) {
 	t := c.arg(i)
-	if c.want(i, t.isNumber() || t.is(OpTypeVector) && t.component.isNumber(), ruleTexts[numbers]); t.count < count {
+	c.want(i, t.isNumber() || t.is(OpTypeVector) && t.component.isNumber(), ruleTexts[numbers])
+	if t.count < count {
 		c.fail("%%%d has %d components, and the image needs %d", c.words[i], t.count, count)
 	}
 }
@@ -97,7 +99,8 @@ func (c *checker) wantLikeImage(image imageType, t *typeInfo) {
 func (c *checker) checkTexel(fourComponents bool) {
 	texel := c.result
 	if sparse := c.op >= OpImageSparseSampleImplicitLod; sparse {
-		if c.wantResult(texel.is(OpTypeStruct) && texel.count == 2 && c.member(texel, 0).is(OpTypeInt), "a struct of an integer and a texel"); c.err != nil {
+		c.wantResult(texel.is(OpTypeStruct) && texel.count == 2 && c.member(texel, 0).is(OpTypeInt), "a struct of an integer and a texel")
+		if c.err != nil {
 			return
 		}
 		texel = c.member(texel, 1)

@@ -33,7 +33,8 @@ func (c *checker) checkLayout() {
 			c.defineResult()
 		}
 	}
-	switch c.in = nil; {
+	c.in = nil
+	switch {
 	case at >= stageParameters:
 		c.fail("the module ends inside a function: is it cut short?")
 	case memoryModels != 1:
@@ -50,7 +51,8 @@ func (c *checker) defineResult() {
 		c.fail("%%%d is already defined by %v", id, c.m.Instructions[first].Op)
 	}
 	facts := &c.facts[c.at]
-	if facts.role = pick(c.m.isDebugInstruction(c.in), roleOther, roleOf(c.op)); facts.role == roleType && c.err == nil {
+	facts.role = pick(c.m.isDebugInstruction(c.in), roleOther, roleOf(c.op))
+	if facts.role == roleType && c.err == nil {
 		facts.typ = int32(len(c.types))
 		c.types = append(c.types, newTypeInfo(c.in))
 	}

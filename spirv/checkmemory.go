@@ -39,7 +39,8 @@ func (c *checker) checkMemory() {
 		c.signature(oneInt, pointer)
 	case OpImageTexelPointer:
 		c.signature(pointer, pointer, someInts, oneInt)
-		if c.want(0, c.arg(0).element.is(OpTypeImage), "a pointer to an image"); c.err == nil {
+		c.want(0, c.arg(0).element.is(OpTypeImage), "a pointer to an image")
+		if c.err == nil {
 			c.wantCoordinate(1, imageOf(c.arg(0).element.in).texelCoordinates())
 		}
 	case OpCooperativeMatrixLoadKHR:
@@ -109,13 +110,15 @@ func (c *checker) checkAccessChain(base, firstIndex int) {
 		t = t.element
 	}
 	for i := base + 1; i < len(c.words) && c.err == nil; i++ {
-		if c.wantRule(i, oneInt); i < firstIndex {
+		c.wantRule(i, oneInt)
+		if i < firstIndex {
 			continue
 		}
 		var index uint64
 		if t.is(OpTypeStruct) {
 			var known bool
-			if index, known = c.m.constantValue(ID(c.words[i])); !known {
+			index, known = c.m.constantValue(ID(c.words[i]))
+			if !known {
 				c.fail("%%%d indexes a struct, so it must be an OpConstant", c.words[i])
 			}
 		}

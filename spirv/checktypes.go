@@ -112,7 +112,8 @@ func (c *checker) checkType() {
 	case OpTypeArray:
 		c.repeat(t, c.length(1))
 		length, known := c.m.constantValue(ID(c.words[1]))
-		if t.empty = known && length == 0; known && meansUnsized(length) {
+		t.empty = known && length == 0
+		if known && meansUnsized(length) {
 			t.scalars = math.MaxUint32
 		}
 	case OpTypeRuntimeArray, OpTypeNodePayloadArrayAMDX:
@@ -193,7 +194,8 @@ func (c *checker) checkVectorType(t *typeInfo) {
 	var count uint64
 	switch c.op {
 	case OpTypeVector:
-		if count = uint64(c.words[1]); count == 0 || count == 1 && !c.kernel {
+		count = uint64(c.words[1])
+		if count == 0 || count == 1 && !c.kernel {
 			c.fail("a vector has at least 2 components, not %d", count)
 		}
 	case OpTypeVectorIdEXT:
@@ -257,7 +259,8 @@ func (c *checker) checkStructType(t *typeInfo) {
 
 func (c *checker) checkForwardPointer() {
 	t := c.arg(0)
-	if t.declared = true; !t.isPointer() || t.class != StorageClass(c.words[1]) {
+	t.declared = true
+	if !t.isPointer() || t.class != StorageClass(c.words[1]) {
 		c.fail("%%%d is not a pointer type of storage class %v", c.words[0], StorageClass(c.words[1]))
 	}
 }
@@ -267,7 +270,8 @@ func (c *checker) checkConstant() {
 	case OpConstantTrue, OpConstantFalse, OpSpecConstantTrue, OpSpecConstantFalse:
 		c.signature(oneBool)
 	case OpConstant, OpSpecConstant:
-		if c.wantResult(c.result.isNumber(), "a number"); len(c.words) != literalWords(c.result.width) {
+		c.wantResult(c.result.isNumber(), "a number")
+		if len(c.words) != literalWords(c.result.width) {
 			c.fail("the number has %d words, and its type needs %d", len(c.words), literalWords(c.result.width))
 		}
 	case OpConstantComposite, OpSpecConstantComposite:

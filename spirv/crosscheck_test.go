@@ -125,7 +125,8 @@ func (c *crossReflection) find(sections, name string, t *DataType, isThere func(
 		_ = json.Unmarshal(c.sections[section], &theirs) // absent if there are none
 		for _, r := range theirs {
 			if isThere(r) {
-				if fault = c.sameLayout(t, r.Type); fault == nil {
+				fault = c.sameLayout(t, r.Type)
+				if fault == nil {
 					return nil
 				}
 			}
@@ -154,7 +155,8 @@ func (c *crossReflection) sameLayout(t *DataType, theirType string) error {
 		facts := func(r crossResource) []any {
 			return []any{*cmp.Or(r.Offset, new(uint64)), r.ArrayStride, r.MatrixStride, r.RowMajor && inner.Kind == DataMatrix}
 		}
-		if c.offsets++; r.IsPointer {
+		c.offsets++
+		if r.IsPointer {
 			r.ArrayStride, r.Type = got.ArrayStride, "" // theirs are of the pointee
 		}
 		if !slices.Equal(facts(got), facts(r)) {

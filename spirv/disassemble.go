@@ -111,7 +111,8 @@ func (d *disassembler) operand(in *Instruction, operand Operand) *Error {
 // literalType returns the type of the number in a constant, or of the cases of an OpSwitch.
 func (m *Module) literalType(in *Instruction) scalar {
 	if in.Op == OpSwitch {
-		if in = m.def(in.id(0)); in == nil {
+		in = m.def(in.id(0))
+		if in == nil {
 			return scalar{}
 		}
 	}

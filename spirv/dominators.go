@@ -73,7 +73,8 @@ func (c *checker) visitBlocks() vertices {
 			continue
 		}
 		next := b.successors[all[at].nextEdge]
-		if all[at].nextEdge++; c.blocks[next].visit == 0 {
+		all[at].nextEdge++
+		if c.blocks[next].visit == 0 {
 			at = enter(next, at)
 		}
 	}
@@ -106,7 +107,8 @@ func (c *checker) rankBlocks(all vertices) []int32 {
 	order := make([]int32, 0, len(all)-1)
 	for _, v := range all[1:] {
 		b := &c.blocks[v.block]
-		if b.rank, b.dominator = 1, all[v.dominator].block; b.dominator != 0 {
+		b.rank, b.dominator = 1, all[v.dominator].block
+		if b.dominator != 0 {
 			b.rank = c.blocks[b.dominator].rankEnd
 			c.blocks[b.dominator].rankEnd += v.size
 		}

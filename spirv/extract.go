@@ -34,7 +34,8 @@ func (m *Module) Extract(name string) (*Module, error) {
 		in := &m.Instructions[i]
 		if in.Op == OpFunction {
 			function := m.function(in.Result)
-			if i += len(function) - 1; x.isLive(in.Result) {
+			i += len(function) - 1
+			if x.isLive(in.Result) {
 				kept = append(kept, function...)
 			}
 		} else if pruned, keep := pruneAnnotation(*in, x.isLive); keep && x.keeps(in) {

@@ -151,7 +151,8 @@ func (f *folder) insert(object, into *constant, indices []uint32) *constant {
 	if uint64(indices[0]) >= uint64(len(members)) {
 		return nil
 	}
-	if members[indices[0]] = f.insert(object, members[indices[0]], indices[1:]); members[indices[0]] == nil {
+	members[indices[0]] = f.insert(object, members[indices[0]], indices[1:])
+	if members[indices[0]] == nil {
 		return nil
 	}
 	return &constant{typ: into.typ, members: members}
@@ -239,7 +240,8 @@ func (f *folder) componentwise(op Op, typ ID, operands []uint32) *constant {
 	var values [3][]uint64
 	var types [3]scalar
 	for i, operand := range operands {
-		if values[i], types[i] = f.components(f.operand(operand)); len(values[i]) != count {
+		values[i], types[i] = f.components(f.operand(operand))
+		if len(values[i]) != count {
 			return nil
 		}
 	}

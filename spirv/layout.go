@@ -43,7 +43,8 @@ func powerOfTwoAtLeast(n uint64) uint64 { return 1 << bits.Len64(max(n, 1)-1) }
 
 func (l *layouter) layout(id ID, at placement) *DataType {
 	t := l.m.def(id)
-	if l.budget--; t == nil || l.budget < 0 {
+	l.budget--
+	if t == nil || l.budget < 0 {
 		return &DataType{Kind: DataOpaque}
 	}
 	switch t.Op {
@@ -127,7 +128,8 @@ func (l *layouter) matrix(t *Instruction, at placement) *DataType {
 	} else {
 		d.RowMajor = at.rowMajor
 	}
-	if d.Size = d.Stride * d.Count; d.RowMajor {
+	d.Size = d.Stride * d.Count
+	if d.RowMajor {
 		d.Size = d.Stride * column.Count
 	}
 	return d

@@ -99,14 +99,16 @@ func (l *linker) concatenate(modules []*Module) error {
 	for i, m := range modules {
 		if len(m.entryPoints()) < entryPoints {
 			var err error
-			if m, err = m.withWorkgroupSizeAsModes(); err != nil {
+			m, err = m.withWorkgroupSizeAsModes()
+			if err != nil {
 				return fmt.Errorf("%s: %w", l.moduleName(i), err)
 			}
 		}
 		shift := l.all.Bound - 1
 		l.firstIDs = append(l.firstIDs, ID(l.all.Bound))
 		l.all.Version = max(l.all.Version, m.Version)
-		if l.all.Bound += m.Bound - 1; l.all.Bound > maxBound {
+		l.all.Bound += m.Bound - 1
+		if l.all.Bound > maxBound {
 			return errorf(OverLimit, "together the modules have more than %d ids", maxBound)
 		}
 		if start > MaxModuleBytes/4 {
@@ -174,7 +176,8 @@ func (m *Module) withWorkgroupSizeAsModes() (*Module, error) {
 		if isSizeMode || in.Op == OpDecorate && in.id(0) == size.Result && Decoration(in.Operands[1]) == DecorationBuiltIn {
 			continue
 		}
-		if out = append(out, in); in.Op == OpEntryPoint && hasWorkgroups(ExecutionModel(in.Operands[0])) {
+		out = append(out, in)
+		if in.Op == OpEntryPoint && hasWorkgroups(ExecutionModel(in.Operands[0])) {
 			mode.Operands = append([]uint32{in.Operands[1]}, mode.Operands[1:]...)
 			out = append(out, mode)
 		}
@@ -241,7 +244,8 @@ func (m *Module) withFullInterfaces() (*Module, error) {
 			}
 		}
 		slices.Sort(ids)
-		if entry.Operands = slices.Concat(entry.Operands[:start], slices.Compact(ids)); entry.wordCount() > maxInstructionWords {
+		entry.Operands = slices.Concat(entry.Operands[:start], slices.Compact(ids))
+		if entry.wordCount() > maxInstructionWords {
 			return nil, m.Errorf(OverLimit, entry, "the entry point uses more variables than it can list")
 		}
 	}

@@ -76,7 +76,8 @@ func (l *linker) output() *Module {
 		written: map[ID]bool{}, forward: map[ID]bool{}, unique: map[string]bool{},
 	}
 	for id := range l.replacement {
-		if w.gone[id] = true; l.all.def(id).Op == OpFunction {
+		w.gone[id] = true
+		if l.all.def(id).Op == OpFunction {
 			for _, in := range l.all.function(id) {
 				w.gone[in.Result] = in.Result != 0
 			}
@@ -115,7 +116,8 @@ func (w *linkWriter) global(original *Instruction) {
 		if w.unique[key] {
 			return
 		}
-		if w.unique[key] = true; place == sectionForwardPointers {
+		w.unique[key] = true
+		if place == sectionForwardPointers {
 			w.forward[in.id(0)] = true
 		}
 	case sectionGlobals:
@@ -152,7 +154,8 @@ func (w *linkWriter) function(id ID, previous *Instruction) {
 	}
 	for _, in := range body {
 		callsReplaced := in.Op == OpFunctionCall && w.gone[in.id(0)]
-		if in = w.resolved(in); in.Op == OpCopyLogical && in.Type == w.resolve(w.all.def(in.id(0)).Type) {
+		in = w.resolved(in)
+		if in.Op == OpCopyLogical && in.Type == w.resolve(w.all.def(in.id(0)).Type) {
 			in.Op = OpCopyObject // OpCopyLogical needs two types, and these have become one.
 		}
 		if callsReplaced {

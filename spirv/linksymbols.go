@@ -111,7 +111,8 @@ func (l *linker) checkUnresolved(linked *Module) error {
 	var defined []string
 	for _, s := range l.all.symbols(l.notes) {
 		if s.linkage != LinkageTypeImport {
-			if defined = append(defined, s.name); len(entries) == 0 {
+			defined = append(defined, s.name)
+			if len(entries) == 0 {
 				reach.mark(l.resolve(s.in.Result))
 			}
 		}

@@ -111,7 +111,8 @@ func pruneAnnotation(in Instruction, isLive func(ID) bool) (pruned Instruction, 
 		if !isLive(target.id) {
 			continue
 		}
-		if operands = append(operands, uint32(target.id)); in.Op == OpGroupMemberDecorate {
+		operands = append(operands, uint32(target.id))
+		if in.Op == OpGroupMemberDecorate {
 			operands = append(operands, target.member)
 		}
 	}

@@ -31,7 +31,8 @@ func (m *Module) Reflect(options ReflectOptions) (*Properties, error) {
 	}
 	final, err := m.Specialize(options.Specs, false)
 	if err == nil && options.Entry != "" {
-		if m, err = m.Extract(options.Entry); err == nil {
+		m, err = m.Extract(options.Entry)
+		if err == nil {
 			final, err = final.Extract(options.Entry)
 		}
 	}
@@ -46,7 +47,8 @@ func (m *Module) Reflect(options ReflectOptions) (*Properties, error) {
 	p := r.header()
 	p.SpecConstants = specConstants(m.specLeaves(notes), notes, given)
 	for _, entry := range final.entryPoints() {
-		if p.EntryPoints = append(p.EntryPoints, r.entryPoint(entry)); r.budget < 0 {
+		p.EntryPoints = append(p.EntryPoints, r.entryPoint(entry))
+		if r.budget < 0 {
 			return nil, final.Errorf(OverLimit, entry, "the interface has more than %d parts", maxReflectedTypes)
 		}
 	}
@@ -240,7 +242,8 @@ func (m *Module) dataType(variable *Instruction) ID {
 
 func (r *reflector) variable(in *Instruction) Variable {
 	v := Variable{Location: r.notes.optional(in.Result, DecorationLocation), Type: r.layout(r.m.dataType(in), placement{})}
-	if v.Name = r.notes.name(in.Result); v.Name == "" && v.Type.Kind == DataStruct {
+	v.Name = r.notes.name(in.Result)
+	if v.Name == "" && v.Type.Kind == DataStruct {
 		v.Name = v.Type.Name
 	}
 	if builtIn, found := r.notes.value(in.Result, DecorationBuiltIn); found {

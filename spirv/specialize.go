@@ -22,7 +22,8 @@ func (m *Module) Specialize(values []SpecValue, keepOpen bool) (*Module, error) 
 	}
 	s := specializer{folder: newFolder(m), notes: m.annotations(), open: map[ID]bool{}}
 	var err error
-	if s.given, err = m.resolveSpecValues(m.specLeaves(s.notes), values); err != nil {
+	s.given, err = m.resolveSpecValues(m.specLeaves(s.notes), values)
+	if err != nil {
 		return nil, err
 	}
 	if keepOpen {
@@ -258,7 +259,8 @@ func isConstantImageOffset(operands []Operand, at int) bool {
 	}
 	for bits := operands[next-1].Words[0]; bits != 0; bits &= bits - 1 {
 		bit := bits & -bits
-		if next += len(OperandImageOperands.enumerant(bit).operands); at < next {
+		next += len(OperandImageOperands.enumerant(bit).operands)
+		if at < next {
 			return ImageOperands(bit) == ImageOperandsConstOffset || ImageOperands(bit) == ImageOperandsConstOffsets
 		}
 	}

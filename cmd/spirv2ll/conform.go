@@ -45,7 +45,8 @@ The status is 1 if a test failed or none ran.`,
 	flags.Var(optionflag.Func{Placeholder: "I/N", Parse: func(text string) error {
 		shard, shards, _ := strings.Cut(text, "/")
 		job.opts.Shard, _ = strconv.Atoi(shard)
-		if job.opts.Shards, _ = strconv.Atoi(shards); job.opts.Shard < 1 || job.opts.Shard > job.opts.Shards {
+		job.opts.Shards, _ = strconv.Atoi(shards)
+		if job.opts.Shard < 1 || job.opts.Shard > job.opts.Shards {
 			return errors.New("write I/N, with I from 1 to N")
 		}
 		return nil

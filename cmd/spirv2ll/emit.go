@@ -116,7 +116,8 @@ func symbolPrefix(input string) string {
 			name = strings.TrimSuffix(name, filepath.Ext(name))
 		}
 	}
-	if name = cheader.Identifier(name); name == "" || input == "-" {
+	name = cheader.Identifier(name)
+	if name == "" || input == "-" {
 		return ""
 	}
 	return name + "_"

@@ -46,7 +46,8 @@ func (j *graphJob) command(use, short string, work func(context.Context) error) 
 	command := &cobra.Command{Use: use, Short: short, Args: operands(1, 1)}
 	command.Flags().SortFlags = false
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if j.path = args[0]; j.opts.Threads < 0 || j.timeout < 0 {
+		j.path = args[0]
+		if j.opts.Threads < 0 || j.timeout < 0 {
 			return usagef("--threads and --timeout cannot be negative")
 		}
 		if _, isChild := childTask(); isChild {

@@ -45,7 +45,8 @@ func (j *graphJob) build(ctx context.Context, opts graph.BuildOptions) error {
 	if err != nil {
 		return inFile(j.path, err)
 	}
-	if j.printReport(built.Report); opts.ModuleOnly {
+	j.printReport(built.Report)
+	if opts.ModuleOnly {
 		return writeFiles(atomicfile.File{Path: j.output, Data: built.Module})
 	}
 	return writeInto(j.output, slices.DeleteFunc([]atomicfile.File{

@@ -83,7 +83,8 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	}
 	stats := runStats{Version: statsVersion, CompileMS: milliseconds(start)}
 	j.printReport(program.Report())
-	if j.ports = program.Ports(); len(items) > 1 {
+	j.ports = program.Ports()
+	if len(items) > 1 {
 		return j.stream(ctx, program, items)
 	}
 	inputs, err := readInputs(j.ports, items[0])
@@ -94,7 +95,8 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	for range j.repeat {
 		given := j.reuse(inputs, outputs)
 		start := time.Now()
-		if outputs, err = program.Run(ctx, given); err != nil {
+		outputs, err = program.Run(ctx, given)
+		if err != nil {
 			return inFile(j.path, err)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
@@ -140,7 +142,8 @@ func (j *graphRunJob) stream(ctx context.Context, program *graph.Program, items 
 			}
 		}
 	}) {
-		if done++; err == nil {
+		done++
+		if err == nil {
 			err = j.save(outputs, done)
 		}
 		if err != nil {
@@ -181,7 +184,8 @@ func (j *graphRunJob) save(outputs graph.Buffers, item int, others ...atomicfile
 		case ".npy":
 			file.Data = datafile.EncodeNPY(a)
 		case ".png":
-			if file.Data, err = j.encodePicture(a); err != nil {
+			file.Data, err = j.encodePicture(a)
+			if err != nil {
 				return inFile(path, err)
 			}
 		case "":

@@ -50,7 +50,8 @@ func (j *graphTuneJob) boundFlag(command *cobra.Command, name string, metric gra
 		if j.tune.Metric != "" {
 			return usagef("there is a bound already")
 		}
-		if j.tune.Limit, err = strconv.ParseFloat(text, 64); err != nil {
+		j.tune.Limit, err = strconv.ParseFloat(text, 64)
+		if err != nil {
 			return usagef("it is a number")
 		}
 		j.tune.Metric = metric

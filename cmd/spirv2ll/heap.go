@@ -24,8 +24,9 @@ func prepareHeap(input string) {
 }
 
 // roomyHeap has the collector run less often while each of many small inputs leaves little that is live.
-// It counts the ballast, which is never touched and so takes no memory. The result ends that.
+// It counts the ballast, which is never touched and so takes no memory.
 func roomyHeap() (end func()) {
 	ballast := make([]byte, 8<<20)
+	hostmem.ExpectHeap(5 * len(ballast))
 	return func() { runtime.KeepAlive(ballast) }
 }

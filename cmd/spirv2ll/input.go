@@ -69,7 +69,8 @@ func readBounded(path string) ([]byte, error) {
 			return os.ReadFile(path)
 		}
 		var err error
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
@@ -80,10 +81,12 @@ func readBounded(path string) ([]byte, error) {
 // readSPIRV returns a module's bytes, after compiling it if it is source code.
 // Errors name the file.
 func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchain.Output, err error) {
-	if out.SPIRV, err = readBounded(path); err == nil && len(out.SPIRV) == 0 {
+	out.SPIRV, err = readBounded(path)
+	if err == nil && len(out.SPIRV) == 0 {
 		err = errors.New("the input is empty")
 	}
-	if err = cmp.Or(err, textfile.CheckPresent(out.SPIRV)); err != nil {
+	err = cmp.Or(err, textfile.CheckPresent(out.SPIRV))
+	if err != nil {
 		return out, inFile(path, err)
 	}
 	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks || o.passes.wantsRemarks}
@@ -107,7 +110,8 @@ func (o *inputOptions) readModule(ctx context.Context, path string) (m *spirv.Mo
 		if err != nil {
 			return nil, nil, err
 		}
-		if m, err = spirv.Parse(out.SPIRV); err == nil && len(o.links) > 0 {
+		m, err = spirv.Parse(out.SPIRV)
+		if err == nil && len(o.links) > 0 {
 			err = m.Check()
 		}
 		if err != nil {

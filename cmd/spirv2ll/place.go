@@ -65,7 +65,8 @@ func (o origins) printRemark(r spirv2ll.Remark) {
 	if r.Line <= 0 {
 		at := o.find(r.Offset)
 		file := cmp.Or(at.Module, displayName(o.input))
-		if place = fmt.Sprintf("%s: word %d", file, at.Offset); at.Line != 0 {
+		place = fmt.Sprintf("%s: word %d", file, at.Offset)
+		if at.Line != 0 {
 			place = fmt.Sprintf("%s:%d", file, at.Line)
 		}
 	}

@@ -114,7 +114,8 @@ func (t propertiesTable) members(typ *spirv.DataType, indent string) {
 	for _, member := range typ.Members {
 		var notes []string
 		for inner := member.Type; inner != nil && inner.Stride > 0; inner = inner.Element {
-			if notes = append(notes, fmt.Sprintf("stride %d", inner.Stride)); inner.RowMajor {
+			notes = append(notes, fmt.Sprintf("stride %d", inner.Stride))
+			if inner.RowMajor {
 				notes = append(notes, "row-major")
 			}
 		}

@@ -162,7 +162,8 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	}
 	files := make([]atomicfile.File, len(outputs))
 	for i, out := range outputs {
-		if files[i].Data, err = out.contents(); err != nil {
+		files[i].Data, err = out.contents()
+		if err != nil {
 			return err
 		}
 		files[i].Path = out.path

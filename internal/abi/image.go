@@ -48,7 +48,8 @@ func (s Shape) LevelOffsets(format *Format) ([]uint64, error) {
 	for level := range s.Levels {
 		size := uint64(format.Bytes)
 		for _, n := range [...]uint32{s.Width >> level, s.Height >> level, s.Depth >> level, s.Layers, s.Samples} {
-			if size *= uint64(max(n, 1)); offsets[level]+size > MaxBufferBytes {
+			size *= uint64(max(n, 1))
+			if offsets[level]+size > MaxBufferBytes {
 				return nil, fmt.Errorf("a %dx%dx%d image of %s with %d layers is over the limit of %d bytes",
 					s.Width, s.Height, s.Depth, format.Name, s.Layers, MaxBufferBytes)
 			}

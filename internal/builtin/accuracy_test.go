@@ -200,7 +200,8 @@ func (f function) distance(t *ir.Type, x, y, got float64) (ulps, want float64) {
 func (f function) arguments(t *ir.Type) (pairs [][2]float64) {
 	seconds, second, count, span := []float64{1}, t, 3000, f.span
 	if len(f.operands) == 2 {
-		if seconds = specialValues(t); f.operands[1] == i32 {
+		seconds = specialValues(t)
+		if f.operands[1] == i32 {
 			seconds, second = []float64{0, 1, -1, 2, -2, 3, -3, math.MaxInt32, math.MinInt32}, i32
 		}
 	}
@@ -220,7 +221,8 @@ func (f function) arguments(t *ir.Type) (pairs [][2]float64) {
 		if len(f.operands) == 2 {
 			// Half of the time, aim a power at the whole range of results.
 			_, most := floatLimits(t)
-			if y = randomFloat(r, t, span); r.IntN(2) == 0 {
+			y = randomFloat(r, t, span)
+			if r.IntN(2) == 0 {
 				y = (2*r.Float64() - 1) * float64(most) / math.Log2(math.Abs(x))
 			}
 			if second == i32 && !(math.Abs(y) < 1e9) {
@@ -253,7 +255,8 @@ func (f function) sweep(t *testing.T, call *Call, typ *ir.Type, allowed func(x, 
 		ulps, want := f.distance(typ, x, y, got)
 		limit := allowed(x, y, want)
 		if ulps > limit {
-			if failures++; failures <= 3 {
+			failures++
+			if failures <= 3 {
 				t.Errorf("%v on %v of %v is %v, not %v: %.2f ULP, over %.2f", call, typ, pairs[i][:len(operands)], got, want, ulps, limit)
 			}
 		}

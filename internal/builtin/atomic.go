@@ -55,7 +55,8 @@ func Fence(b *ir.Builder, scope, semantics *ir.Value) {
 		return
 	}
 	fence := b.Emit(ir.OpFence, ir.Void)
-	if fence.Scope, fence.Order = ScopeOf(scope), OrderingOf(semantics); fence.Order == ir.Monotonic {
+	fence.Scope, fence.Order = ScopeOf(scope), OrderingOf(semantics)
+	if fence.Order == ir.Monotonic {
 		fence.Order = ir.AcquireRelease
 	}
 }

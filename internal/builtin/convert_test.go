@@ -60,7 +60,8 @@ func TestFloatsRoundOnce(t *testing.T) {
 				reach := []int{0, 28, 152}[i%3]
 				bits = encode(from, math.Ldexp(2*r.Float64()-1, r.IntN(2*reach)-reach))
 			}
-			if bits &^= 1<<r.IntN(from.Bits) - 1; from.Bits > 16 {
+			bits &^= 1<<r.IntN(from.Bits) - 1
+			if from.Bits > 16 {
 				bits += uint64(r.IntN(2))
 			}
 			x := decode(from, bits)

@@ -36,7 +36,11 @@ func carefulNormalize(x value) value {
 	infinite := x.IsInf()
 	x = expr.Fold(infinite.Members(), value.Or).Pick(infinite.Pick(x.Num(1).CopySign(x), x.Times(0)), x)
 	scale, _ := fmath.SafeScale(dot(x, x))
-	return normalizeUnlessZero(x.Mul(scale.Splat(x.Type())))
+	scaled, one := x.Mul(scale.Splat(x.Type())), scale.Num(1)
+	// Scaling down comes last, or a small component would lose its bits before the division.
+	isDown := scale.Lt(one)
+	unit := isDown.Pick(x, scaled).Mul(length(scaled).Under(1).Splat(x.Type())).Mul(isDown.Pick(scale, one).Splat(x.Type()))
+	return dot(scaled, scaled).Is(0).Pick(x, unit)
 }
 
 func normalizeUnlessZero(x value) value { return dot(x, x).Is(0).Pick(x, normalize(x)) }

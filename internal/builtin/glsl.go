@@ -161,7 +161,8 @@ func (f split) apply(args []value, other *ir.Type) (first, second value) {
 	for i := range firsts {
 		x, y := f(t, expr.Map(args, func(x value) value { return widened(x.At(i)) })...)
 		if other == nil {
-			if other = t; y.Type().IsInt() {
+			other = t
+			if y.Type().IsInt() {
 				other = t.WithScalar(ir.I32)
 			}
 		}

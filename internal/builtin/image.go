@@ -84,7 +84,8 @@ func seenAs(m *texel.Image, t *ir.Type) {
 		m.Scalar = ir.Int(max(32, t.Scalar().Bits))
 		return
 	}
-	if m.Scalar = ir.F32; m.Likely == nil {
+	m.Scalar = ir.F32
+	if m.Likely == nil {
 		m.Likely = abi.DeclaredFormat(spirv.ImageFormatRgba8)
 	}
 }
@@ -119,14 +120,16 @@ func (u *use) place(m *texel.Image, rest int) (texel.Place, error) {
 	if err != nil {
 		return p, err
 	}
-	if copy(p.At[:], at[:m.Axes]); layered {
+	copy(p.At[:], at[:m.Axes])
+	if layered {
 		p.Layer = at[m.Axes]
 	}
 	for axis, offset := range operands.offset {
 		p.At[axis] = p.At[axis].Add(offset)
 	}
 	if operands.lod != nil {
-		if p.Level = *operands.lod; p.Level.Type().IsFloat() {
+		p.Level = *operands.lod
+		if p.Level.Type().IsFloat() {
 			p.Level = p.Level.ToIntSaturated(ir.I32, true)
 		}
 	}
@@ -237,7 +240,8 @@ func (s sampling) build(u *use, m *texel.Image) (value, error) {
 	}
 	if s.projects {
 		project := func(x value) value { return x.Div(point[axes]) }
-		if k.Point = expr.Map(point[:axes], project); s.compares {
+		k.Point = expr.Map(point[:axes], project)
+		if s.compares {
 			k.Reference = new(project(*k.Reference))
 		}
 	}

@@ -78,7 +78,8 @@ func (m *testImage) texel(start int) [4]float64 {
 		case abi.SharedExponent:
 			color[i] = math.Ldexp(x, int(field(27, 5))-24)
 		default:
-			if color[i] = x / most; m.format.Numeric == abi.SRGB && i < 3 {
+			color[i] = x / most
+			if m.format.Numeric == abi.SRGB && i < 3 {
 				color[i] = map[bool]float64{true: x / most / 12.92, false: math.Pow((x/most+0.055)/1.055, 2.4)}[x/most <= 0.04045]
 			}
 		}

@@ -118,7 +118,8 @@ func TestIntegerFunctions(t *testing.T) {
 			args := []*ir.Value{b.input(typ), b.input(typ), b.input(typ)}
 			for _, row := range rows {
 				call := map[bool]*Call{true: row.signed, false: row.unsigned}[n.signed]
-				if calls = append(calls, call); call != nil && row.operands == 0 {
+				calls = append(calls, call)
+				if call != nil && row.operands == 0 {
 					b.output(b.Builtin(call, b.Struct(false, typ, typ), args[:2]...))
 				} else if call != nil {
 					b.output(b.Builtin(call, typ, args[:row.operands]...))

@@ -93,7 +93,8 @@ func holdsPointer(t *ir.Type) bool {
 }
 
 func (t *targets) of(v *ir.Value) []place {
-	switch v = v.Resolved(); {
+	v = v.Resolved()
+	switch {
 	case !holdsPointer(v.Type):
 		return nil
 	case v.Block == nil: // a constant or a parameter

@@ -63,7 +63,8 @@ func (r *reference) sample(point []float64, lod float64) (sum [4]float64) {
 			weight, at := 1-math.Abs(depth-float64(level)), [3]int{}
 			for axis := range r.axes {
 				u := r.scaled(point, axis, level) - 0.5*float64(filter)
-				if at[axis] = int(math.Floor(u)) + corner>>axis&1; filter == abi.Linear {
+				at[axis] = int(math.Floor(u)) + corner>>axis&1
+				if filter == abi.Linear {
 					weight *= 1 - math.Abs(u-float64(at[axis]))
 				}
 			}

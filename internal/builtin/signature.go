@@ -49,7 +49,8 @@ func (s signature) check(u *use) error {
 		if t := u.args[i].Type(); s.splats && (t.IsInt() || t.IsFloat()) {
 			u.args[i] = u.args[i].Splat(u.result)
 		}
-		if first = u.args[0].Type(); !allows(u.args[i].Type(), first) {
+		first = u.args[0].Type()
+		if !allows(u.args[i].Type(), first) {
 			return fmt.Errorf("operand %d cannot have the type %v", i+1, u.args[i].Type())
 		}
 	}

@@ -134,7 +134,8 @@ func (w *typeWriter) structure(name string, members []spirv.Member, size uint64)
 			limit = min(limit, members[i+1].Offset)
 		}
 		isLast := i == len(members)-1 && i > 0 && m.Offset > 0 && m.Offset == size
-		if isOpen = t.isFlexible() && isLast && m.Offset%t.align == 0; !isOpen {
+		isOpen = t.isFlexible() && isLast && m.Offset%t.align == 0
+		if !isOpen {
 			if m.Offset < end || m.Offset >= limit || t.size == 0 {
 				continue
 			}
@@ -157,7 +158,8 @@ func (w *typeWriter) structure(name string, members []spirv.Member, size uint64)
 		return known
 	}
 	result.name = w.globals.claim(w.prefix+name, "")
-	if w.defined[key] = result; isOpen {
+	w.defined[key] = result
+	if isOpen {
 		w.out.WriteString("SPIRV2LL_EXTENSION ")
 	}
 	fmt.Fprintf(w.out, "typedef struct %s {\n%s} %[1]s;\n", result.name, &body)

@@ -30,7 +30,8 @@ func (m *Module) Bounded(limit int64, build func()) (finished bool) {
 
 // Spend counts other work against the limit of [Module.Bounded], as so many values.
 func (m *Module) Spend(values int64) {
-	if m.budget.left -= values; m.budget.isSet && m.budget.left < 0 {
+	m.budget.left -= values
+	if m.budget.isSet && m.budget.left < 0 {
 		panic(overspent{})
 	}
 }

@@ -58,7 +58,8 @@ func (b *Builder) Compose(t *Type, members ...*Value) *Value {
 	}
 	constants := make([]*Value, len(members))
 	for i, member := range members {
-		if constants[i] = member; !member.IsConstant() {
+		constants[i] = member
+		if !member.IsConstant() {
 			constants[i] = b.Undef(member.Type)
 		}
 	}
@@ -129,7 +130,8 @@ func (v *Value) Picks() []int {
 		if mask.Op == OpAggregate {
 			pick = mask.Args[i]
 		}
-		if picks[i] = int(pick.Imm); pick.Op == OpUndef {
+		picks[i] = int(pick.Imm)
+		if pick.Op == OpUndef {
 			picks[i] = -1
 		}
 	}

@@ -48,7 +48,8 @@ func (m *Module) Const(t *Type, bits uint64) *Value {
 	v := m.scalars[key]
 	if v == nil {
 		v = m.newConstant(OpConst, t, key.bits, nil)
-		if m.scalars[key] = v; isIndex {
+		m.scalars[key] = v
+		if isIndex {
 			m.indices[key.bits] = v
 		}
 	}

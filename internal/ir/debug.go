@@ -122,7 +122,8 @@ func (l *Location) inlinedAt(call *Location) *Location {
 // with isAddress, that it lives at x.
 func (b *Builder) Describe(variable *DebugVariable, x *Value, isAddress bool) {
 	v := b.Emit(OpDebugValue, Void, x)
-	if v.Ref = variable; isAddress {
+	v.Ref = variable
+	if isAddress {
 		v.Op = OpDebugDeclare
 	}
 }

@@ -255,7 +255,8 @@ func (f *Func) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			}
 		}
 		// Finding an edge among a block's predecessors is slow where many meet.
-		if b.Block.Succs = exits; b.Block != block {
+		b.Block.Succs = exits
+		if b.Block != block {
 			for _, s := range exits {
 				s.Preds[slices.Index(s.Preds, block)] = b.Block
 			}

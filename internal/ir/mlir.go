@@ -15,7 +15,8 @@ import (
 func (m *Module) AppendMLIR(dst []byte) []byte {
 	p := &mlirPrinter{m: m, text: m.textAfter(dst, mlirBytesPerValue), types: map[*Type]string{}, constants: map[*Value]int{}, edges: map[[2]*Block]int{}}
 	p.debug = newDebugWriter(m, true, newNumbering())
-	if p.module(); p.debug == nil {
+	p.module()
+	if p.debug == nil {
 		return p.out
 	}
 	var aliases text // which must come before their uses
@@ -125,7 +126,8 @@ func (p *mlirPrinter) newSpelling(t *Type) string {
 	case KindArray:
 		return "!llvm.array<" + strconv.Itoa(t.Len) + " x " + p.spell(t.Elem) + ">"
 	case KindStruct:
-		if s.put("!llvm.struct<"); t.Name != "" {
+		s.put("!llvm.struct<")
+		if t.Name != "" {
 			s.quoted(t.Name)
 			s.put(", ")
 		}
@@ -156,7 +158,8 @@ func (p *mlirPrinter) global(g *Global) {
 	if g.Init == nil {
 		linkage = External
 	}
-	if p.put("  llvm.mlir.global ", linkage.String(), " "); g.Constant {
+	p.put("  llvm.mlir.global ", linkage.String(), " ")
+	if g.Constant {
 		p.put("constant ")
 	}
 	p.symbol(g.Name)
@@ -181,7 +184,8 @@ func (p *mlirPrinter) global(g *Global) {
 	p.passthrough(&d, "target_specific_attrs", g.Attrs)
 	p.metadata(&d, g.Metadata)
 	d.close()
-	if p.put(" : ", p.spell(g.Type)); needsRegion {
+	p.put(" : ", p.spell(g.Type))
+	if needsRegion {
 		p.region(func() {
 			p.put("    llvm.return ")
 			p.typed(g.Init)
@@ -221,14 +225,16 @@ func (p *mlirPrinter) callConv(name string) {
 }
 
 func (p *mlirPrinter) function(f *Func) {
-	if p.put("  llvm.func "); f.Linkage != External && !f.IsDeclaration() {
+	p.put("  llvm.func ")
+	if f.Linkage != External && !f.IsDeclaration() {
 		p.put(f.Linkage.String(), " ")
 	}
 	p.callConv(f.CallConv)
 	p.symbol(f.Name)
 	p.put("(")
 	for i, param := range f.Params {
-		if p.comma(i); !f.IsDeclaration() {
+		p.comma(i)
+		if !f.IsDeclaration() {
 			p.operand(param)
 			p.put(": ")
 		}
@@ -242,7 +248,8 @@ func (p *mlirPrinter) function(f *Func) {
 	p.put(")")
 	p.result(f.Result, f.ResultAttrs)
 	p.funcAttrs(f)
-	if p.scope = f.debugScope(); !f.IsDeclaration() {
+	p.scope = f.debugScope()
+	if !f.IsDeclaration() {
 		p.region(func() {
 			for i, b := range f.Blocks {
 				p.block(b, i == 0)

@@ -52,7 +52,8 @@ func (p *mlirPrinter) passthrough(d *dictionary, key string, attrs []Attr) {
 	}
 	d.key(key, " = [")
 	for i, attr := range attrs {
-		if p.comma(i); attr.Value == "" {
+		p.comma(i)
+		if attr.Value == "" {
 			p.quoted(attr.Key)
 			continue
 		}

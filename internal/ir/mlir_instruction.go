@@ -74,13 +74,15 @@ func (p *mlirPrinter) operation(v *Value) {
 }
 
 func (p *mlirPrinter) arithmetic(v *Value) {
-	if p.put("llvm.", v.Op.String(), " "); v.Op == OpICmp || v.Op == OpFCmp {
+	p.put("llvm.", v.Op.String(), " ")
+	if v.Op == OpICmp || v.Op == OpFCmp {
 		p.put(`"`, v.Predicate().String(), `" `)
 	}
 	p.operands(v.Args...)
 	p.flags(v.Flags&(NUW|NSW), " overflow<", ">")
 	p.fastMath(v)
-	if p.put(" : "); v.Op == OpSelect {
+	p.put(" : ")
+	if v.Op == OpSelect {
 		p.typesOf(v.Args[:2]...)
 	} else {
 		p.typesOf(v.Args[0])
@@ -130,7 +132,8 @@ func (p *mlirPrinter) access(v *Value) {
 	if v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
 		p.put(" atomic")
 	}
-	if p.ordering(p.m, v); v.Op == OpCmpXchg {
+	p.ordering(p.m, v)
+	if v.Op == OpCmpXchg {
 		p.put(" ", Ordering(v.Imm).String())
 	}
 	if v.Op == OpLoad && v.Flags&Invariant != 0 {
@@ -138,7 +141,8 @@ func (p *mlirPrinter) access(v *Value) {
 	}
 	p.alignment(v, "i64")
 	p.put(" : ")
-	if p.typesOf(args[:min(2, len(args))]...); v.Op == OpLoad {
+	p.typesOf(args[:min(2, len(args))]...)
+	if v.Op == OpLoad {
 		p.put(" -> ", p.spell(v.Type))
 	}
 	p.guard(v, p.operand)
@@ -153,7 +157,8 @@ func (p *mlirPrinter) gep(v *Value) {
 	dynamic := append(room[:0], v.Args[0])
 	for i, index := range v.Args[1:] {
 		const widestLiteral = 1 << 27 // the dialect packs a constant index beside a tag
-		if p.comma(i); index.Op == OpConst && index.Type == I32 && index.Imm < widestLiteral {
+		p.comma(i)
+		if index.Op == OpConst && index.Type == I32 && index.Imm < widestLiteral {
 			p.int(int(index.Imm))
 		} else {
 			p.operand(index)
@@ -166,7 +171,8 @@ func (p *mlirPrinter) gep(v *Value) {
 }
 
 func (p *mlirPrinter) composite(v *Value) {
-	if p.put("llvm.", v.Op.String(), " "); v.Op == OpInsertElement || v.Op == OpInsertValue {
+	p.put("llvm.", v.Op.String(), " ")
+	if v.Op == OpInsertElement || v.Op == OpInsertValue {
 		p.operand(v.Args[1])
 		p.put(", ")
 	}
@@ -247,7 +253,8 @@ func (p *mlirPrinter) terminator(v *Value) {
 		}
 		p.put("\n    ]")
 	case OpRet:
-		if p.put("llvm.return"); len(v.Args) > 0 {
+		p.put("llvm.return")
+		if len(v.Args) > 0 {
 			p.put(" ")
 			p.typed(v.Args[0])
 		}
@@ -266,20 +273,23 @@ func (p *mlirPrinter) call(v *Value) {
 	}
 	site := p.m.callSite(v)
 	p.put("llvm.call ")
-	if p.callConv(site.callConv); v.Op == OpCallIndirect {
+	p.callConv(site.callConv)
+	if v.Op == OpCallIndirect {
 		p.operand(v.Args[0])
 	} else {
 		p.symbol(v.Ref.SymbolName())
 	}
 	p.put("(")
 	p.operands(site.args...)
-	if p.put(")"); site.fixed >= 0 {
+	p.put(")")
+	if site.fixed >= 0 {
 		p.put(" vararg(!llvm.func<", p.spell(v.Type), " (")
 		p.typesOf(site.args[:site.fixed]...)
 		p.comma(site.fixed)
 		p.put("...)>)")
 	}
-	if p.put(" : "); v.Op == OpCallIndirect {
+	p.put(" : ")
+	if v.Op == OpCallIndirect {
 		p.put(p.spell(v.Args[0].Type), ", ")
 	}
 	p.signature(v.Type, site.args, site.attrs)
@@ -289,11 +299,13 @@ func (p *mlirPrinter) signature(result *Type, args []*Value, attrs [][]Attr) {
 	p.put("(")
 	for i, arg := range args {
 		p.comma(i)
-		if p.put(p.spell(arg.Type)); i < len(attrs) {
+		p.put(p.spell(arg.Type))
+		if i < len(attrs) {
 			p.paramAttrs(attrs[i])
 		}
 	}
-	if p.put(") -> "); result == Void {
+	p.put(") -> ")
+	if result == Void {
 		p.put("()")
 	} else {
 		p.put(p.spell(result))

@@ -14,7 +14,8 @@ func appendIdentifier(dst []byte, name string) []byte {
 
 // local prints the name of a value or a block, which its ID makes unique.
 func (p *mlirPrinter) local(sigil byte, name string, id int32) {
-	if p.out = append(p.out, sigil); name != "" {
+	p.out = append(p.out, sigil)
+	if name != "" {
 		p.out = append(appendIdentifier(p.out, name), '.')
 	}
 	p.int(int(id))
@@ -127,7 +128,8 @@ func (p *mlirPrinter) aggregate(v *Value) int {
 		to.temporary(member)
 		to.put(", ")
 		to.temporary(before)
-		if to.put("["); t.IsVector() {
+		to.put("[")
+		if t.IsVector() {
 			to.temporary(index)
 			to.put(" : i32")
 		} else {

@@ -185,7 +185,8 @@ func (m *Module) Declare(name string, effects Effects, result *Type, params ...*
 
 // Rename gives f this name, if LLVM allows it. Any other symbol that has it gets another.
 func (m *Module) Rename(f *Func, name string) {
-	if name = allowedSymbol(name); f.Name != name {
+	name = allowedSymbol(name)
+	if f.Name != name {
 		m.evict(name)
 		m.symbols[name] = 0
 		f.Name = name

@@ -53,7 +53,7 @@ type printer struct {
 	isDump  bool
 
 	intrinsics, attrGroups, nodes *numbering
-	effectGroups map[Effects]int // those of calls
+	effectGroups                  map[Effects]int // those of calls
 
 	loops map[*Loop]int // the numbers of their nodes
 
@@ -206,8 +206,10 @@ func (p *printer) function(f *Func) {
 	if f.IsDeclaration() {
 		p.put("\ndeclare")
 		p.attachments("", f.Metadata)
-	} else if p.put("\ndefine"); f.Linkage != External {
-		p.put(" ", f.Linkage.String())
+	} else if f.Linkage == External {
+		p.put("\ndefine")
+	} else {
+		p.put("\ndefine ", f.Linkage.String())
 	}
 	if f.CallConv != "" {
 		p.put(" ", f.CallConv)
@@ -238,7 +240,8 @@ func (p *printer) function(f *Func) {
 		return
 	}
 	p.attachments("", f.Metadata)
-	if p.scope = f.debugScope(); p.scope != nil {
+	p.scope = f.debugScope()
+	if p.scope != nil {
 		p.put(" !dbg ", p.debug.scope(p.scope))
 	}
 	p.put(" {")

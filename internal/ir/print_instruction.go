@@ -12,11 +12,13 @@ func (p *printer) instruction(v *Value) {
 	case OpDebugDeclare, OpDebugValue:
 		p.describe(v)
 	default:
-		if p.put("  "); v.Type != Void {
+		p.put("  ")
+		if v.Type != Void {
 			p.operand(v)
 			p.put(" = ")
 		}
-		if p.put(v.Op.String()); v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
+		p.put(v.Op.String())
+		if v.Order != NotAtomic && (v.Op == OpLoad || v.Op == OpStore) {
 			p.put(" atomic")
 		}
 		p.flags(v.Flags)

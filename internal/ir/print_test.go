@@ -107,7 +107,8 @@ func TestFloatsKeepTheirBits(t *testing.T) {
 			data := cfunc.Bytes(uintptr(code.Func(float.String())), uintptr(size*len(want)))
 			for i, bits := range want {
 				var got [8]byte
-				if copy(got[:], data[i*size:][:size]); binary.LittleEndian.Uint64(got[:]) != bits {
+				copy(got[:], data[i*size:][:size])
+				if binary.LittleEndian.Uint64(got[:]) != bits {
 					t.Errorf("the %v %#x became %x", float, bits, got[:size])
 				}
 			}
@@ -173,7 +174,8 @@ func TestEveryElementwiseIntrinsicPrints(t *testing.T) {
 		}
 		for arity := 1; ; arity++ { // the verifier knows which
 			b := define(m, "f", result, []*ir.Type{of, of, of}[:arity]...)
-			if b.Ret(b.IntrinsicOf(result, i, b.Func.Params...)); b.Func.Verify() == nil {
+			b.Ret(b.IntrinsicOf(result, i, b.Func.Params...))
+			if b.Func.Verify() == nil {
 				break
 			}
 			m.Funcs = m.Funcs[:len(m.Funcs)-1]

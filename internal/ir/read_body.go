@@ -217,7 +217,8 @@ func (r *reader) plain(v *Value) {
 		fail("%v has no operands", v.Op)
 	}
 	first, last := v.Args[0].Type, v.Args[len(v.Args)-1].Type
-	switch v.Type = first; {
+	v.Type = first
+	switch {
 	case v.Op == OpSelect:
 		v.Type = last
 	case v.Op == OpExtractElement:

@@ -113,11 +113,13 @@ type callSite struct {
 func (m *Module) callSite(v *Value) callSite {
 	site := callSite{args: v.Args, fixed: -1}
 	if callee := v.Callee(); callee != nil {
-		if site.callConv, site.attrs = callee.CallConv, callee.ParamAttrs; callee.Variadic {
+		site.callConv, site.attrs = callee.CallConv, callee.ParamAttrs
+		if callee.Variadic {
 			site.fixed = len(callee.Params)
 		}
 	} else if v.Op == OpCallIndirect {
-		if site.callConv, site.args = m.IndirectCallConv, v.Args[1:]; v.Imm != 0 {
+		site.callConv, site.args = m.IndirectCallConv, v.Args[1:]
+		if v.Imm != 0 {
 			site.fixed = int(v.Imm)
 		}
 	}

@@ -75,7 +75,8 @@ func shared(key typeKey, create func() *Type) *Type {
 	}
 	sharedTypes.Lock()
 	defer sharedTypes.Unlock()
-	if t = sharedTypes.byKey[key]; t == nil {
+	t = sharedTypes.byKey[key]
+	if t == nil {
 		if sharedTypes.byKey == nil {
 			sharedTypes.byKey = map[typeKey]*Type{}
 		}

@@ -156,7 +156,8 @@ func (l *Layout) scalarAt(offset int) (scalar *Layout, within int) {
 	}
 	for _, f := range l.fields {
 		if offset >= f.offset {
-			if scalar, within = f.scalarAt(offset - f.offset); scalar != nil {
+			scalar, within = f.scalarAt(offset - f.offset)
+			if scalar != nil {
 				return scalar, within
 			}
 		}

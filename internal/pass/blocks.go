@@ -97,7 +97,8 @@ func isCheapArm(arm *ir.Block) bool {
 func flattenArms(b *ir.Block) bool {
 	var ends, joins [2]*ir.Block
 	for i, s := range b.Succs {
-		if ends[i], joins[i] = b, s; isCheapArm(s) {
+		ends[i], joins[i] = b, s
+		if isCheapArm(s) {
 			ends[i], joins[i] = s, s.Succs[0]
 		}
 	}

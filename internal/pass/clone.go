@@ -52,7 +52,8 @@ func (c *Cloner) Clone(blocks []*ir.Block) {
 		}
 		clone.Preds = slices.Clone(b.Preds)
 		for i, pred := range slices.Backward(b.Preds) {
-			if clone.Preds[i] = c.blocks[pred]; clone.Preds[i] == nil {
+			clone.Preds[i] = c.blocks[pred]
+			if clone.Preds[i] == nil {
 				clone.RemovePred(i)
 			}
 		}

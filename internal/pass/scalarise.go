@@ -147,7 +147,8 @@ func (s *scalariser) each(v *ir.Value, t *ir.Type, args []tree) tree {
 	members, parts := make([]tree, t.Count()), make([]tree, len(args))
 	for i := range members {
 		for j, arg := range args {
-			if parts[j] = arg; arg.leaf == nil {
+			parts[j] = arg
+			if arg.leaf == nil {
 				parts[j] = arg.members[i]
 			}
 		}
@@ -167,7 +168,8 @@ func (s *scalariser) access(v *ir.Value, t *ir.Type, offset int64, stored tree) 
 	}
 	if !isComposite(t) {
 		args := slices.Clone(v.Args)
-		if args[0] = b.Offset(args[0], offset); v.Op == ir.OpStore {
+		args[0] = b.Offset(args[0], offset)
+		if v.Op == ir.OpStore {
 			args[1], t = stored.leaf, ir.Void
 		}
 		part := b.Like(v, t, args...)

@@ -56,7 +56,8 @@ func numberValues(f *ir.Func, rewriting bool) (again bool) {
 	var block *ir.Block
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if b.Block != block {
-			if block = b.Block; len(block.Preds) == 1 {
+			block = b.Block
+			if len(block.Preds) == 1 {
 				n.memory = n.endings[block.Preds[0].ID]
 			} else {
 				n.clobber()
@@ -94,7 +95,8 @@ func (n *numberer) merge(v *ir.Value, block *ir.Block) *ir.Value {
 	if effects&(ir.Writes|ir.Convergent) != 0 || v.Op == ir.OpAlloca || len(v.Args) > len(key.args) {
 		return v
 	}
-	if copy(key.args[:], v.Args); v.Op.IsCommutative() && key.args[0].ID < key.args[1].ID {
+	copy(key.args[:], v.Args)
+	if v.Op.IsCommutative() && key.args[0].ID < key.args[1].ID {
 		key.args[0], key.args[1] = key.args[1], key.args[0]
 	}
 	if effects&ir.Reads != 0 {

@@ -29,7 +29,8 @@ func TestSources(t *testing.T) {
 		for i := range s.Data {
 			s.Data[i] = 9
 		}
-		if s.restore(); !cmp.Equal(s.Array, want) {
+		s.restore()
+		if !cmp.Equal(s.Array, want) {
 			t.Errorf("%s is %v, want %v", text, s.Array, want)
 		}
 	}

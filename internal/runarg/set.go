@@ -40,7 +40,8 @@ func (s *Set) parsePlace(text string) (p place, err error) {
 	p.key, p.element = text, -1
 	if key, index, ok := strings.Cut(text, "["); ok {
 		index, ok = strings.CutSuffix(index, "]")
-		if p.element, err = strconv.Atoi(index); err != nil || !ok || p.element < 0 {
+		p.element, err = strconv.Atoi(index)
+		if err != nil || !ok || p.element < 0 {
 			return p, syntax("write an element as in 0:1[2], not %q", text)
 		}
 		p.key = key
@@ -119,7 +120,8 @@ func (s *Set) find(text string) (*item, error) {
 			}
 			return it, nil
 		}
-		if known = append(known, it.key); it.param >= 0 {
+		known = append(known, it.key)
+		if it.param >= 0 {
 			known = append(known, s.Params[it.param].Name, s.Params[it.param].Block)
 		}
 	}
@@ -132,7 +134,8 @@ func (s *Set) Bindings() ([]compute.Binding, error) {
 	for _, it := range s.items {
 		if it.element > 0 {
 			previous := it.place
-			if previous.element--; s.at(previous) == nil {
+			previous.element--
+			if s.at(previous) == nil {
 				return nil, syntax("%s[%d] is not given", it.key, previous.element)
 			}
 			continue

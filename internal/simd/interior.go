@@ -118,7 +118,8 @@ func (in *interior) expect(cond *ir.Value, outcome, isGuard bool, depth int) flo
 		return in.expect(cond.Args[0], !outcome, isGuard, depth-1)
 	case cond.Op == ir.OpICmp && cond.Block != in.Order[0]:
 		if proof := in.prove(cond, outcome, isGuard); proof != nil && in.settle(cond, proof) {
-			if in.outcomes[cond] = outcome; isGuard {
+			in.outcomes[cond] = outcome
+			if isGuard {
 				return guardCost * in.registersOf(cond)
 			}
 			return branchCost * in.registersOf(cond)
@@ -183,7 +184,8 @@ func (in *interior) assume(v *ir.Value, cloner *pass.Cloner) {
 	case analysis.IsDivision(v):
 		var result *ir.Value
 		pass.Before(clone, func(b *ir.Builder) {
-			if result = b.Resize(in.ranges.Rows[v], v.Type, false); analysis.IsRemainder(v) {
+			result = b.Resize(in.ranges.Rows[v], v.Type, false)
+			if analysis.IsRemainder(v) {
 				result = b.Sub(clone.Args[0], b.Mul(result, clone.Args[1]))
 			}
 		})

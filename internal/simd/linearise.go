@@ -104,7 +104,8 @@ func (w *widener) enter(block *ir.Block, d due) due {
 		b.Store(w.maskVariable(block), b.Zero(w.maskType()), 0)
 		d = d.with(w.endOf(loop))
 	case w.IsParted(block):
-		if w.mask = b.Load(w.maskType(), w.maskVariable(block), 0); w.needsLanes(block) {
+		w.mask = b.Load(w.maskType(), w.maskVariable(block), 0)
+		if w.needsLanes(block) {
 			body := b.Func.NewBlock(block.Name)
 			b.CondBr(w.any(w.mask), body, w.next(d))
 			b.Block = body
@@ -127,7 +128,8 @@ const maxIdle = 12
 func (w *widener) needsLanes(b *ir.Block) bool {
 	cost := 0
 	for _, block := range w.Dominated(b) {
-		if cost += len(block.Values) - 1; cost > maxIdle || w.IsHeader(block) {
+		cost += len(block.Values) - 1
+		if cost > maxIdle || w.IsHeader(block) {
 			return true
 		}
 		for _, v := range block.Values[:len(block.Values)-1] {

@@ -17,7 +17,8 @@ func (f *Function) SpreadMasks() {
 	s := &maskSpreader{words: make([]*ir.Value, f.F.NumValues()), register: f.Machine.Lanes()}
 	var phis []*ir.Value
 	f.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if s.b = b; v.Op == ir.OpPhi && isMask(v) {
+		s.b = b
+		if v.Op == ir.OpPhi && isMask(v) {
 			phis, s.words[v.ID] = append(phis, v), b.Like(v, v.Type.WithScalar(ir.I32))
 			return nil
 		}

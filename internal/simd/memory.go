@@ -178,7 +178,8 @@ func (w *widener) indexed(pointer *ir.Value) (base, index *ir.Value, scale int64
 		if narrow {
 			part = w.vector(term.Index.Args[0])
 		}
-		if part = b.Mul(part, b.Int(part.Type, term.Stride/scale)); index != nil {
+		part = b.Mul(part, b.Int(part.Type, term.Stride/scale))
+		if index != nil {
 			part = b.Add(index, part)
 		}
 		index = part

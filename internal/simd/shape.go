@@ -114,7 +114,8 @@ func (w lanes) withOffsets(run, width int, at func(lane int) int64) shape {
 
 // withLow returns s with its known low bits set.
 func (w lanes) withLow(s shape, known int, at func(lane int) uint64) shape {
-	if s.known, s.low = 0, nil; known <= 0 || s.run == 1 && w > 1 {
+	s.known, s.low = 0, nil
+	if known <= 0 || s.run == 1 && w > 1 {
 		return s
 	}
 	first := at(0) & analysis.LowMask(known)

@@ -22,7 +22,8 @@ func (a *shapes) speculate(v *ir.Value) shape {
 	s, strided := a.uniform(), 0
 	for _, arg := range v.Args {
 		x := a.of(arg)
-		if s.run, s.risk = min(s.run, x.run), max(s.risk, x.risk); x.offsets != nil {
+		s.run, s.risk = min(s.run, x.run), max(s.risk, x.risk)
+		if x.offsets != nil {
 			strided++
 		}
 	}

@@ -45,7 +45,8 @@ func (w *widener) window(g *accessGroup, first, chunk int) (win window, ok bool)
 			return win, false
 		}
 		position := int((offset - win.start) / size)
-		if win.positions = append(win.positions, position); win.owners != nil && win.owners[position] < 0 {
+		win.positions = append(win.positions, position)
+		if win.owners != nil && win.owners[position] < 0 {
 			win.owners[position] = i
 		} else {
 			win.owners = nil
@@ -99,7 +100,8 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		if first.Flags&ir.Safe == 0 {
 			mayBlend = w.isInOwnMemory(g)
 		}
-		if g.blends = mayBlend != nil; g.blends {
+		g.blends = mayBlend != nil
+		if g.blends {
 			return b.If(Likely(b, b.And(holds, mayBlend)), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
 		}
 	}

@@ -189,7 +189,8 @@ func generate(folder string) (string, error) {
 			portable.add(extensions[i], form, name)
 			delete(others, extensions[i])
 		default:
-			if vendors++; form == refused {
+			vendors++
+			if form == refused {
 				refusals = append(refusals, in.Name)
 			}
 		}

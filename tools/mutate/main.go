@@ -133,7 +133,8 @@ func work(modules []*spirv.Module) {
 			say(e)
 			timer := time.AfterFunc(*patience, func() { die("too slow") })
 			var err error
-			if e.Accepted, err = trial.Run(context.Background(), m); err != nil {
+			e.Accepted, err = trial.Run(context.Background(), m)
+			if err != nil {
 				e.Fault = err.Error()
 			}
 			timer.Stop()
@@ -153,7 +154,8 @@ func dispatch(m *spirv.Module, random *rand.Rand, seed uint64, say func(event)) 
 		timer.Stop()
 		timer = time.AfterFunc(time.Second, func() { os.Exit(0) }) // an endless loop is no fault of ours
 	})
-	if timer.Stop(); err != nil {
+	timer.Stop()
+	if err != nil {
 		e.Fault = err.Error()
 	}
 	if e.Accepted || err != nil {
@@ -164,7 +166,8 @@ func dispatch(m *spirv.Module, random *rand.Rand, seed uint64, say func(event)) 
 func watchHeap() {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(50 * time.Millisecond) {
-		if metrics.Read(sample); sample[0].Value.Uint64() > maxHeapBytes {
+		metrics.Read(sample)
+		if sample[0].Value.Uint64() > maxHeapBytes {
 			die("too much memory")
 		}
 	}

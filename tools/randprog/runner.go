@@ -135,7 +135,8 @@ func (p peer) run(t *randprog.Trial) error {
 	}
 	buffers := make([][]byte, len(t.After))
 	for i := range buffers {
-		if buffers[i], err = os.ReadFile(filepath.Join(dir, fmt.Sprintf("%d.got", i))); err != nil {
+		buffers[i], err = os.ReadFile(filepath.Join(dir, fmt.Sprintf("%d.got", i)))
+		if err != nil {
 			return err
 		}
 	}

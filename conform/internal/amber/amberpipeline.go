@@ -61,7 +61,8 @@ func (a *amberScript) subgroup(p *pipeline) {
 			case a.accept("MAX"):
 				p.lanes = 64
 			default:
-				if p.lanes = a.count(); !slices.Contains([]int{1, 4, 8, 16, 32, 64}, p.lanes) {
+				p.lanes = a.count()
+				if !slices.Contains([]int{1, 4, 8, 16, 32, 64}, p.lanes) {
 					a.stop(harness.Needs("subgroups of %d", p.lanes))
 				}
 			}

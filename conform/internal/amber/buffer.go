@@ -117,7 +117,8 @@ func (r *reader) parseImage() *buffer {
 			b.t = r.amberType()
 		case r.accept("DIM_1D"), r.accept("DIM_2D"), r.accept("DIM_3D"): // the shader says so too
 		default:
-			if r.sizeImage(b); r.more() {
+			r.sizeImage(b)
+			if r.more() {
 				r.parseContents(b)
 			}
 			return b
@@ -127,7 +128,8 @@ func (r *reader) parseImage() *buffer {
 
 func (r *reader) sizeImage(b *buffer) {
 	size, err := b.shape.Bytes(&abi.Format{Name: b.t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(b.t.itemBytes())}})
-	if b.size = int(size); err != nil {
+	b.size = int(size)
+	if err != nil {
 		r.stop(err)
 	}
 }

@@ -41,7 +41,8 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 	text := []byte(sh.text)
 	if sh.file != "" {
 		var err error
-		if text, err = s.ReadFile(sh.file); err != nil {
+		text, err = s.ReadFile(sh.file)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -138,7 +139,8 @@ func (p *pipeline) kernel(ctx context.Context, s *harness.Session, entry string)
 		return nil, errors.New("the pipeline has no compute shader")
 	}
 	if p.shader.module == nil {
-		if p.shader.module, err = p.shader.compile(ctx, s); err != nil {
+		p.shader.module, err = p.shader.compile(ctx, s)
+		if err != nil {
 			return nil, err
 		}
 	}

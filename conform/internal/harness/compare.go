@@ -35,7 +35,8 @@ func ParseNumber(t datafile.Type, text string) (bits uint64, err error) {
 		} else if whole, fraction, _ := strings.Cut(digits, "."); strings.Trim(fraction, "0") == "" {
 			digits = whole
 		}
-		if bits, err = strconv.ParseUint(digits, base, 64); err == nil {
+		bits, err = strconv.ParseUint(digits, base, 64)
+		if err == nil {
 			if negative {
 				bits = -bits
 			}
@@ -121,7 +122,8 @@ type Mismatches struct {
 
 // Add records a wrong value. Only the first is described.
 func (m *Mismatches) Add(format string, args ...any) {
-	if m.count++; m.count == 1 {
+	m.count++
+	if m.count == 1 {
 		m.first = fmt.Sprintf(format, args...)
 	}
 }

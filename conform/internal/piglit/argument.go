@@ -33,10 +33,12 @@ func parseArgument(line int, words []string) (a *argument, err error) {
 	if len(words) < 3 {
 		return nil, errShort
 	}
-	if a.index, err = strconv.Atoi(words[0]); err != nil || a.index < 0 {
+	a.index, err = strconv.Atoi(words[0])
+	if err != nil || a.index < 0 {
 		return nil, errShort
 	}
-	switch words = words[1:]; words[0] {
+	words = words[1:]
+	switch words[0] {
 	case "sampler":
 		a.kind = compute.KindSampler
 		a.sampler, err = parseSampler(words[1:])
@@ -57,7 +59,8 @@ func parseArgument(line int, words []string) (a *argument, err error) {
 		words = words[:i]
 	}
 	if i := slices.Index(words, "image_type"); i >= 0 && a.kind == compute.KindImage {
-		if a.image, err = parseImage(words[i:]); err != nil {
+		a.image, err = parseImage(words[i:])
+		if err != nil {
 			return nil, err
 		}
 		a.length, words = int(a.image.Width)*int(a.image.Height), words[:i]
@@ -87,7 +90,8 @@ func (a *argument) parseTolerance(words []string) (err error) {
 	if len(words) == 2 && words[1] == "ulp" {
 		a.tolerance.Unit, words = harness.ULP, words[:1]
 	}
-	if a.tolerance.Amount, err = strconv.ParseFloat(strings.Join(words, " "), 64); err != nil {
+	a.tolerance.Amount, err = strconv.ParseFloat(strings.Join(words, " "), 64)
+	if err != nil {
 		return errors.New("a tolerance is a number, perhaps before ulp")
 	}
 	return nil

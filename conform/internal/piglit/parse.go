@@ -53,7 +53,8 @@ func Parse(text string, isSource bool) (*Program, error) {
 	var statement string
 	start := 0
 	for line := range strings.Lines(text + "\n\n") {
-		if number++; statement == "" {
+		number++
+		if statement == "" {
 			start = number
 		}
 		if trimmed := strings.TrimSpace(line); !isSource && trimmed == "[program source]" {
@@ -62,7 +63,8 @@ func Parse(text string, isSource bool) (*Program, error) {
 		}
 		line, _, _ = strings.Cut(line, "#")
 		line, continued := strings.CutSuffix(strings.TrimSpace(line), `\`)
-		if statement += line; continued {
+		statement += line
+		if continued {
 			statement += " "
 			continue
 		}
@@ -99,7 +101,8 @@ func (p *Program) set(c *testCase, isConfig bool, line int, key, value string) (
 	case "kernel_name":
 		c.kernel = value
 	case "dimensions":
-		if c.dimensions, err = strconv.Atoi(value); err != nil || c.dimensions < 1 || c.dimensions > 3 {
+		c.dimensions, err = strconv.Atoi(value)
+		if err != nil || c.dimensions < 1 || c.dimensions > 3 {
 			return fmt.Errorf("there can be 1 to 3 dimensions, not %q", value)
 		}
 	case "global_size":
@@ -115,7 +118,8 @@ func (p *Program) set(c *testCase, isConfig bool, line int, key, value string) (
 			return fmt.Errorf("%s belongs in a [test]", key)
 		}
 		var a *argument
-		if a, err = parseArgument(line, strings.Fields(value)); key == "arg_in" {
+		a, err = parseArgument(line, strings.Fields(value))
+		if key == "arg_in" {
 			c.in = append(c.in, a)
 		} else {
 			c.out = append(c.out, a)
@@ -138,7 +142,8 @@ func (p *Program) configure(key, value string) (err error) {
 		_, err = strconv.ParseBool(value)
 	case "clc_version_min", "clc_version_max":
 		var version int
-		if version, err = strconv.Atoi(value); key == "clc_version_min" {
+		version, err = strconv.Atoi(value)
+		if key == "clc_version_min" {
 			p.version = max(p.version, version)
 		} else if version != 0 {
 			p.version = min(p.version, version)
@@ -168,7 +173,8 @@ func parseSize(text string) (size [3]uint64, err error) {
 		return size, fmt.Errorf("%q is not one to three numbers", text)
 	}
 	for i, field := range fields {
-		if size[i], err = strconv.ParseUint(field, 0, 64); err != nil {
+		size[i], err = strconv.ParseUint(field, 0, 64)
+		if err != nil {
 			return size, fmt.Errorf("%q is not a size", field)
 		}
 	}

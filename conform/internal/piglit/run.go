@@ -56,7 +56,8 @@ func (p *Program) Run(ctx context.Context, s *harness.Session) error {
 func (p *Program) build(ctx context.Context, s *harness.Session) (module []byte, err error) {
 	source := toolchain.Source{Text: []byte(p.source), IncludeDir: s.Dir}
 	if p.sourceFile != "" {
-		if source.Text, err = s.ReadFile(p.sourceFile); err != nil {
+		source.Text, err = s.ReadFile(p.sourceFile)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -185,7 +186,8 @@ func (a *argument) resource(s *harness.Session, isInput, isLocal bool) (r comput
 	case a.values == nil && a.kind == compute.KindBuffer:
 		return compute.Buffer[byte](nil), nil, nil
 	}
-	if data, err = s.Alloc(a.bytes()); err != nil {
+	data, err = s.Alloc(a.bytes())
+	if err != nil {
 		return r, nil, err
 	}
 	if isInput && a.values != nil {
@@ -195,7 +197,8 @@ func (a *argument) resource(s *harness.Session, isInput, isLocal bool) (r comput
 			data[i] = unwritten
 		}
 	}
-	if r = compute.Buffer(data); a.kind == compute.KindImage {
+	r = compute.Buffer(data)
+	if a.kind == compute.KindImage {
 		a.image.Texels = r
 		r = a.image.Resource()
 	}

@@ -22,7 +22,8 @@ const font = `
 func noisy(random *rand.Rand, digit int) []float64 {
 	rows, picture := strings.Fields(font), make([]float64, pixels)
 	for i := range picture {
-		if picture[i] = 0.25 * random.NormFloat64(); rows[i/5*10+digit][i%5] == '#' {
+		picture[i] = 0.25 * random.NormFloat64()
+		if rows[i/5*10+digit][i%5] == '#' {
 			picture[i]++
 		}
 	}

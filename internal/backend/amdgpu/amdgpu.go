@@ -165,7 +165,8 @@ func (a *vendor) Expand(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	case call.Op() == spirv.OpReadClockKHR:
 		clock := "llvm.readcyclecounter"
 		if !v.Args[0].Is(int64(spirv.ScopeSubgroup)) {
-			if clock = "llvm.readsteadycounter"; a.llvm < modernSince {
+			clock = "llvm.readsteadycounter"
+			if a.llvm < modernSince {
 				return v, fmt.Errorf("the device's clock, before LLVM %d,", modernSince)
 			}
 		}

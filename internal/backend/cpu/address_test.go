@@ -59,7 +59,8 @@ func TestBetsOnStrides(t *testing.T) {
 		runs: []parameters{{0}, {1<<32 - 1}, {1 << 26}, {1 << 31}},
 		whole: func(src []uint32, p parameters, dst []uint32) {
 			for i := range 192 {
-				if dst[i] = src[i]; src[i] < p[0] {
+				dst[i] = src[i]
+				if src[i] < p[0] {
 					dst[i], dst[i+1024] = src[i+500], 1
 				}
 			}

@@ -81,7 +81,8 @@ func TestWorkgroupCollectives(t *testing.T) {
 		want: func(src []uint32, _ parameters, i uint32) uint32 {
 			group, most, sum := src[i/40*40:][:40], uint32(0), uint32(0)
 			for lid, x := range group {
-				if most = max(most, x); uint32(lid) < i%40 {
+				most = max(most, x)
+				if uint32(lid) < i%40 {
 					sum += x
 				}
 			}

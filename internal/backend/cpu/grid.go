@@ -54,7 +54,8 @@ const primarySubgroupSize = 1<<32 - 1
 
 // observe fixes the width, since the kernel is about to depend on it.
 func (g *grid) observe() int {
-	if g.isObserved = true; g.lanes == 0 {
+	g.isObserved = true
+	if g.lanes == 0 {
 		g.lanes = DefaultSubgroupSize
 	}
 	return g.lanes
@@ -124,7 +125,8 @@ func (g *grid) place(b *ir.Builder) (ids [4]*ir.Value, exists *ir.Value) {
 	if g.local[2] != 1 {
 		ids[1] = b.Binary(ir.OpURem, row, height)
 	}
-	if exists = b.Bool(true); pitch != width {
+	exists = b.Bool(true)
+	if pitch != width {
 		exists, ids[linearIndex] = b.Compare(ir.ULT, x, width), b.Add(b.Mul(row, width), x)
 	}
 	if !withinRow && !b.Binary(ir.OpURem, b.Mul(pitch, rows), lanes).Is(0) {

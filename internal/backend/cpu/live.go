@@ -26,7 +26,8 @@ func (s *splitter) findLive() {
 		for _, v := range block.Values {
 			for work := users[v.ID]; len(work) > 0; {
 				b := work[len(work)-1]
-				if work = work[:len(work)-1]; b == block || visited[b.ID] == v {
+				work = work[:len(work)-1]
+				if b == block || visited[b.ID] == v {
 					continue
 				}
 				visited[b.ID], work = v, append(work, b.Preds...)

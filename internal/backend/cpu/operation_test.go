@@ -74,7 +74,8 @@ func TestAMDInstructions(t *testing.T) {
 			if i == 6 {
 				sum = 1
 			}
-			if sum += uint32(bits.OnesCount32(0xf0f0f0f0 & (1<<i - 1))); i%5 != 0 {
+			sum += uint32(bits.OnesCount32(0xf0f0f0f0 & (1<<i - 1)))
+			if i%5 != 0 {
 				sum += from(i&^3+[...]uint32{3, 3, 0, 1}[i%4]) + 3*from((i&27|2)^9)
 			}
 			return sum

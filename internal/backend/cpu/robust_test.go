@@ -98,7 +98,8 @@ func (h hostile) try(t *testing.T, kernel *compute.Kernel, r *rand.Rand) {
 	run := hostileRun{base: edge(), step: oneOf(r, 1, 1, 2, 8, 0, ^uint32(0), edge()), limit: edge(), turns: oneOf(r, 0, 1, r.Uint32N(40))}
 	strays := oneOf(r, 2, 20, 1000)
 	for range groups * h.local {
-		if run.picks = append(run.picks, r.Uint32N(length/oneOf[uint32](r, 1, 5)+1)); r.IntN(strays) == 0 {
+		run.picks = append(run.picks, r.Uint32N(length/oneOf[uint32](r, 1, 5)+1))
+		if r.IntN(strays) == 0 {
 			run.picks[len(run.picks)-1] = edge()
 		}
 	}

@@ -23,7 +23,8 @@ func (k *function) expand() {
 			if builtin.Of(v) == nil {
 				return v
 			}
-			if k.lanes = k.active[v.Block]; k.lanes != nil {
+			k.lanes = k.active[v.Block]
+			if k.lanes != nil {
 				k.lanes = k.lanes.Resolved()
 			}
 			if len(v.Args) > 0 && texelPointers[v.Args[0]] {
@@ -43,7 +44,8 @@ func (k *function) expandBuiltin(b *ir.Builder, v *ir.Value) *ir.Value {
 		return nil
 	}
 	body, err := k.Vendor.Expand(b, v)
-	if k.check(v.Pos, err); body != v || err != nil {
+	k.check(v.Pos, err)
+	if body != v || err != nil {
 		return body
 	}
 	shared := func(b *ir.Builder, v *ir.Value) *ir.Value { return simt.Expand(k, b, v) }
@@ -52,7 +54,8 @@ func (k *function) expandBuiltin(b *ir.Builder, v *ir.Value) *ir.Value {
 			return body
 		}
 	}
-	if body, err = builtin.Expand(b, v); err != nil {
+	body, err = builtin.Expand(b, v)
+	if err != nil {
 		k.Refuse(spirv.Unsupported, v.Pos, "%v", err)
 		return v
 	}

@@ -114,7 +114,8 @@ func compileKernels(p *lower.Program, reflected []spirv.EntryPoint, vendor Vendo
 	}
 	var kernels []*ir.Func
 	for _, k := range functions {
-		if k.finish(); k.Err != nil {
+		k.finish()
+		if k.Err != nil {
 			return k.Err
 		}
 		if k.launch != nil {
@@ -219,7 +220,8 @@ func (k *function) readBounds() {
 		k.Refuse(spirv.Unsupported, pos, "the workgroup size %v, since the entry point requires %v", k.Options.Local, size)
 	}
 	product := func(size []uint32) float64 { return float64(size[0]) * float64(size[1]) * float64(size[2]) }
-	if size = cmp.Or(size, k.Options.Local); size != [3]uint32{} {
+	size = cmp.Or(size, k.Options.Local)
+	if size != [3]uint32{} {
 		if n := product(size[:]); n == 0 {
 			k.Refuse(spirv.Malformed, pos, "the workgroup size %v is empty", size)
 		} else if n > MaxInvocations {

@@ -19,7 +19,8 @@ import (
 // These tests read what LLVM makes of the IR, for what running it cannot show.
 
 func forGPU(options spirv2ll.Options) spirv2ll.Options {
-	if options.Target = spirv2ll.TargetAMDGPU; strings.HasPrefix(options.CPU, "sm_") {
+	options.Target = spirv2ll.TargetAMDGPU
+	if strings.HasPrefix(options.CPU, "sm_") {
 		options.Target = spirv2ll.TargetNVPTX
 	}
 	return options

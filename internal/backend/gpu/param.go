@@ -27,7 +27,8 @@ func (k *function) callEntry() {
 			value = k.entry.Func.Params[i].Type
 		}
 		param := k.addParam(p, value)
-		if param.Name = cmp.Or(p.Name, string(p.Kind)); p.Name != "" && p.Set != nil && !param.Type.IsPointer() {
+		param.Name = cmp.Or(p.Name, string(p.Kind))
+		if p.Name != "" && p.Set != nil && !param.Type.IsPointer() {
 			param.Name += ".size"
 		}
 		if p.Name != "" && p.Set != nil && p.Kind == spirv.GPUSampler {

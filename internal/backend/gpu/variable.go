@@ -22,7 +22,8 @@ func (p *program) describeVariables() {
 	p.variables, p.spaces = map[*ir.Global]*lower.Variable{}, map[*ir.Global]int{}
 	for _, v := range p.Variables {
 		g := v.Global
-		switch p.variables[g] = v; {
+		p.variables[g] = v
+		switch {
 		case v.Class == spirv.StorageClassWorkgroup:
 			p.spaces[g] = WorkgroupSpace
 			if g.Init != nil {
@@ -42,7 +43,8 @@ func isIdentifier(name string) bool {
 
 func (p *program) newWorkgroupMemory(name string, bytes, align int64) *ir.Global {
 	g := p.m.NewGlobal(name, p.m.Array(ir.I8, int(bytes)), FlatSpace)
-	if g.Align, p.spaces[g] = align, WorkgroupSpace; bytes > 0 {
+	g.Align, p.spaces[g] = align, WorkgroupSpace
+	if bytes > 0 {
 		g.Init, g.Linkage = p.m.Undef(g.Type), ir.Internal
 	}
 	return g
@@ -66,7 +68,8 @@ func (k *function) bind() {
 	}
 	// A variable that held a pointer may have hidden another.
 	for before := -1; before != len(analysis.Allocas(k.F)); {
-		if before = len(analysis.Allocas(k.F)); splits {
+		before = len(analysis.Allocas(k.F))
+		if splits {
 			pass.SplitAllocas(k.F)
 		}
 		pass.Promote(k.F)

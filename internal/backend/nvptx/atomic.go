@@ -67,7 +67,8 @@ func relaxed(b *ir.Builder, v *ir.Value) *ir.Value {
 	case v.Op == ir.OpLoad, v.Op == ir.OpStore, v.Scope == ir.ScopeDevice, t.Bits < 32,
 		v.Scope != ir.ScopeSystem && v.Op == ir.OpAtomicRMW && !hasIntrinsic:
 		plain := b.Like(v, t, v.Args...)
-		if plain.Order = ir.Monotonic; v.Op == ir.OpCmpXchg {
+		plain.Order = ir.Monotonic
+		if v.Op == ir.OpCmpXchg {
 			plain.Imm = uint64(ir.Monotonic)
 		}
 		return plain

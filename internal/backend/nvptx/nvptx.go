@@ -63,7 +63,8 @@ func (n *vendor) MakeKernel(f *ir.Func, bounds gpu.Bounds) {
 	}
 	var texts []string
 	for d, size := range sizes {
-		if texts = append(texts, strconv.Itoa(int(size))); n.llvm < attributesSince {
+		texts = append(texts, strconv.Itoa(int(size)))
+		if n.llvm < attributesSince {
 			gpu.AddMetadata(f.Module, "nvvm.annotations",
 				ir.Node{Value: f.Address}, ir.StringNode(key+axis(d)), ir.Node{Value: f.Module.Int(ir.I32, int64(size))})
 		}
@@ -114,7 +115,8 @@ func (n *vendor) Expand(b *ir.Builder, v *ir.Value) (*ir.Value, error) {
 	case call.Op() == spirv.OpReadClockKHR:
 		clock := "clock64"
 		if !v.Args[0].Is(int64(spirv.ScopeSubgroup)) {
-			if clock = "globaltimer"; n.llvm < timerSince {
+			clock = "globaltimer"
+			if n.llvm < timerSince {
 				return v, fmt.Errorf("the device's clock, before LLVM %d,", timerSince)
 			}
 		}

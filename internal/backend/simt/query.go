@@ -130,7 +130,8 @@ func (k *expander) everyLane(b *ir.Builder) *ir.Value {
 func fromBallot(b *ir.Builder, ballot *ir.Value, t *ir.Type) *ir.Value {
 	words := make([]*ir.Value, t.Count())
 	for i := range words {
-		if words[i] = b.Zero(t.Scalar()); i*t.Scalar().Bits < 64 {
+		words[i] = b.Zero(t.Scalar())
+		if i*t.Scalar().Bits < 64 {
 			words[i] = b.Resize(b.Binary(ir.OpLShr, ballot, b.Int(ir.I64, int64(i*t.Scalar().Bits))), t.Scalar(), false)
 		}
 	}

@@ -70,10 +70,12 @@ func (k *expander) expandGroupOp(b *ir.Builder, v *ir.Value) *ir.Value {
 		code = scoped
 	} else if class := code.Class(); class != "Group" && class != "Non-Uniform" || len(args) == 0 {
 		return v
-	} else if args = args[1:]; v.Args[0].Is(int64(spirv.ScopeWorkgroup)) {
+	} else if v.Args[0].Is(int64(spirv.ScopeWorkgroup)) {
 		return k.expandCollective(b, code, v)
 	} else if !v.Args[0].Is(int64(spirv.ScopeSubgroup)) {
 		return v
+	} else {
+		args = args[1:]
 	}
 	k.Lanes() // for its note that the kernel can observe its subgroup
 	if c, ok := combiners()[code]; ok {

@@ -113,7 +113,8 @@ func srgbTable(b *ir.Builder) value {
 	entries := make([]*ir.Value, 256)
 	for i := range entries {
 		x := float64(i) / 255
-		if entries[i] = b.Float(ir.F32, x/12.92); x > 0.04045 {
+		entries[i] = b.Float(ir.F32, x/12.92)
+		if x > 0.04045 {
 			entries[i] = b.Float(ir.F32, math.Pow((x+0.055)/1.055, 2.4))
 		}
 	}

@@ -137,7 +137,8 @@ func (k *Lookup) nearest(level value) Color {
 	at := make([]value, k.Axes)
 	for axis := range at {
 		size := k.Size(axis, level)
-		if at[axis] = k.Point[axis]; at[axis].Type().IsFloat() {
+		at[axis] = k.Point[axis]
+		if at[axis].Type().IsFloat() {
 			at[axis], _ = k.corner(axis, size, level.With(level.B.Bool(false)))
 		} else if k.Offset != nil {
 			at[axis] = at[axis].Add(k.Offset[axis])

@@ -41,7 +41,8 @@ func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 			b := u.Buffer
 			if ids[b] == "" {
 				style := "bold"
-				if ids[b] = fmt.Sprintf("%s_b%d", prefix, len(ids)); b.IsInternal() {
+				ids[b] = fmt.Sprintf("%s_b%d", prefix, len(ids))
+				if b.IsInternal() {
 					style = "dashed"
 				}
 				out = fmt.Appendf(out, "    %s [style=%s, label=%s];\n", ids[b], style, dotLabel(b.Name, shape(b.Shape)+" "+b.Type.String()))

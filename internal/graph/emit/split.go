@@ -31,7 +31,8 @@ type Split struct {
 func ByTarget(ctx context.Context, p *plan.Plan, name, triple string) (s *Split, err error) {
 	defer pipeline.Recover(&err)
 	s = &Split{Plan: p, Codes: make([]*kernel.Code, len(p.Steps)), name: name, triple: triple}
-	if s.library, err = llvm.Load(); err != nil {
+	s.library, err = llvm.Load()
+	if err != nil {
 		return nil, err
 	}
 	amdPrints := false

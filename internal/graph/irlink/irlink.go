@@ -81,7 +81,8 @@ func (l *Linker) body(g, f *ir.Func) {
 				v.Ref = l.Func(callee)
 			}
 			for i, arg := range v.Args {
-				if v.Args[i] = values[arg.ID]; arg.IsConstant() {
+				v.Args[i] = values[arg.ID]
+				if arg.IsConstant() {
 					v.Args[i] = l.Constant(arg)
 				}
 			}
@@ -157,7 +158,8 @@ func (l *Linker) attachments(attached []ir.NamedNode) []ir.NamedNode {
 }
 
 func (l *Linker) node(n ir.Node) ir.Node {
-	if n.Items = each(n.Items, l.node); n.Value != nil {
+	n.Items = each(n.Items, l.node)
+	if n.Value != nil {
 		n.Value = l.Constant(n.Value)
 	}
 	return n

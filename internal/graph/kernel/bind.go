@@ -121,7 +121,8 @@ func (k *binder) call(entry *lower.Entry, arguments []Argument) {
 	b.Pos = k.Func.Pos
 	values := make([]*ir.Value, len(entry.Args))
 	for i, arg := range entry.Args {
-		if values[i] = k.addressOf(arg.Name, arguments[i]); !arg.IsPointer && arg.ByValue == nil {
+		values[i] = k.addressOf(arg.Name, arguments[i])
+		if !arg.IsPointer && arg.ByValue == nil {
 			values[i] = b.Load(entry.Func.Params[i].Type, values[i], 0)
 		}
 	}
@@ -137,8 +138,10 @@ func (k *binder) addressOf(name string, a Argument) *ir.Value {
 		return k.pointerTo(a.Buffer)
 	}
 	g := m.NewGlobal(name, m.Array(ir.I8, max(len(a.Data), int(a.LocalBytes))), 0)
-	if g.Linkage, g.Align, g.Init = ir.Internal, blockAlign, m.Undef(g.Type); a.Data != nil {
-		if g.Init, k.blocks = m.Bytes(a.Data), append(k.blocks, g); !a.ReadOnly {
+	g.Linkage, g.Align, g.Init = ir.Internal, blockAlign, m.Undef(g.Type)
+	if a.Data != nil {
+		g.Init, k.blocks = m.Bytes(a.Data), append(k.blocks, g)
+		if !a.ReadOnly {
 			k.writable = append(k.writable, g)
 		}
 	} else {
@@ -187,7 +190,8 @@ func (k *binder) settle(a Approximation) error {
 	if a.MathDegree != 0 && !k.lowerDegree(a.MathDegree) {
 		return fmt.Errorf("%w: math_degree needs exp, log, pow, sin, cos or tanh of a float", ErrNoEffect)
 	}
-	if k.relaxes = a.FastMath; a.FastMath && !k.useNativeMath() {
+	k.relaxes = a.FastMath
+	if a.FastMath && !k.useNativeMath() {
 		return fmt.Errorf("%w: fast_math needs floating-point arithmetic", ErrNoEffect)
 	}
 	if err := k.expand(); err != nil {

@@ -26,7 +26,8 @@ func (k *Kernel) Cut(prefix string) (parts []*Kernel, err error) {
 	for barrier := topLevelBarrier(k.Func); barrier != nil; barrier = topLevelBarrier(k.Func) {
 		c := &cutter{Kernel: k, name: func() string { made++; return fmt.Sprintf("%s:kept%d", prefix, made) }}
 		var first *Kernel
-		if first, k, err = c.cut(barrier); err != nil {
+		first, k, err = c.cut(barrier)
+		if err != nil {
 			return nil, err
 		}
 		parts = append(parts, first)
@@ -65,7 +66,8 @@ func (c *cutter) cut(barrier *ir.Value) (first, second *Kernel, err error) {
 	pass.At(block).Br(c.end)
 	pass.At(c.end).Br(c.start)
 	pass.At(c.start).Br(c.rest)
-	if c.moveObjects(); c.err == nil {
+	c.moveObjects()
+	if c.err == nil {
 		c.carryValues()
 	}
 	if c.err != nil {

@@ -123,7 +123,8 @@ func (k *Kernel) Export(m *ir.Module, name string) (f *ir.Func, constants []*ir.
 		c.Func.Attrs = append(c.Func.Attrs, ir.StringAttr("spirv2ll.bounds", "robust"))
 	}
 	for _, g := range m.Globals[globals:] {
-		if g.Linkage = ir.Internal; slices.ContainsFunc(c.workgroup, func(v *lower.Variable) bool { return v.Global == g }) {
+		g.Linkage = ir.Internal
+		if slices.ContainsFunc(c.workgroup, func(v *lower.Variable) bool { return v.Global == g }) {
 			// External, since other invocations write to it.
 			g.Linkage, g.Attrs = ir.External, append(g.Attrs, ir.StringAttr("spirv2ll.storage", "workgroup"))
 		}

@@ -57,7 +57,8 @@ func join(first, second *Kernel) (*Kernel, error) {
 	for _, buffer := range shared {
 		before, err := a.touches(buffer)
 		after, alsoErr := b.touches(buffer)
-		if err = cmp.Or(err, alsoErr); err == nil && gridErr == nil {
+		err = cmp.Or(err, alsoErr)
+		if err == nil && gridErr == nil {
 			err = checkOwned(append(before, after...), a.Grid)
 		}
 		if err != nil {

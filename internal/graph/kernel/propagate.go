@@ -28,7 +28,8 @@ func (k *Kernel) Propagate() {
 		return v
 	})
 	shareIDs(f)
-	if pass.Settle(f); k.relaxes {
+	pass.Settle(f)
+	if k.relaxes {
 		k.relaxes = false
 		relax(f)
 	}
@@ -42,7 +43,8 @@ func (k *Kernel) prune() {
 		for _, v := range b.Values {
 			if who := r.blocks[b.ID]; v.Op == ir.OpICmp && v.Type == ir.I1 && !who.isEmpty() {
 				for _, truth := range [...]bool{false, true} {
-					if r.steps = maxAssumptions; r.assume(v, !truth, who).isEmpty() {
+					r.steps = maxAssumptions
+					if r.assume(v, !truth, who).isEmpty() {
 						decided[v] = truth
 					}
 				}

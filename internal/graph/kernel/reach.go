@@ -34,12 +34,14 @@ func newReach(f *ir.Func, grid Grid, start box, stops ...*ir.Block) *reach {
 		var entries []box
 		for _, pred := range b.Preds {
 			entry := nobody
-			if isHeader = isHeader || !visited[pred.ID]; visited[pred.ID] && !slices.Contains(stops, pred) {
+			isHeader = isHeader || !visited[pred.ID]
+			if visited[pred.ID] && !slices.Contains(stops, pred) {
 				entry = r.along(pred, b)
 			}
 			here, entries = here.hull(entry), append(entries, entry)
 		}
-		if r.blocks[b.ID], visited[b.ID] = here, true; !isHeader {
+		r.blocks[b.ID], visited[b.ID] = here, true
+		if !isHeader {
 			r.entries[b.ID] = entries
 		}
 		r.leaves = r.leaves || len(b.Succs) == 0 && !here.isEmpty() && !slices.Contains(stops, b)
@@ -58,7 +60,8 @@ func (r *reach) along(from, to *ir.Block) box {
 
 // assume narrows a box to the invocations for which a condition may have a truth.
 func (r *reach) assume(cond *ir.Value, truth bool, b box) box {
-	if r.steps--; r.steps < 0 || b.isEmpty() {
+	r.steps--
+	if r.steps < 0 || b.isEmpty() {
 		return b
 	}
 	switch args := cond.Args; {

@@ -81,7 +81,8 @@ func (k *Kernel) loosen() *Kernel {
 		}
 	}
 	c.replace(values, func(b *ir.Builder, v *ir.Value) *ir.Value { return forms[v].build(b, v.Type) })
-	if c.tidy(); !c.isLoose() {
+	c.tidy()
+	if !c.isLoose() {
 		return k
 	}
 	return c
@@ -113,7 +114,8 @@ func (g Grid) covering(size [3]int64) (Grid, bool) {
 	count := float64(g.invocations())
 	for d, local := range g.Local {
 		groups := (size[d] + int64(local) - 1) / int64(local)
-		if g.Groups[d], count = uint32(groups), count*float64(groups); size[d] > 1 {
+		g.Groups[d], count = uint32(groups), count*float64(groups)
+		if size[d] > 1 {
 			g.Dimensions = max(g.Dimensions, d+1)
 		}
 	}

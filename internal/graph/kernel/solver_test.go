@@ -109,7 +109,8 @@ func TestFormsAndBoxesHoldForEveryInvocation(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d solved, %d narrowed", solved, narrowed); min(solved, narrowed) < int(*expressions/10) {
+	t.Logf("%d solved, %d narrowed", solved, narrowed)
+	if min(solved, narrowed) < int(*expressions/10) {
 		t.Error("too few expressions say anything")
 	}
 }

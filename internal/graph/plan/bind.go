@@ -51,7 +51,8 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 		Module: n.Module, Approximation: p.approximation(n), Bindings: map[kernel.Place]kernel.Argument{},
 		Options: pipeline.Options{Target: target, CPU: p.Options.Processors[target], Entry: entry.Name + ":" + entry.Model, Specs: n.Specs},
 	}}
-	if b.launch.Grid, err = n.grid(entry.WorkgroupSize); err != nil {
+	b.launch.Grid, err = n.grid(entry.WorkgroupSize)
+	if err != nil {
 		return nil, err
 	}
 	if err := b.listParams(entry); err != nil {
@@ -84,7 +85,8 @@ func (n *Node) reflect() (*spirv.EntryPoint, error) {
 	var found []*spirv.EntryPoint
 	for i, e := range all.EntryPoints {
 		if e.IsDispatchable() {
-			if names = append(names, e.Name); n.Entry == "" || n.Entry == e.Name {
+			names = append(names, e.Name)
+			if n.Entry == "" || n.Entry == e.Name {
 				found = append(found, &all.EntryPoints[i])
 			}
 		}
@@ -112,7 +114,8 @@ func (n *Node) grid(declared [3]uint32) (kernel.Grid, error) {
 	}
 	invocations, groups := 1.0, 1.0
 	for d, size := range g.Local {
-		if invocations, groups = invocations*float64(size), groups*float64(g.Groups[d]); size > 1 {
+		invocations, groups = invocations*float64(size), groups*float64(g.Groups[d])
+		if size > 1 {
 			g.Dimensions = max(g.Dimensions, d+1)
 		}
 	}

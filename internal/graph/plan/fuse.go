@@ -61,7 +61,10 @@ func (f *fuser) join(i, j int) bool {
 	for _, s := range f.Steps[i+1 : j] {
 		if !slices.ContainsFunc(bound, s.mustFollow) {
 			free = append(free, s)
-		} else if bound = append(bound, s); consumer.mustFollow(s) {
+			continue
+		}
+		bound = append(bound, s)
+		if consumer.mustFollow(s) {
 			f.refused[pair] = fmt.Errorf("%q must run between them", s.Name)
 			return false
 		}

@@ -128,7 +128,8 @@ func Make(ctx context.Context, g *Graph, opts Options) (p *Plan, err error) {
 		}
 		p.Steps = append(p.Steps, newStep(n.Name, k, n))
 	}
-	if p.Steps, err = order(g, p.Steps); err != nil {
+	p.Steps, err = order(g, p.Steps)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.optimise(ctx); err != nil {

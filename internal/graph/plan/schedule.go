@@ -61,7 +61,8 @@ func (p *Plan) share() (rooms []*room) {
 	for i, s := range p.Steps {
 		for _, u := range s.Uses {
 			if b := u.Buffer; b.IsInternal() {
-				if holders[b] = append(holders[b], i); len(holders[b]) == 1 {
+				holders[b] = append(holders[b], i)
+				if len(holders[b]) == 1 {
 					buffers = append(buffers, b)
 				}
 			}

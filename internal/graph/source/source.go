@@ -49,7 +49,8 @@ func Resolve(dir, path string) string {
 
 // Module reads SPIR-V, or compiles GLSL, OpenCL C or MLIR. It also returns the file's bytes.
 func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err error) {
-	if text, err = ReadFile(path, spirv.MaxModuleBytes); err != nil {
+	text, err = ReadFile(path, spirv.MaxModuleBytes)
+	if err != nil {
 		return nil, nil, err
 	}
 	out, source := toolchain.Output{SPIRV: text}, toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
@@ -138,10 +139,12 @@ func decode(dir, text string) (a datafile.Array, err error) {
 	if isRaw {
 		read = datafile.DecodeRaw
 	}
-	if a.Data, err = ReadFile(path, abi.MaxBufferBytes); err != nil {
+	a.Data, err = ReadFile(path, abi.MaxBufferBytes)
+	if err != nil {
 		return a, err
 	}
-	if a, err = read(path, a.Data); err != nil {
+	a, err = read(path, a.Data)
+	if err != nil {
 		return a, fmt.Errorf("%s: %w", path, err)
 	}
 	return a, nil

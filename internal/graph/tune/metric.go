@@ -104,7 +104,8 @@ func (b Bound) worst(exact, got []Output) (float64, error) {
 			want.Shape, got.Shape = []int{1}, []int{1}
 		}
 		if b.Metric == Agreement {
-			if row, want.IsPicture, got.IsPicture = want.Shape[len(want.Shape)-1], false, false; row < 2 {
+			row, want.IsPicture, got.IsPicture = want.Shape[len(want.Shape)-1], false, false
+			if row < 2 {
 				return 0, errNoRows
 			}
 		}

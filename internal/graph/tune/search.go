@@ -122,7 +122,8 @@ func Search(p *Problem) (*Result, error) {
 		p.Now = time.Now
 	}
 	var err error
-	if s.exact, err = p.Compile(Choice{}); err != nil {
+	s.exact, err = p.Compile(Choice{})
+	if err != nil {
 		return nil, err
 	}
 	defer s.exact.Close()
@@ -169,7 +170,8 @@ func (s *search) tryAlone() (moves []move, err error) {
 		for _, knobs := range options() {
 			for _, knob := range knobs {
 				m := move{node: node, knob: knob}
-				if m.Trial, err = s.try(m.applyTo(Choice{})); err != nil {
+				m.Trial, err = s.try(m.applyTo(Choice{}))
+				if err != nil {
 					return nil, err
 				}
 				if m.Trial == nil || !s.holds(m.Value) {
@@ -211,7 +213,8 @@ func (s *search) try(choice Choice) (*Trial, error) {
 	}
 	defer c.Close()
 	t := &Trial{Choice: choice}
-	if t.Value, err = s.value(c, 0, Tuned(s.Samples)); err != nil {
+	t.Value, err = s.value(c, 0, Tuned(s.Samples))
+	if err != nil {
 		return nil, err
 	}
 	t.Speedup, err = s.speedup(c, trialTime)
@@ -249,7 +252,8 @@ func (s *search) speedup(c Candidate, span time.Duration) (float64, error) {
 			times[i] = slices.Insert(times[i], at, taken)
 		}
 		exact, other, spent := times[0], times[1], s.Now().Sub(start)
-		if s.record = min(s.record, exact[0]); len(exact) < minRuns || spent < span {
+		s.record = min(s.record, exact[0])
+		if len(exact) < minRuns || spent < span {
 			continue
 		}
 		if exact[0] <= s.record*drift && exact[1] <= exact[0]*jitter && other[1] <= other[0]*jitter || spent >= patience*span {
@@ -271,7 +275,8 @@ func (s *search) choose(exact *Trial) (*Result, error) {
 		case !s.holds(checked) && passed == 0:
 			result.Rejected++
 		case s.holds(checked):
-			if passed++; t.Speedup >= minGain && t.Speedup > best.Speedup {
+			passed++
+			if t.Speedup >= minGain && t.Speedup > best.Speedup {
 				best, result.Checked = t, checked
 			}
 		}

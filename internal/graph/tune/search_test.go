@@ -63,7 +63,8 @@ func (m model) Run(sample int) ([]Output, error) {
 	}
 	for node, cost := range map[string]time.Duration{"heavy": 1200 * time.Microsecond, "fragile": 600 * time.Microsecond} {
 		n := m.choice[node].Perforate
-		if *m.clock = m.clock.Add(cost / time.Duration(max(n, 1))); node == "fragile" && sample == 2 {
+		*m.clock = m.clock.Add(cost / time.Duration(max(n, 1)))
+		if node == "fragile" && sample == 2 {
 			n *= 10
 		}
 		result += float64(n)

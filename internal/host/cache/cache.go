@@ -128,7 +128,8 @@ func (c *Cache) trim(shard string) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return cmp.Compare(b.ModTime().UnixNano(), a.ModTime().UnixNano()) })
 	var total int64
 	for _, info := range files {
-		if total += info.Size(); total > c.shardBytes {
+		total += info.Size()
+		if total > c.shardBytes {
 			_ = os.Remove(filepath.Join(shard, info.Name()))
 		}
 	}

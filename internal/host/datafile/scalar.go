@@ -128,7 +128,8 @@ func (t Type) Parse(text string) (bits uint64, err error) {
 		if t == F16 {
 			x, err = strconv.ParseFloat(text, 64)
 		}
-		if bits = t.Round(x); math.IsInf(t.Float(bits), 0) && !math.IsInf(x, 0) {
+		bits = t.Round(x)
+		if math.IsInf(t.Float(bits), 0) && !math.IsInf(x, 0) {
 			err = strconv.ErrRange
 		}
 	case t.IsSigned():

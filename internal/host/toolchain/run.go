@@ -72,7 +72,8 @@ func inScratch(output string, f func(dir string) error) ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	if err := f(dir); err != nil {

@@ -121,7 +121,8 @@ func exchange(met []*thread) {
 			// The last operand has a mask of the segment, and the highest lane to read.
 			segment, clamp := args[3]>>8&31, args[3]&31
 			first := uintptr(t.lane) & segment
-			if t.result = args[1]; first|args[2]&31&^segment <= first|clamp&^segment {
+			t.result = args[1]
+			if first|args[2]&31&^segment <= first|clamp&^segment {
 				t.result = words[first|args[2]&31&^segment]
 			}
 		case opWavePermute:

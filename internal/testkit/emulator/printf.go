@@ -17,7 +17,8 @@ const printfBytes = 64 << 10
 func (l *launch) vprintf(format, record uintptr) {
 	l.print(cfunc.String(format), func(size uintptr, isString bool) []byte {
 		at := (record + size - 1) / size * size
-		if record = at + size; isString {
+		record = at + size
+		if isString {
 			return []byte(cfunc.String(uintptr(le.Uint64(cfunc.Bytes(at, size)))))
 		}
 		return cfunc.Bytes(at, size)

@@ -12,7 +12,8 @@ func (l *launch) runWorkgroup() {
 	var subgroups [][]*thread
 	for i := range l.Local[0] * l.Local[1] * l.Local[2] {
 		t := &thread{id: [...]uint32{i % l.Local[0], i / l.Local[0] % l.Local[1], i / l.Local[0] / l.Local[1]}, lane: int(i) % l.lanes, lanes: l.lanes}
-		if l.start(t, int(i)); t.lane == 0 {
+		l.start(t, int(i))
+		if t.lane == 0 {
 			subgroups = slices.Insert(subgroups, 0, nil)
 		}
 		subgroups[0] = slices.Insert(subgroups[0], 0, t)

@@ -46,7 +46,8 @@ func Dispatch(ctx context.Context, m *spirv.Module, random *rand.Rand, started f
 			data = binary.LittleEndian.AppendUint32(data, random.Uint32()>>[]int{0, 16, 24, 28, 30, 32}[random.IntN(6)])
 		}
 		b, failure := fenced.Copy(data, fenced.Side(random.IntN(2)), 16)
-		if err = errors.Join(err, failure); failure != nil {
+		err = errors.Join(err, failure)
+		if failure != nil {
 			return compute.Resource{}
 		}
 		held = append(held, b)

@@ -68,7 +68,8 @@ func (e *editor) find(end int, wanted filter) int {
 	found, seen := e.IntN(len(e.code)), 0
 	for i := range e.code[:end] {
 		if wanted(&e.code[i]) {
-			if seen++; e.IntN(seen) == 0 {
+			seen++
+			if e.IntN(seen) == 0 {
 				found = i
 			}
 		}

@@ -73,7 +73,8 @@ func (t Trial) String() string {
 func (t Trial) Run(ctx context.Context, m *spirv.Module) (accepted bool, err error) {
 	var library *llvm.Library
 	if t.Judge > OwnVerifier {
-		if library, err = llvm.Load(); err != nil {
+		library, err = llvm.Load()
+		if err != nil {
 			return false, err
 		}
 		t.LLVMVersion = library.Version

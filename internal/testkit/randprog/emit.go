@@ -66,7 +66,8 @@ func (e *emitter) header() string {
 // declare defines a type, a constant or a global the first time that it is named.
 func (e *emitter) declare(name string, definition ...string) (id string, isNew bool) {
 	id = "%" + name
-	if isNew = !e.declared[id]; isNew {
+	isNew = !e.declared[id]
+	if isNew {
 		e.declared[id] = true
 		fmt.Fprintln(&e.global, id, "=", strings.Join(definition, " "))
 	}
@@ -176,7 +177,8 @@ func (e *emitter) function(f *function) {
 	for _, v := range f.params {
 		e.line("OpStore", v.name(), v.name()+"_in")
 	}
-	if e.arm(f, &f.body); f == e.entry() {
+	e.arm(f, &f.body)
+	if f == e.entry() {
 		e.end("OpReturn")
 	} else {
 		e.end("OpReturnValue", e.word(0))
@@ -248,11 +250,13 @@ func (e *emitter) construct(f *function, s *stmt) {
 	switch s.kind {
 	case ifStmt:
 		condition := e.expr(f, s.args[0])
-		if e.structure("OpSelectionMerge", merge); len(s.arms[1].stmts) == 0 {
+		e.structure("OpSelectionMerge", merge)
+		if len(s.arms[1].stmts) == 0 {
 			labels[1] = merge
 		}
 		e.end("OpBranchConditional", condition, labels[0], labels[1])
-		if fill(0, merge); labels[1] != merge {
+		fill(0, merge)
+		if labels[1] != merge {
 			fill(1, merge)
 		}
 	case switchStmt:
@@ -285,11 +289,13 @@ func (e *emitter) construct(f *function, s *stmt) {
 			e.label(test)
 			e.end("OpBranchConditional", e.expr(f, s.args[0]), stay, merge)
 		}
-		if e.breakTo, e.continueTo = merge, labels[1]; s.kind == loopStmt {
+		e.breakTo, e.continueTo = merge, labels[1]
+		if s.kind == loopStmt {
 			testing(labels[0])
 		}
 		fill(0, labels[1])
-		if fill(1, again); s.kind == doWhileStmt {
+		fill(1, again)
+		if s.kind == doWhileStmt {
 			testing(header)
 		}
 	}

@@ -28,7 +28,8 @@ func (e *emitter) arguments(f *function) (names, types []string) {
 }
 
 func (e *emitter) globalVariable(name, class, typ string) (id string, isNew bool) {
-	if id, isNew = e.declare(name, "OpVariable", e.pointer(class, typ), class); isNew {
+	id, isNew = e.declare(name, "OpVariable", e.pointer(class, typ), class)
+	if isNew {
 		e.interfaces = append(e.interfaces, id)
 	}
 	return id, isNew

@@ -131,7 +131,8 @@ func (e *evaluator) execute(s *stmt, active lanes, out *exits) lanes {
 		}
 		return nil
 	case barrierStmt:
-		if e.epoch++; len(active) != e.invocations() {
+		e.epoch++
+		if len(active) != e.invocations() {
 			e.object(partialBarrier, nil)
 		}
 	case callStmt:
@@ -160,7 +161,8 @@ func (e *evaluator) split(s *stmt, active lanes) (yes, no lanes) {
 
 func (e *evaluator) loop(s *stmt, active lanes) (done lanes) {
 	for trip := 0; len(active) > 0 && e.flaw == nil; trip++ {
-		if e.current = s; trip > maxTrips || e.steps > maxSteps {
+		e.current = s
+		if trip > maxTrips || e.steps > maxSteps {
 			e.object(tooLong, nil)
 		}
 		var out exits
@@ -247,7 +249,8 @@ func (e *evaluator) update(p *place, i int, u use, op *operation, x uint64) (old
 		return 0
 	}
 	c := &cells[0]
-	if e.touch(p, c, i, u, true); !c.isSet {
+	e.touch(p, c, i, u, true)
+	if !c.isSet {
 		e.object(undefined, nil)
 	}
 	old, c.bits = c.bits, truncate(op.eval(operands{a: c.bits, b: x, bits: bits}), bits)
@@ -297,7 +300,8 @@ func (e *evaluator) eval(x *expr, i int) (v value) {
 	case loadExpr:
 		cells := e.locate(x.place, i)
 		for k := range cells {
-			if e.touch(x.place, &cells[k], i, reading, false); !cells[k].isSet {
+			e.touch(x.place, &cells[k], i, reading, false)
+			if !cells[k].isSet {
 				e.object(undefined, nil)
 			}
 			v[k] = cells[k].bits
@@ -310,7 +314,8 @@ func (e *evaluator) eval(x *expr, i int) (v value) {
 		}
 	case extractExpr:
 		k := e.eval(x.args[1], i)[0]
-		if v[0] = e.eval(x.args[0], i)[k%4]; k >= uint64(x.args[0].typ.components) {
+		v[0] = e.eval(x.args[0], i)[k%4]
+		if k >= uint64(x.args[0].typ.components) {
 			e.object(undefined, nil)
 		}
 	case bitcastExpr:
@@ -342,7 +347,8 @@ func (e *evaluator) apply(x *expr, i int) (v value) {
 		if e.isKernel && x.mayWrap() && x.op.wraps(in) {
 			e.wrapped[x] = true
 		}
-		if v[k] = x.op.eval(in); !x.typ.isFloat {
+		v[k] = x.op.eval(in)
+		if !x.typ.isFloat {
 			v[k] = truncate(v[k], x.typ.bits)
 		}
 	}

@@ -43,7 +43,8 @@ func (g *generator) butterfly(sc *scope) []*stmt {
 	if g.chance(50) {
 		stores = []*stmt{when(g.condition(inner, false), stores...)}
 	}
-	if body = append(body, stores...); g.chance(40) {
+	body = append(body, stores...)
+	if g.chance(40) {
 		body = append(body, g.body(inner).stmts...)
 	}
 	barrier(100)

@@ -137,7 +137,8 @@ func (g *generator) newMemory(s space, element dataType, length int) *memory {
 	for i := range m.initial {
 		m.initial[i] = truncate(g.Uint64N(limit), element.bits)
 	}
-	if g.memories = append(g.memories, m); s <= outputBuffer {
+	g.memories = append(g.memories, m)
+	if s <= outputBuffer {
 		g.buffers = append(g.buffers, m)
 	}
 	return m

@@ -154,7 +154,8 @@ func (g *generator) placeAt(sc *scope, m *memory, index *expr) *place {
 	}
 	if m.form != inImage && (g.isKernel && g.chance(50) || g.hasOtherWidths && g.chance(10)) {
 		wide := func(x *expr) *expr { return resize(pick(g, uconvert, sconvert), x, 64) }
-		if index = wide(index); g.chance(30) {
+		index = wide(index)
+		if g.chance(30) {
 			index = apply(pick(g, add, sub), index, wide(g.uniformExpr(sc)))
 		}
 	}
@@ -262,7 +263,8 @@ func (g *generator) coerce(x *expr, t dataType) *expr {
 	if x.typ.components != t.components && x.typ.components > 1 {
 		x = extract(x, number(g.IntN(x.typ.components)))
 	}
-	if x = resize(pick(g, uconvert, sconvert), x, t.bits); x.typ == t {
+	x = resize(pick(g, uconvert, sconvert), x, t.bits)
+	if x.typ == t {
 		return x
 	}
 	vector := &expr{kind: constructExpr, typ: t, args: []*expr{x}}

@@ -172,7 +172,8 @@ func (g *generator) subgroupOp(sc *scope) []*stmt {
 	case ballot:
 		t = word.times(4)
 	}
-	if s.result = g.newVariable(t); t == word && g.chance(30) {
+	s.result = g.newVariable(t)
+	if t == word && g.chance(30) {
 		sc.indices = append(sc.indices, s.result)
 	}
 	return []*stmt{s, sc.observe(read(s.result))}
@@ -198,7 +199,8 @@ func (g *generator) selection(sc *scope) []*stmt {
 	s := when(g.condition(sc, isUniform))
 	for i := range 1 + g.IntN(2) {
 		inner := sc.nested(isUniform)
-		if s.arms[i] = g.body(inner); g.hasJumps && i == 0 && g.chance(20) {
+		s.arms[i] = g.body(inner)
+		if g.hasJumps && i == 0 && g.chance(20) {
 			s.arms[i].stmts = append(s.arms[i].stmts, g.jump(inner)...)
 		}
 	}
@@ -225,7 +227,8 @@ func (g *generator) loop(sc *scope) []*stmt {
 		test = compare(pick(g, notEqual, uless, sless), read(i), apply(add, first.clone(), few(g.index(sc, 1))))
 	}
 	inner := sc.nested(isUniform)
-	if inner.inLoop = true; isUniform {
+	inner.inLoop = true
+	if isUniform {
 		inner.uniform = append(inner.uniform, i, i)
 	} else {
 		inner.indices = append(inner.indices, i, i)

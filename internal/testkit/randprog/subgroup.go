@@ -31,7 +31,8 @@ func (e *evaluator) subgroup(s *stmt, members lanes) {
 	for k, i := range members {
 		inputs[k] = e.eval(s.args[0], i)
 		if s.collective == shuffle {
-			if sources[k] = slices.Index(members, i-i%e.subgroupSize+int(e.eval(s.args[1], i)[0])); sources[k] < 0 {
+			sources[k] = slices.Index(members, i-i%e.subgroupSize+int(e.eval(s.args[1], i)[0]))
+			if sources[k] < 0 {
 				e.object(undefined, nil)
 				return
 			}
