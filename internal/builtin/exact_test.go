@@ -273,6 +273,7 @@ func TestExamples(t *testing.T) {
 		{cl(spirv.OpenCLLength), f32, types(v2), list(3*0x1p120, 4*0x1p120), list(5 * 0x1p120)},
 		{cl(spirv.OpenCLDistance), f32, types(v2, v2), list(3*0x1p-149, 0, 0, 4*0x1p-149), list(5 * 0x1p-149)},
 		{cl(spirv.OpenCLNormalize), v2, types(v2), list(-0x1p127, 0), list(-1, 0)},
+		{cl(spirv.OpenCLNormalize), v2, types(v2), list(0x1p64, 0x1.18p-80), list(1, 0x1.18p-144)},
 		{cl(spirv.OpenCLNormalize), v2, types(v2), list(-5, inf), list(minusZero, 1)},
 		{cl(spirv.OpenCLNormalize), v2, types(v2), list(0, 0), list(0, 0)},
 		{cl(spirv.OpenCLFastLength), f32, types(v2), list(3, 4), list(5)},
