@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/pipeline"},
 	{"internal/codegen", "internal/testkit/emulator"},
 	{"internal/engine"},
-	{"."},
+	{".", "internal/observe"},
 	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/vulkan", "internal/graph"},
 	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog"},
 	{"graph"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,21 +22,36 @@ const (
 )
 
 func execCommand() *cobra.Command {
+	job := new(execJob)
 	command := &cobra.Command{
-		Use:   "exec -- COMMAND...",
+		Use:   "exec [FLAGS] -- COMMAND...",
 		Short: "Run a program with spirv2ll as its only Vulkan and OpenCL driver",
 		Long: `Run a program, unchanged, with spirv2ll as its only Vulkan and OpenCL driver, and exit with its status.
 The drivers are in the library that tools/install or a release's archive puts beside this command.`,
-		Example: "  spirv2ll exec -- clinfo",
+		Example: "  spirv2ll exec -- clinfo\n  spirv2ll exec --check -- ctest\n  spirv2ll exec --profile trace.json -- ./infer model.gguf",
 		Args:    operands(1, -1),
-		RunE:    func(_ *cobra.Command, args []string) error { return execOnDrivers(args) },
+		RunE:    func(command *cobra.Command, args []string) error { return job.run(command.Context(), args) },
 	}
-	command.Flags().SetInterspersed(false)
+	flags := command.Flags()
+	flags.SetInterspersed(false)
+	flags.BoolVar(&job.check, "check", false, "report races, divergent and missing barriers, unwritten reads and accesses out of range, with status 1")
+	flags.StringVar(&job.suppress, "suppress", "", "hide the findings that `FILE` lists, a line each, as KIND KERNEL [LINE]")
+	flags.StringVar(&job.profile, "profile", "", "write a trace for Perfetto to `FILE`, and list the kernels by time")
+	flags.StringVar(&job.dump, "dump", "", "save each kernel's first dispatch in the folder `DIR`, with a script that repeats it")
 	return command
 }
 
-// execOnDrivers replaces this process, so the program has its signals and its status to itself.
-func execOnDrivers(args []string) error {
+// execJob is one exec command.
+type execJob struct {
+	check                   bool
+	suppress, profile, dump string
+}
+
+// run replaces this process, so that the program has its signals and its status to itself, unless there is work for afterwards.
+func (j *execJob) run(ctx context.Context, args []string) error {
+	if j.suppress != "" && !j.check {
+		return usagef("--suppress needs --check")
+	}
 	library, err := findLibrary()
 	if err != nil {
 		return err
@@ -47,6 +63,9 @@ func execOnDrivers(args []string) error {
 		}
 	}
 	path, err := exec.LookPath(args[0])
+	if err == nil && *j != (execJob{}) {
+		return j.observe(ctx, path, args)
+	}
 	if err == nil {
 		err = fmt.Errorf("%s: %w", path, syscall.Exec(path, args, os.Environ()))
 	}

@@ -8,7 +8,9 @@ const (
 	OutOfRange FindingKind = iota + 1
 	DivergentBarrier
 	UnwrittenRead
-	Race
+	Race // on workgroup memory
+	BufferRace
+	MissingBarrier
 )
 
 // Site is a constant in the code: a place where a fault of some kind can happen.

@@ -29,6 +29,9 @@ func (c *Call) Reset(k *Kernel) {
 // Set binds a parameter. For workgroup memory only the size counts.
 func (c *Call) Set(param int, slot abi.Slot) { c.slots[param] = slot }
 
+// Slot returns what a parameter is bound to.
+func (c *Call) Slot(param int) abi.Slot { return c.slots[param] }
+
 // SetTables binds a shader's resources from a table for each set. Where a table is nil or lacks the binding, nothing changes.
 func (c *Call) SetTables(sets []*Table) {
 	for i := range c.Kernel.Params {

@@ -21,6 +21,7 @@ import (
 type Compiled struct {
 	Kernel    abi.Kernel
 	Structors []abi.Kernel
+	Remarks   []options.Remark
 	Object    []byte `json:"-"`
 }
 
@@ -47,8 +48,13 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (
 			return nil, ctx.Err()
 		}
 	}
-	return p.cached(p.input, fmt.Sprintf("%#v %#v", o, variant), func() (*Compiled, error) {
+	return p.cached(p.input, fmt.Sprintf("%#v %#v %t", o, variant, p.config.Compiled != nil), func() (*Compiled, error) {
+		var remarks []options.Remark
+		if o.Remarks == nil && p.config.Compiled != nil {
+			o.Remarks = func(r options.Remark) { remarks = append(remarks, r) }
+		}
 		result, c, err := p.translate(ctx, o, variant)
+		c.Remarks = remarks
 		if err == nil {
 			c.Object, err = codegen.Generate(ctx, result, &o, llvm.Object, nil)
 		}

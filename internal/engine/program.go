@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
@@ -31,6 +32,8 @@ type Config struct {
 	// Output receives what kernels print: an *os.File at once, and any other writer when a dispatch ends.
 	Output  io.Writer
 	NoCache bool
+	// Compiled, if set, is told of each kernel once it has been compiled, and where its code is slow.
+	Compiled func(entry Entry, start time.Time, remarks []options.Remark)
 	// Module, if set, is the input already decoded.
 	Module *spirv.Module
 	// Translator stands in for the CPU target.
@@ -149,9 +152,13 @@ func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known)
 	if p.isClosed() {
 		return nil, ErrClosed
 	}
+	start := time.Now()
 	compiled, err := p.compile(ctx, entry, known)
 	if err != nil {
 		return nil, err
+	}
+	if p.config.Compiled != nil {
+		p.config.Compiled(entry, start, compiled.Remarks)
 	}
 	return p.Load(entry, compiled)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/observe"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -91,7 +92,7 @@ func compileSource(text string, options []string, headers map[string]string) (m 
 	for _, name := range unclaimed {
 		hidden = append(hidden, "-U"+name)
 	}
-	source := toolchain.Source{Text: []byte(text), Headers: headers, NotesKernels: true, Debug: slices.Contains(options, "-g")}
+	source := toolchain.Source{Text: []byte(text), Headers: headers, NotesKernels: true, Debug: slices.Contains(options, "-g") || observe.WantsLines()}
 	out, err := toolchain.OpenCL(context.Background(), source, toolchain.ViaEither, append(hidden, options...))
 	if err != nil {
 		return nil, "", err

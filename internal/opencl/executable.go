@@ -13,6 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/backend/cpu"
 	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/observe"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
@@ -23,7 +24,7 @@ import (
 // executable is a linked module. Programs have many kernels and use a few, so each gets its code when it is first enqueued.
 type executable struct {
 	object                         // with no handle
-	program                        *engine.Program
+	program                        *observe.Program
 	functions                      []*function
 	variableBytes                  uint64
 	hasInitializers, hasFinalizers bool
@@ -67,7 +68,7 @@ func newExecutable(m *spirv.Module, isUniform bool) (*executable, error) {
 	if err := e.survey(m); err != nil {
 		return nil, err
 	}
-	e.program = engine.NewProgram(m.Encode(), engine.Config{Output: os.Stdout, Module: m})
+	e.program = observe.NewProgram(m.Encode(), engine.Config{Output: os.Stdout, Module: m})
 	notes := openclc.ReadNotes(m)
 	for _, entry := range properties.EntryPoints {
 		if entry.IsDispatchable() {

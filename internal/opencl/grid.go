@@ -8,6 +8,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/engine"
+	"github.com/spirv2ll/spirv2ll/internal/observe"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
@@ -73,7 +74,7 @@ func (f *function) chooseSize(global Triple) Triple {
 		most = leastSize
 	}
 	isNarrow := global[0] < leastSize/4 && volume(global) > global[0]
-	if global[0]%leastSize != 0 && !isNarrow && !f.seesWorkgroup() {
+	if global[0]%leastSize != 0 && !isNarrow && !observe.IsDumping() && !f.seesWorkgroup() {
 		return Triple{most, 1, 1}
 	}
 	return dividingSize(global, most)

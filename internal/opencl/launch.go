@@ -28,7 +28,7 @@ var calls = sync.Pool{New: func() any { return new(engine.Call) }}
 func (l *launch) run() error {
 	call := calls.Get().(*engine.Call)
 	defer calls.Put(call)
-	err := l.versions.Dispatch(context.Background(), call, l.bind, &l.Launch)
+	err := l.function.executable.program.Dispatch(context.Background(), l.versions, call, l.bind, &l.Launch)
 	runtime.KeepAlive(l.arguments)
 	return l.blame(err)
 }

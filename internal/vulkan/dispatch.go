@@ -47,7 +47,7 @@ func (x *execution) dispatch(base, groups [3]uint32) error {
 		versions = x.pipeline.based
 	}
 	x.launch = engine.Launch{Dimensions: 3, Groups: groups, Base: base}
-	if err := versions.Dispatch(x.device.alive, &x.call, x.bind, &x.launch); err != nil {
+	if err := x.pipeline.program.Dispatch(x.device.alive, versions, &x.call, x.bind, &x.launch); err != nil {
 		return fmt.Errorf("%s: %w", x.pipeline.entry.Name, err)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/observe"
 	"github.com/spirv2ll/spirv2ll/internal/vulkan/vk"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -47,7 +48,7 @@ func DestroyPipelineLayout(_ *Device, h vk.Handle, _ allocator) { h.Free() }
 
 // Pipeline is vetted when it is created. Programs create many and use a few, so its code is generated once it is bound.
 type Pipeline struct {
-	program *engine.Program
+	program *observe.Program
 	entry   engine.Entry
 	// A dispatch with a base workgroup has code of its own.
 	plain, based *engine.Versions
@@ -90,7 +91,7 @@ func newPipeline(stage *vk.PipelineShaderStageCreateInfo) (*Pipeline, error) {
 	if seesSubgroup(m) { // any other runs at the width that suits it best
 		config.Lanes = int(vk.FindOrZero[vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo](stage.PNext).RequiredSubgroupSize)
 	}
-	p := &Pipeline{program: engine.NewProgram(module.code, config), entry: engine.Entry{Name: vk.String(stage.PName) + ":GLCompute", Views: true}}
+	p := &Pipeline{program: observe.NewProgram(module.code, config), entry: engine.Entry{Name: vk.String(stage.PName) + ":GLCompute", Views: true}}
 	if _, err := p.program.Vet(context.Background(), p.entry); err != nil {
 		return nil, err
 	}

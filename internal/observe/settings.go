@@ -1,0 +1,88 @@
+// Package observe is what exec's flags do to a driver's kernels: checking, profiling and dumping them.
+//
+// The command passes its flags down in the environment. Each process appends what it sees to one log as it goes, so
+// nothing is lost if it crashes, and the command reads that when the program has ended.
+package observe
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+)
+
+// EnvSettings is the variable that holds Settings, as JSON.
+const EnvSettings = "SPIRV2LL_EXEC"
+
+// Settings are the flags of exec. Paths are absolute.
+type Settings struct {
+	Log            string
+	Check, Profile bool
+	Suppressions   []Suppression
+	Dump           string
+}
+
+// Record is a line of the log. Its Start is in nanoseconds since 1970.
+type Record struct {
+	Kind    RecordKind
+	Kernel  string
+	Process int
+	Start   int64         `json:",omitempty"`
+	Took    time.Duration `json:",omitempty"`
+	Text    string        `json:",omitempty"`
+}
+
+// RecordKind says what happened.
+type RecordKind string
+
+// The kinds.
+const (
+	Dispatched RecordKind = "dispatch"
+	Compiled   RecordKind = "compile"
+	Remarked   RecordKind = "remark"
+	Found      RecordKind = "finding"
+	Failed     RecordKind = "failure" // of the observing itself
+)
+
+type observer struct {
+	Settings
+	log *os.File
+	// told has the findings and remarks so far, without their details.
+	told sync.Map
+}
+
+// theObserver is nil unless exec has asked for something.
+var theObserver = sync.OnceValue(func() *observer {
+	text, o := os.Getenv(EnvSettings), new(observer)
+	if text == "" {
+		return nil
+	}
+	err := json.Unmarshal([]byte(text), &o.Settings)
+	if err == nil {
+		o.log, err = os.OpenFile(o.Log, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "spirv2ll: kernels are not observed:", err)
+		return nil
+	}
+	return o
+})
+
+// WantsLines reports whether a driver should keep the lines of a source that it compiles.
+func WantsLines() bool { return theObserver() != nil }
+
+// IsDumping reports whether a driver should keep to launches that run can repeat.
+func IsDumping() bool { return theObserver() != nil && theObserver().Dump != "" }
+
+func (o *observer) write(r Record) {
+	r.Process = os.Getpid()
+	if err := json.NewEncoder(o.log).Encode(r); err != nil { // in one write, which appending keeps whole
+		fmt.Fprintln(os.Stderr, "spirv2ll:", err)
+	}
+}
+
+func (o *observer) isNew(key ...any) bool {
+	_, isOld := o.told.LoadOrStore(fmt.Sprint(key...), true)
+	return !isOld
+}
