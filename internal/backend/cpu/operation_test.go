@@ -25,6 +25,20 @@ func TestDivisionNeverTraps(t *testing.T) {
 	}})
 }
 
+func TestShiftedProductsOfShortsKeepTheirSign(t *testing.T) {
+	var programs []program
+	for _, shift := range []int{17, 20, 31, 40} {
+		programs = append(programs, program{
+			name: fmt.Sprint("by ", shift), local: 64, groups: 1,
+			opencl: fmt.Sprintf("dst[i] = (ushort)((long)(short)src[i] * (short)(i - 32) >> %d);", shift),
+			want: func(src []uint32, _ parameters, i uint32) uint32 {
+				return uint32(uint16(int64(int16(src[i])) * int64(int16(i-32)) >> shift))
+			},
+		})
+	}
+	runAll(t, programs)
+}
+
 func TestCooperativeMatrix(t *testing.T) {
 	runAll(t, []program{{
 		name: "multiply and add", local: 32, groups: 1, lanes: []int{4, 16, 32},
