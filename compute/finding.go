@@ -14,6 +14,7 @@ const (
 	DivergentBarrier FindingKind = abi.DivergentBarrier
 	UnwrittenRead    FindingKind = abi.UnwrittenRead
 	Race             FindingKind = abi.Race
+	BufferRace       FindingKind = abi.BufferRace
 )
 
 // Finding is the first time that a fault of some kind happened on a line. It has a Kind and a Message,

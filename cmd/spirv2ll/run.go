@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -143,6 +144,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	if j.stats != "" {
 		runtime.GC() // or a collection that reading the files began would take a core from the first dispatch
 	}
+	var findings error // the results are delivered all the same
 	for i := range j.repeat {
 		if i > 0 {
 			set.Restore()
@@ -150,8 +152,12 @@ func (j *runJob) run(ctx context.Context, path string) error {
 			j.launch.Quiet = true
 		}
 		start := time.Now()
-		if err := call.Dispatch(ctx, j.launch); err != nil {
-			return dispatchError(origins, err)
+		err := call.Dispatch(ctx, j.launch)
+		if _, isFinding := errors.AsType[*compute.CheckError](err); err != nil && !isFinding {
+			return inFile(path, err)
+		}
+		if err != nil && findings == nil {
+			findings = dispatchError(origins, err)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
 	}
@@ -168,7 +174,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		}
 		files[i].Path = out.path
 	}
-	return writeFiles(files...)
+	return cmp.Or(writeFiles(files...), findings)
 }
 
 // dispatchError prints findings a line each.

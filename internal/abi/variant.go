@@ -35,9 +35,25 @@ type Known struct {
 type ManagedDispatch struct {
 	Dispatch
 	// Stop is the address of a word. Once that is not zero, no workgroup starts and no wait goes on.
-	Stop   uintptr
-	Region Region
+	Stop    uintptr
+	Region  Region
+	Shadows Shadows
 }
+
+// Shadows is for the checks of buffers. Workgroups have serial numbers, which rise through all the process's dispatches.
+type Shadows struct {
+	// Base is 0, or has ShadowBytes: a half for writes and a half for reads. A word's place in each is its address modulo ShadowSpan.
+	Base uintptr
+	// First is the number of the dispatch's first workgroup, and Unordered that of the first that no barrier has followed.
+	Unordered, First uint32
+}
+
+// The sizes of Shadows. A buffer may reach past the span.
+const (
+	ShadowSpan  = 1 << 44
+	ShadowBytes = 2 * (ShadowSpan + 1<<32)
+	MaxSerial   = 1 << 27
+)
 
 // Region is a box of workgroups that have one size.
 type Region struct {

@@ -161,7 +161,7 @@ func GCD(a, b int64) int64 {
 	for b != 0 {
 		a, b = b, a%b
 	}
-	return a
+	return max(a, -a)
 }
 
 // StrideWithin returns the largest part of a size that all the strides are multiples of.

@@ -10,6 +10,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/engine/pool"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
 
 // Dispatch runs the workgroups and returns when they are done. If ctx ends first, it returns ctx's error once
@@ -49,6 +50,12 @@ func (c *Call) dispatch(ctx context.Context, l *Launch) (err error) {
 	}
 	if k.Reports {
 		state.findings, state.dispatch.Findings = abi.Findings{}, uintptr(unsafe.Pointer(&state.findings))
+	}
+	if k.program.config.Bounds == options.Checked {
+		state.dispatch.Shadows, err = shadowsFor(whole.Groups, l.Unordered)
+		if err != nil {
+			return err
+		}
 	}
 	state.dispatch.Stop = state.watch.start(ctx)
 	for region := 0; region < regions && state.watch.reasons.Load() == 0 && (region == 0 || k.Made.Regions); region++ {

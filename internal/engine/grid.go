@@ -28,6 +28,8 @@ type Launch struct {
 	Offset [3]uint64
 	// Threads is the most that take part. Zero is one a core, or one for a kernel that reports.
 	Threads int
+	// Unordered, if set, has the dispatches that a checked kernel is not known to follow. It gains this one.
+	Unordered *Unordered
 	// Quiet drops what the dispatch prints.
 	Quiet bool
 }

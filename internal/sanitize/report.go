@@ -1,5 +1,5 @@
 // Package sanitize adds the code that finds faults in a kernel as it runs: accesses out of
-// range, divergent barriers, and workgroup memory that is raced on or read unwritten.
+// range, divergent barriers, workgroup memory that is raced on or read unwritten, and races on buffers.
 package sanitize
 
 import (
@@ -23,6 +23,8 @@ type Target interface {
 	WorkgroupMemory(b *ir.Builder) []Region
 	// Cleared reserves workgroup memory that starts as zeros, as far as a function of the launch says if that is not nil.
 	Cleared(b *ir.Builder, bytes int64, used func(*ir.Builder) *ir.Value) *ir.Value
+	// BufferShadows gives the state of the checks on buffers, if the launcher has any.
+	BufferShadows(b *ir.Builder) (s Shadows, ok bool)
 	// IsInitialised reports whether the workgroup variable that a root starts may have a first value.
 	IsInitialised(root *ir.Value) bool
 }
@@ -32,8 +34,7 @@ type Sanitizer struct {
 	program *lower.Program
 	sites   map[site]*ir.Value
 	texts   map[string]*ir.Value
-	// record notes a finding. touch and meet watch workgroup memory and barriers.
-	record, touch, meet *ir.Func
+	record  *ir.Func // notes a finding
 }
 
 // New returns the Sanitizer of a module.
@@ -75,18 +76,13 @@ func (s *Sanitizer) report(t Target, b *ir.Builder, site, first, second *ir.Valu
 	b.Call(s.recordFunc(), t.Findings(b), site, first, second, t.GroupID(b, 0), t.GroupID(b, 1), t.GroupID(b, 2), t.LocalID(b, simt.LinearIndex))
 }
 
-// helper starts a scalar function that is called for each lane, and stays out of line.
-func (s *Sanitizer) helper(name string, result *ir.Type, params ...*ir.Type) (*ir.Func, *ir.Builder) {
-	f := s.program.Module.NewFunc(name, result, params...)
-	f.Linkage, f.Attrs = ir.Internal, append(f.Attrs, ir.Keyword("noinline"))
-	return f, pass.At(f.NewBlock("entry"))
-}
-
 func (s *Sanitizer) recordFunc() *ir.Func {
 	if s.record != nil {
 		return s.record
 	}
-	f, b := s.helper("record", ir.Void, ir.Ptr, ir.Ptr, ir.I64, ir.I64, ir.I32, ir.I32, ir.I32, ir.I32)
+	f := s.program.Module.NewFunc("record", ir.Void, ir.Ptr, ir.Ptr, ir.I64, ir.I64, ir.I32, ir.I32, ir.I32, ir.I32)
+	f.Linkage, f.Attrs = ir.Internal, append(f.Attrs, ir.Keyword("noinline"))
+	b := pass.At(f.NewBlock("entry"))
 	findings, site, none := f.Params[0], b.Cast(ir.OpPtrToInt, f.Params[1], ir.I64), b.Zero(ir.I64)
 	end := b.Offset(findings, int64(unsafe.Sizeof(abi.Findings{})))
 	b.When(b.Compare(ir.NE, findings, b.Zero(ir.Ptr)), func() {

@@ -8,68 +8,57 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 )
 
-// Checks are calls that each invocation makes at its barriers and at its accesses
-// to workgroup memory. An invocation's epoch counts the barriers that it has come
-// to, and a subgroup's clock counts its own. Each byte has a shadow that tells who
-// last read and wrote it, and when: see shadow.go.
-
-// maxWatchedBytes is how much is watched of each piece of memory that the dispatch sizes.
-const maxWatchedBytes = 128 << 10
+// Memory has shadows that say who last read and wrote it, and when. A shadow's address has the
+// form of its access's, and the checks are plain loads and stores, so they run on lanes as the kernel does.
 
 type checker struct {
 	*Sanitizer
 	Target
 	b *ir.Builder
-	// An i32 for each invocation, one for each subgroup, and two meetings.
-	epochs, clocks, meetings *ir.Value
-	regions                  []watched
-	barriers                 int
+	// These are the invocation's variables. Its epoch counts the workgroup's barriers from 1, and its clock the subgroup's.
+	epoch, clock *ir.Value
+	// hasDiverged is a word that the workgroup shares.
+	hasDiverged *ir.Value
+
+	workgroup workgroupShadows
+	buffers   bufferShadows
 }
 
-// Region is a piece of workgroup memory. Its size is an i64.
-type Region struct {
-	Base *ir.Value
-	Size func(*ir.Builder) *ir.Value
-}
-
-type watched struct{ base, bytes, shadow *ir.Value }
-
-// Watch adds the checks to a scalar function whose objects are marked. isBarrier holds for the workgroup's
-// barriers, and isSubgroupBarrier for builtins that stand for a subgroup's, which it removes.
+// Watch adds the checks to a scalar function whose accesses are guarded, and whose objects are still marked. isBarrier holds
+// for the workgroup's barriers, and isSubgroupBarrier for builtins that stand for a subgroup's, which it removes.
 func (s *Sanitizer) Watch(f *ir.Func, t Target, isBarrier, isSubgroupBarrier func(*ir.Value) bool) {
 	c := &checker{Sanitizer: s, Target: t}
 	f.SortBlocks()
+	c.workgroup.granule, c.workgroup.hasClocks = granuleOf(f), analysis.Contains(f.Blocks, isSubgroupBarrier)
+	c.buffers.mayBeOrdered = readsWhatOthersWrite(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		c.b = b
-		if c.epochs == nil {
-			c.reserve()
+		if c.epoch == nil {
+			c.start()
 		}
 		switch {
-		case v.Op.IsAccess():
-			c.access(v)
+		case mayBeOfWorkgroup(v):
+			c.watchWorkgroupAccess(v)
+		case isOfBuffer(v):
+			c.watchBufferAccess(v)
 		case isBarrier(v):
 			c.barrier(v)
 			return nil
 		case isSubgroupBarrier(v):
-			c.increment(b.GEP(ir.I32, c.clocks, c.Subgroup(b)))
+			c.increment(c.clock)
 			return nil
 		}
 		return v
 	})
+	pass.Promote(f)
+	pass.Simplify(f)
 }
 
-func (c *checker) reserve() {
-	for _, r := range c.WorkgroupMemory(c.b) {
-		size, most := r.Size, int64(maxWatchedBytes)
-		if bytes := size(c.b); bytes.Op == ir.OpConst {
-			most = bytes.Signed()
-		}
-		bytes := func(b *ir.Builder) *ir.Value { return b.Intrinsic(ir.UMin, size(b), b.Int(ir.I64, most)) }
-		shadow := c.Cleared(c.b, most*shadowBytes, func(b *ir.Builder) *ir.Value { return b.Mul(bytes(b), b.Int(ir.I64, shadowBytes)) })
-		c.regions = append(c.regions, watched{r.Base, bytes(c.b), shadow})
-	}
-	c.epochs, c.clocks = c.Cleared(c.b, 4*abi.MaxInvocations, nil), c.Cleared(c.b, 4*abi.MaxInvocations, nil)
-	c.meetings = c.Cleared(c.b, 2*meetingBytes, nil)
+func (c *checker) start() {
+	c.epoch, c.clock = c.b.Alloca(ir.I32), c.b.Alloca(ir.I32)
+	c.increment(c.epoch)
+	c.reserveShadows()
+	c.hasDiverged = c.Cleared(c.b, 4, nil)
 }
 
 func (c *checker) increment(counter *ir.Value) *ir.Value {
@@ -78,85 +67,57 @@ func (c *checker) increment(counter *ir.Value) *ir.Value {
 	return next
 }
 
-// barrier counts who comes to this very barrier in this epoch, and looks at the count afterwards.
+func private(v *ir.Value) *ir.Value {
+	v.Flags |= ir.Private | ir.Safe
+	return v
+}
+
+// barrier counts who comes to this very barrier, and then expects a multiple of the workgroup.
 func (c *checker) barrier(v *ir.Value) {
 	b := c.b
-	c.barriers++
-	epoch := c.increment(b.GEP(ir.I32, c.epochs, c.LocalID(b, simt.LinearIndex)))
-	// Two meetings take turns: one subgroup may come to the next before another has looked.
-	meeting := b.GEP(b.Array(ir.I8, meetingBytes), c.meetings, b.And(epoch, i32(b, 1)))
-	meet := func(arracers int) *ir.Value {
-		return b.Call(c.meetFunc(), meeting, epoch, i32(b, c.barriers), i32(b, arracers))
-	}
-	meet(1)
+	// Two counters take turns: one subgroup may come again before another has looked.
+	counter := b.GEP(ir.I32, c.Cleared(b, 8, nil), b.And(c.increment(c.epoch), i32(b, 1)))
+	arrival := private(b.Emit(ir.OpAtomicRMW, ir.I32, counter, i32(b, 1)))
+	arrival.Imm, arrival.Order, arrival.Align = uint64(ir.RMWAdd), ir.Monotonic, 4
 	b.Like(v, ir.Void)
-	came, all := meet(0), simt.Invocations(c, b)
-	// Those who came to another barrier than the first leave the telling to its visitors.
-	b.When(b.And(b.Compare(ir.NE, came, all), b.Compare(ir.NE, came, i32(b, 0))), func() {
-		site := c.siteAt(v.Pos, abi.DivergentBarrier, "divergent barrier: %lld of the workgroup's %lld invocations reach it")
-		c.report(c, b, site, b.Resize(came, ir.I64, false), b.Resize(all, ir.I64, false))
-	})
-}
-
-// A meeting is an epoch, the first barrier that was reached in it, and how many have come there.
-const meetingBytes = 12
-
-// meetFunc adds arracers to a meeting and gives their count, or 0 at another barrier.
-func (s *Sanitizer) meetFunc() *ir.Func {
-	if s.meet != nil {
-		return s.meet
-	}
-	f, b := s.helper("meet", ir.I32, ir.Ptr, ir.I32, ir.I32, ir.I32)
-	epoch, barrier, count := f.Params[0], b.Offset(f.Params[0], 4), b.Offset(f.Params[0], 8)
-	b.When(b.Compare(ir.NE, b.Load(ir.I32, epoch, 0), f.Params[1]), func() {
-		b.Store(epoch, f.Params[1], 0)
-		b.Store(barrier, f.Params[2], 0)
-		b.Store(count, i32(b, 0), 0)
-	})
-	b.Ret(pass.OrZero(b, b.Compare(ir.EQ, b.Load(ir.I32, barrier, 0), f.Params[2]), ir.I32, func() *ir.Value {
-		sum := b.Add(b.Load(ir.I32, count, 0), f.Params[3])
-		b.Store(count, sum, 0)
-		return sum
-	}))
-	s.meet = f
-	return f
-}
-
-func (c *checker) access(v *ir.Value) {
-	b, root := c.b, analysis.RootOf(v.Args[0])
-	isObject := pass.IsMark(root)
-	if root.Op == ir.OpAlloca || root.Global() != nil || isObject && pass.SpaceOf(root) != pass.ThreadSpace || v.Flags&ir.Invariant != 0 {
-		return
-	}
-	size, wide := b.Int(ir.I64, pass.StoredBytes(b.Module, v.AccessType())), func(x *ir.Value) *ir.Value { return b.Resize(x, ir.I64, false) }
-	place := func(base, bytes *ir.Value) (offset, inside *ir.Value) {
-		offset = b.Sub(b.Cast(ir.OpPtrToInt, v.Args[0], ir.I64), b.Cast(ir.OpPtrToInt, base, ir.I64))
-		return offset, b.And(b.Compare(ir.ULT, offset, bytes), b.Compare(ir.ULE, b.Add(offset, size), bytes))
-	}
-	shadow, shown, isWatched := c.regions[0].shadow, b.Zero(ir.I64), b.Bool(false)
-	for _, r := range c.regions {
-		offset, inside := place(r.base, r.bytes)
-		shadow = b.Select(inside, b.GEP(b.Array(ir.I8, shadowBytes), r.shadow, offset), shadow)
-		shown, isWatched = b.Select(inside, offset, shown), b.Or(isWatched, inside)
-	}
-	if isObject { // outside it, the access is another kind of fault
-		offset, inside := place(root.Args[0], wide(root.Args[1]))
-		shown, isWatched = offset, b.And(isWatched, inside)
-	}
-	b.When(b.And(pass.GuardOf(b.Module, v), isWatched), func() {
-		subgroup, invocation := c.Subgroup(b), c.LocalID(b, simt.LinearIndex)
-		outcome := b.Call(c.touchFunc(), shadow, size, i32(b, int(touchOf(v))),
-			b.Add(b.Load(ir.I32, b.GEP(ir.I32, c.epochs, invocation), 0), i32(b, 1)), b.Load(ir.I32, b.GEP(ir.I32, c.clocks, subgroup), 0), invocation, subgroup)
-		racer := b.And(outcome, i32(b, racerMask))
-		b.When(b.Compare(ir.NE, racer, i32(b, 0)), func() {
-			format := "race: " + describeAccess(v) + " at byte %lld of a workgroup variable, with no barrier since invocation %lld used it"
-			c.report(c, b, c.siteAt(v.Pos, abi.Race, format), shown, wide(b.Sub(racer, i32(b, 1))))
+	all := simt.Invocations(c, b)
+	came := b.Binary(ir.OpURem, private(b.Load(ir.I32, counter, 0)), all)
+	b.When(b.Compare(ir.NE, came, i32(b, 0)), func() {
+		b.When(b.Compare(ir.EQ, private(b.Load(ir.I32, c.hasDiverged, 0)), i32(b, 0)), func() { // what follows the first means little
+			private(b.Store(c.hasDiverged, i32(b, 1), 0))
+			c.find(v, abi.DivergentBarrier, "divergent barrier: %lld of the workgroup's %lld invocations reach it", came, all)
 		})
-		if touchOf(v)&touchReads != 0 && !c.IsInitialised(root) {
-			b.When(b.Compare(ir.NE, b.And(outcome, i32(b, unwrittenBit)), i32(b, 0)), func() {
-				format := "unwritten memory: " + describeAccess(v) + " at byte %lld of a workgroup variable, where nothing has been written"
-				c.report(c, b, c.siteAt(v.Pos, abi.UnwrittenRead, format), shown, b.Zero(ir.I64))
-			})
-		}
 	})
 }
+
+func (c *checker) find(v *ir.Value, kind abi.FindingKind, format string, first, second *ir.Value) {
+	c.report(c, c.b, c.siteAt(v.Pos, kind, format), c.b.Resize(first, ir.I64, false), c.b.Resize(second, ir.I64, false))
+}
+
+func writes(v *ir.Value) bool { return v.Op != ir.OpLoad }
+
+func reads(v *ir.Value) bool {
+	return v.Op != ir.OpStore && (v.Op != ir.OpAtomicRMW || ir.RMW(v.Imm) != ir.RMWXchg)
+}
+
+func (c *checker) has(word *ir.Value, bits int) *ir.Value {
+	return c.b.Compare(ir.NE, c.b.And(word, i32(c.b, bits)), i32(c.b, 0))
+}
+
+// shadow is the word of each lane's access in one of the shadows.
+type shadow struct {
+	b       *ir.Builder
+	address *ir.Value
+	flags   ir.Flags
+}
+
+func (s shadow) load() *ir.Value {
+	v := s.b.Load(ir.I32, s.address, 4)
+	v.Flags = s.flags
+	return v
+}
+
+func (s shadow) store(word *ir.Value) { s.b.Store(s.address, word, 4).Flags = s.flags }
+
+// offsetOf builds an address's distance from its root.
+func offsetOf(b *ir.Builder, a analysis.Address) *ir.Value { return new(pass.Extent).OffsetOf(b, a) }

@@ -20,15 +20,16 @@ type CommandBuffer struct {
 
 // execution is what commands have bound so far on a queue.
 type execution struct {
-	device   *Device
-	pipeline *Pipeline
-	sets     [maxSets]*engine.Table
-	push     [maxPushBytes / 8]uint64 // as words, for their alignment
-	call     engine.Call
-	launch   engine.Launch
+	device    *Device
+	pipeline  *Pipeline
+	sets      [maxSets]*engine.Table
+	push      [maxPushBytes / 8]uint64 // as words, for their alignment
+	call      engine.Call
+	launch    engine.Launch
+	unordered engine.Unordered
 }
 
-func (x *execution) barrier() {}
+func (x *execution) barrier() { x.unordered = engine.Unordered{} }
 
 func (c *CommandBuffer) record(command func(*execution) error) {
 	c.commands = append(c.commands, command)

@@ -46,7 +46,7 @@ func (x *execution) dispatch(base, groups [3]uint32) error {
 	if base != [3]uint32{} {
 		versions = x.pipeline.based
 	}
-	x.launch = engine.Launch{Dimensions: 3, Groups: groups, Base: base}
+	x.launch = engine.Launch{Dimensions: 3, Groups: groups, Base: base, Unordered: &x.unordered}
 	if err := x.pipeline.program.Dispatch(x.device.alive, versions, &x.call, x.bind, &x.launch); err != nil {
 		return fmt.Errorf("%s: %w", x.pipeline.entry.Name, err)
 	}

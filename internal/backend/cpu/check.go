@@ -3,7 +3,9 @@ package cpu
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
@@ -49,6 +51,26 @@ func (k primitives) Cleared(b *ir.Builder, bytes int64, used func(*ir.Builder) *
 	offset := k.arena.forWorkgroup(bytes, 0)
 	k.arena.cleared = append(k.arena.cleared, extent{offset, bytes, used})
 	return b.Offset(b.Func.Params[arenaParam], offset)
+}
+
+func (k primitives) BufferShadows(b *ir.Builder) (s sanitize.Shadows, ok bool) {
+	if !k.variant.Managed {
+		return s, false
+	}
+	const at = unsafe.Offsetof(abi.ManagedDispatch{}.Shadows)
+	s.Base = dispatchField(b, ir.I64, at+unsafe.Offsetof(abi.Shadows{}.Base), 0)
+	s.Unordered = dispatchField(b, ir.I32, at+unsafe.Offsetof(abi.Shadows{}.Unordered), 0)
+	s.First = dispatchField(b, ir.I32, at+unsafe.Offsetof(abi.Shadows{}.First), 0)
+	index := i32(b, 0)
+	for d := 2; d >= 0; d-- {
+		id := k.GroupID(b, d)
+		if k.variant.Regions && k.Shader { // only a shader's grid has a base
+			id = b.Sub(id, dispatchField(b, ir.I32, baseField, d))
+		}
+		index = b.Add(b.Mul(index, dispatchField(b, ir.I32, groupsField, d)), id)
+	}
+	s.Self = b.Add(s.First, index)
+	return s, true
 }
 
 func (k primitives) IsInitialised(root *ir.Value) bool {

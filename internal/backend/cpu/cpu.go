@@ -141,8 +141,8 @@ func (k *kernel) passes() []pass.Pass {
 			pass.Required("waits", "let a loop that waits give way to the invocation that it waits for", func() {
 				k.ResolveWaits(func(b *ir.Builder) { emit(b, opYield, ir.Void) })
 			}),
-			pass.Required("check", "add the calls of --check", k.addChecks),
 			pass.Required("bounds", "guard the accesses to objects", k.guardAccesses),
+			pass.Required("check", "add the code of --check", k.addChecks),
 			k.SpeculationPass(),
 			pass.Optional("width", "choose the lanes and their axis by the cost model", k.chooseWidth),
 		},

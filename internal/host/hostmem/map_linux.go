@@ -34,3 +34,17 @@ func Map(n int) (data []byte, free func(), err error) {
 }
 
 func adviseHugePages(region []byte) { _ = unix.Madvise(region, unix.MADV_HUGEPAGE) } // only a hint
+
+// Sparse returns the address of n zero bytes, of which only the pages that are written take memory. Given an earlier result, it clears that.
+func Sparse(earlier uintptr, n uint64) (uintptr, error) {
+	flags := unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+	if earlier != 0 {
+		flags |= unix.MAP_FIXED
+	}
+	address, _, errno := unix.Syscall6(unix.SYS_MMAP, earlier, uintptr(n), unix.PROT_READ|unix.PROT_WRITE, uintptr(flags), ^uintptr(0), 0)
+	if errno != 0 {
+		return 0, fmt.Errorf("cannot reserve %d bytes of addresses: %w", n, errno)
+	}
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, address, uintptr(n), unix.MADV_DONTDUMP) // a core file would never end
+	return address, nil
+}

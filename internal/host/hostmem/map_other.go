@@ -6,3 +6,6 @@ package hostmem
 func Map(n int) (data []byte, free func(), err error) { return Aligned(n, 128), func() {}, nil }
 
 func adviseHugePages([]byte) {}
+
+// Sparse has no such memory here, and gives 0.
+func Sparse(uintptr, uint64) (uintptr, error) { return 0, nil }

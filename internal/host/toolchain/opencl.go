@@ -42,7 +42,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 	}
 	clang, translator := tools[0], tools[1:]
 	if source.Debug && len(translator) > 0 { // the back end would drop them
-		options = append(options, "-gline-tables-only")
+		options = append(options, "-gline-tables-only", "-fdebug-compilation-dir=.")
 	}
 	if source.NotesKernels {
 		options = append(options, "-cl-kernel-arg-info")
