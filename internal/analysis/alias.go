@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/ir"
@@ -64,7 +65,8 @@ func (a *Address) AddGEP(m *ir.Module, gep *ir.Value) {
 		if i > 0 {
 			t = t.Elem
 		}
-		if stride := m.SizeOf(t); index.Op == ir.OpConst {
+		// A constant that might wrap stays a term, so that bounds tests see it.
+		if stride := m.SizeOf(t); index.Op == ir.OpConst && math.Abs(float64(index.Signed())*float64(stride)) < maxConstant {
 			a.Offset += index.Signed() * stride
 		} else if stride != 0 {
 			a.Terms = append(a.Terms, Term{index, stride})

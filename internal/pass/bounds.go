@@ -184,7 +184,13 @@ func (r *bounder) checkLogical(v, root *ir.Value) {
 func (e *Extent) Holds(b *ir.Builder, access *ir.Value, a *analysis.Address, isLogical bool) (inside *ir.Value, isExact bool) {
 	t, bytes := e.Bytes.Type, StoredBytes(b.Module, access.AccessType())
 	if t != ir.I32 || e.Offset != nil || a.Offset < 0 || len(a.Terms) > 0 && (!isLogical || analysis.StepsBack(access.Args[0])) {
-		return b.Compare(ir.ULT, e.OffsetOf(b, *a), b.Resize(b.Intrinsic(ir.USubSat, e.Bytes, b.Int(t, bytes-1)), ir.I64, false)), false
+		inside = b.Compare(ir.ULT, e.OffsetOf(b, *a), b.Resize(b.Intrinsic(ir.USubSat, e.Bytes, b.Int(t, bytes-1)), ir.I64, false))
+		for _, term := range a.Terms {
+			if most := 1 << 56 / term.Stride; isLogical && term.Index.Type == ir.I64 { // or the sum might wrap back into the object
+				inside = b.And(inside, b.Compare(ir.ULT, b.Add(term.Index, b.Int(ir.I64, most)), b.Int(ir.I64, 2*most)))
+			}
+		}
+		return inside, false
 	}
 	if a.Offset+bytes >= 1<<31 {
 		return b.Bool(false), true

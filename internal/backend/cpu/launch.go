@@ -47,7 +47,7 @@ func (k *kernel) launch() {
 func (k *kernel) finishBody() {
 	k.finishArena()
 	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		k.hideProduct(b, v)
+		k.avoidMiscompiles(b, v)
 		switch v.Ref {
 		case opSubgroupMemory:
 			return k.subgroupMemory(b, v.Args[0])

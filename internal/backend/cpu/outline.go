@@ -132,7 +132,7 @@ func (k *kernel) finishScalarForm() {
 	pass.FuseMultiplyAdds(k.F)
 	pass.DropMarks(k.F)
 	k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		k.hideProduct(b, v)
+		k.avoidMiscompiles(b, v)
 		ids := k.F.Params[localIDParam:frameParam]
 		switch {
 		case opLocalID.matches(v) && v.Args[0].Is(linearIndex):

@@ -30,6 +30,18 @@ func TestTranslatorAgreesWithEvaluator(t *testing.T) {
 	}
 }
 
+func TestProgramsThatWentWrong(t *testing.T) {
+	for seed, fault := range map[uint64]string{
+		2417: "LLVM loads a whole register under a mask that turns out constant",
+		2585: "a 64-bit index wraps back into its buffer",
+	} {
+		p := Generate(seed)
+		if err := p.Trial(Sample(p.Configs(), seed, 1)[0]).Run(t.Context()); err != nil {
+			t.Errorf("%s: %v", fault, err)
+		}
+	}
+}
+
 func TestNoOptionalPassIsNeeded(t *testing.T) {
 	for i, name := range OptionalPasses() {
 		seed := uint64(testedSeeds + i)
