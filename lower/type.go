@@ -216,7 +216,7 @@ func (l *lowerer) describeHandle(t *typ, words []uint32) {
 		t.elem = l.typeOf(spirv.ID(words[0]))
 		t.image = &builtin.Image{
 			Dim: spirv.Dim(words[1]), Depth: words[2] == 1, Arrayed: words[3] != 0, Multisampled: words[4] != 0,
-			Format: spirv.ImageFormat(words[6]),
+			Format: spirv.ImageFormat(words[6]), IsOfKernel: !l.Shader,
 		}
 	case spirv.OpTypeSampledImage:
 		t.elem = l.typeOf(spirv.ID(words[0]))

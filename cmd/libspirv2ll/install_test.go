@@ -63,7 +63,7 @@ var uses = map[string]func(installation){
 	},
 	"exec": func(i installation) {
 		i.expect(`spirv2ll exec -- sh -c 'exit 7' || echo $?; spirv2ll exec no-such-program 2>/dev/null || echo $?`, "7\n127\n")
-		i.expect(`spirv2ll doctor | grep -c libspirv2ll.so`, "2\n")
+		i.expect(`spirv2ll doctor | grep -c "libspirv2ll.so\|icd.json"`, "3\n")
 		i.expect(`cp "$prefix/bin/spirv2ll" "$scratch"; ("$scratch/spirv2ll" exec true 2>&1 || true) | grep -c tools/install`, "1\n")
 	},
 	"clinfo": func(i installation) {
@@ -81,10 +81,55 @@ var uses = map[string]func(installation){
 			(spirv2ll exec -- env PATH= "$scratch/host" || true) 2>&1 | grep -c 'apt install clang'
 			(spirv2ll exec -- env SPIRV2LL_LLVM=/no/such.so "$scratch/host" || true) 2>&1 | grep -c 'no usable libLLVM'`, "1\n1\n")
 	},
+	"vulkaninfo": func(i installation) {
+		i.expect(`spirv2ll exec -- vulkaninfo --summary 2>/dev/null | grep -c "deviceName.*spirv2ll"`, "1\n")
+	},
+	"Vulkan under the validation layer": func(i installation) {
+		i.expect(prepareVulkan+`export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+			VK_LOADER_DEBUG=layer spirv2ll exec -- ./vulkan order step.spv 2>&1 | grep -c "Insert instance layer.*validation"
+			spirv2ll exec -- ./vulkan resources mix.spv
+			spirv2ll exec -- ./vulkan order step.spv`, "1\n")
+	},
+	"Vulkan's failures": func(i installation) {
+		i.expect(prepareVulkan+`spirv2ll dis step.spv | sed "s/LocalSize 4/LocalSize 2048/; /WorkgroupSize/d" | spirv2ll as - -o wide.spv
+			spirv2ll as abort.spvasm -o abort.spv
+			spirv2ll exec -- ./vulkan failures wide.spv abort.spv 2>&1 | grep -c "more than 1024 invocations\|device is lost: main.*trapped"`, "2\n")
+	},
+	"exec --check": func(i installation) {
+		i.expect(prepareVulkan+`spirv2ll exec --check -- ./vulkan order step.spv
+			spirv2ll exec --check -- ./vulkan resources mix.spv
+			spirv2ll exec --check -- ./vulkan unordered step.spv 2>findings || echo status $?
+			grep -c "kernel main@step.comp: step.comp:4: missing barrier: a read at byte 0 .*invocation 0,0,0" findings
+			echo "missing-barrier main@step* 4 # known" >known
+			spirv2ll exec --check --suppress known -- ./vulkan unordered step.spv`, "2\nstatus 1\n1\n2\n")
+		i.expect(`spirv2ll exec --check -- /usr/bin/python3 -W ignore - 2>&1 <<'END' | cut -d: -f2-6 || true`+racingClient+"END",
+			" kernel k: source.cl:2: race: a write at byte 0 of a buffer, which workgroup number 0 also uses (workgroup 1,0,0, invocation 0,0,0)\n"+
+				" findings in the program's kernels: 1\n")
+	},
+	"exec --profile and --dump": func(i installation) {
+		i.expect(prepareVulkan+`spirv2ll exec --profile trace.json --dump dump -- ./vulkan order step.spv 2>&1 | awk '/step.comp / { print $1, $2 }'
+			grep -o '"cat":"[a-z]*"' trace.json | sort | uniq -c | awk '{ print $1, $2 }'
+			dump/main*/run --print 0:0 | cut -d" " -f1-9`, "main@step.comp 2\n1 \"cat\":\"compile\"\n2 \"cat\":\"dispatch\"\n1 1 1 1 1 1 1 1 0\n")
+		i.expect(`cd "$scratch"; spirv2ll exec --dump dump -- /usr/bin/python3 -W ignore - <<'END'`+racingClient+`END
+			dump/k-1/run --threads 1 --print 0=i32`, "7 0\n")
+	},
 	"PyOpenCL and CLBlast": func(i installation) {
 		i.expect(`spirv2ll exec -- /usr/bin/python3 -W ignore - <<'END'`+pythonClient+"END", "True True True\n")
 	},
 }
+
+const prepareVulkan = `cp testdata/* "$scratch" -R; cd "$scratch"
+	` + compileC + `vulkan.c -lvulkan -o vulkan
+	for name in mix step; do glslang --quiet -V -g --target-env vulkan1.2 $name.comp -o $name.spv; done
+	`
+
+const racingClient = `
+import numpy as np, pyopencl as cl
+from pyopencl import array
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+program = cl.Program(queue.context, "kernel void k(global int *out, int n) {\n *out = n; }").build()
+program.k(queue, (2,), (1,), array.to_device(queue, np.zeros(2, np.int32)).data, np.int32(7)).wait()
+`
 
 const pythonClient = `
 import ctypes as c, numpy as np, pyopencl as cl

@@ -91,6 +91,8 @@ type Image struct {
 	Dim                          spirv.Dim
 	Depth, Arrayed, Multisampled bool
 	Format                       spirv.ImageFormat
+	// IsOfKernel says that OpenCL's rules hold.
+	IsOfKernel bool
 	// IsView says that its descriptor is an abi.ImageView.
 	IsView bool
 }

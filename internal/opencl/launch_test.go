@@ -95,3 +95,22 @@ func TestAnImageOverTheHostsRows(t *testing.T) {
 	f.equal(f.read(out), []int32{255, 4, 0})
 	f.equal(rows, []uint8{1, 255, 99, 99, 3, 4, 99, 99})
 }
+
+func TestCoordinatesRepeatBeforeTheyAreScaled(t *testing.T) {
+	f := newFixture(t, 0)
+	row := make([]int32, 167)
+	for i := range row {
+		row[i] = int32(i)
+	}
+	picture := must(CreateImage2D(f.context, cl.MEM_COPY_HOST_PTR, &Format{cl.R, cl.SIGNED_INT32}, 167, 1, 0, at(f, row...)))
+	k := f.kernel(`kernel void k(read_only image2d_t picture, sampler_t s, float x, global int *out) { *out = read_imagei(picture, s, (float2)(x, 0)).x; }`, "")
+	for _, c := range []struct {
+		mode uint32
+		x    float32
+		want int32
+	}{{cl.ADDRESS_REPEAT, 0x1.01886ep0, 0}, {cl.ADDRESS_MIRRORED_REPEAT, -0x1.2652c8p-6, 3}} {
+		out := f.buffer(-1)
+		f.ok(EnqueueTask(f.queue, f.kernelOf(k.program, picture, must(CreateSampler(f.context, true, c.mode, cl.FILTER_NEAREST)), c.x, out), Order{}))
+		f.equal(f.read(out), []int32{c.want})
+	}
+}

@@ -43,6 +43,8 @@ type workgroupShadows struct {
 	granule   int64
 	hasClocks bool
 	regions   []watched
+	// mayRace has the accesses that can be in one epoch with a write. The others need no stamps.
+	mayRace map[*ir.Value]bool
 }
 
 type watched struct {
@@ -71,6 +73,31 @@ func granuleOf(f *ir.Func) int64 {
 		}
 	}
 	return granule
+}
+
+// nearWrites returns the instructions that control flow joins to a write of workgroup memory, in any direction, without a barrier.
+func nearWrites(f *ir.Func, isBarrier func(*ir.Value) bool) map[*ir.Value]bool {
+	neighbours := map[*ir.Value][]*ir.Value{}
+	join := func(v, w *ir.Value) {
+		neighbours[v], neighbours[w] = append(neighbours[v], w), append(neighbours[w], v)
+	}
+	for _, b := range f.Blocks {
+		for i, v := range b.Values[1:] {
+			if !isBarrier(b.Values[i]) { // a barrier goes with what comes before it
+				join(b.Values[i], v)
+			}
+		}
+		for _, next := range b.Succs {
+			join(b.Terminator(), next.Values[0])
+		}
+	}
+	near := map[*ir.Value]bool{}
+	for work := analysis.Find(f.Blocks, func(v *ir.Value) bool { return mayBeOfWorkgroup(v) && writes(v) }); len(work) > 0; work = work[1:] {
+		if v := work[0]; !near[v] {
+			near[v], work = true, append(work, neighbours[v]...)
+		}
+	}
+	return near
 }
 
 func (c *checker) reserveShadows() {
@@ -200,6 +227,9 @@ func (t *toucher) raceWith(stamp, isUnordered *ir.Value) {
 func (t *toucher) touch(shadows []shadow) {
 	b, written, which := t.b, t.look(shadows, writeShadow), readShadow
 	t.isUnwritten = b.Or(t.isUnwritten, b.Compare(ir.EQ, written.stamp, i32(b, 0)))
+	if !t.workgroup.mayRace[t.access] {
+		return
+	}
 	t.raceWith(written.stamp, written.isUnordered)
 	old := t.look(shadows, readShadow)
 	if writes(t.access) {

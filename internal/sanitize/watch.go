@@ -30,6 +30,7 @@ func (s *Sanitizer) Watch(f *ir.Func, t Target, isBarrier, isSubgroupBarrier fun
 	c := &checker{Sanitizer: s, Target: t}
 	f.SortBlocks()
 	c.workgroup.granule, c.workgroup.hasClocks = granuleOf(f), analysis.Contains(f.Blocks, isSubgroupBarrier)
+	c.workgroup.mayRace = nearWrites(f, isBarrier)
 	c.buffers.mayBeOrdered = readsWhatOthersWrite(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		c.b = b

@@ -22,6 +22,8 @@ type Lookup struct {
 	Gradients [2][]value
 	MinLod    *value
 	Reference *value
+	// FoldsFirst repeats a coordinate before it is scaled, as OpenCL does. That rounds otherwise at texels' edges.
+	FoldsFirst bool
 
 	face       face
 	firstLayer value
@@ -90,6 +92,9 @@ func (k *Lookup) lod() value {
 // corner gives the first texel that a filter takes along an axis, and the weight of the next.
 func (k *Lookup) corner(axis int, size, linear value) (first, weight value) {
 	u := k.Point[axis]
+	if k.FoldsFirst {
+		u = k.Sampler.fold(axis, u)
+	}
 	if !k.Cube {
 		normalized := k.Sampler.word(unsafe.Offsetof(abi.Sampler{}.Unnormalized)).Is(0)
 		u = u.Mul(normalized.Pick(size.ToFloat(ir.F32), u.Num(1)))

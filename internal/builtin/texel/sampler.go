@@ -45,9 +45,19 @@ func (s Sampler) border(scalar *ir.Type) *Color {
 // farthest bounds a texel's index, so that it and its neighbours are exact as floats.
 const farthest = 1 << 23
 
+func (s Sampler) mode(axis int) value {
+	return s.word(unsafe.Offsetof(abi.Sampler{}.Address) + 4*uintptr(axis))
+}
+
+// fold brings a normalised coordinate that repeats to between 0 and 1.
+func (s Sampler) fold(axis int, u value) value {
+	mirrored := u.Sub(u.Times(0.5).Call(ir.RoundEven).Times(2)).Abs()
+	return s.mode(axis).Is(float64(abi.Repeat)).Pick(u.Sub(u.Call(ir.Floor)), s.mode(axis).Is(float64(abi.MirroredRepeat)).Pick(mirrored, u))
+}
+
 // wrap applies the address mode of an axis. The border is whatever stays outside.
 func (s Sampler) wrap(axis int, i, size value) value {
-	mode := s.word(unsafe.Offsetof(abi.Sampler{}.Address) + 4*uintptr(axis))
+	mode := s.mode(axis)
 	is := func(m abi.AddressMode) value { return mode.Is(float64(m)) }
 	return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
 		// Vector units divide floats, not integers. Rounding can only make the quotient one too large.

@@ -5,7 +5,9 @@ package cl
 const (
 	ABGR                                                                        = 0x10C3
 	ADDRESS_CLAMP                                                               = 0x1132
+	ADDRESS_MIRRORED_REPEAT                                                     = 0x1134
 	ADDRESS_NONE                                                                = 0x1130
+	ADDRESS_REPEAT                                                              = 0x1133
 	BUFFER_CREATE_TYPE_REGION                                                   = 0x1220
 	BUILD_ERROR                                                          Status = -2
 	BUILD_IN_PROGRESS                                                    Status = -3
@@ -387,6 +389,7 @@ const (
 	SAMPLER_NORMALIZED_COORDS                                                   = 0x1152
 	SAMPLER_PROPERTIES                                                          = 0x1158
 	SAMPLER_REFERENCE_COUNT                                                     = 0x1150
+	SIGNED_INT32                                                                = 0x10D9
 	SIGNED_INT8                                                                 = 0x10D7
 	SNORM_INT8                                                                  = 0x10D0
 	SUBMITTED                                                            Status = 0x2
