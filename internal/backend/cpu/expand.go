@@ -80,6 +80,9 @@ func (k *kernel) expandOther(b *ir.Builder, v *ir.Value) *ir.Value {
 	case spirv.OpReadClockKHR:
 		clock := b.Call(b.Declare("clock", ir.Reads|ir.Writes, ir.I64))
 		return b.Bitcast(clock, v.Type)
+	case spirv.OpAbortKHR:
+		k.trap(b)
+		return nil
 	case spirv.OpUntypedPrefetchKHR:
 		return nil
 	}
