@@ -80,7 +80,7 @@ func returningBytes(result *C.spirv2ll_bytes, work func() ([]byte, error)) *C.sp
 		if err != nil {
 			return C.spirv2ll_bytes{}, err
 		}
-		return C.spirv2ll_bytes{data: C.CBytes(append(data, 0)), size: C.size_t(len(data))}, nil
+		return C.spirv2ll_bytes{data: unsafe.Pointer(C.CString(string(data))), size: C.size_t(len(data))}, nil
 	})
 }
 

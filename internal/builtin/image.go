@@ -226,7 +226,7 @@ func (s sampling) build(u *use, m *texel.Image) (value, error) {
 		return value{}, err
 	}
 	k := &texel.Lookup{
-		Image: m, Sampler: texel.Sampler{Descriptor: u.args[0].At(1)}, Point: point, FoldsFirst: u.Call.Image.IsOfKernel,
+		Image: m, Sampler: texel.Sampler{Descriptor: u.args[0].At(1)}, Point: point, FoldsFirst: u.Image.IsOfKernel,
 		Offset: operands.offset, Lod: operands.lod, Gradients: operands.gradients, MinLod: operands.minLod,
 	}
 	if k.Lod != nil && k.Lod.Type().IsInt() {

@@ -15,7 +15,7 @@ func TestFind(t *testing.T) {
 	params := []Names{block("a", "A", "data"), block("B", "B", "data"), block("c", "C", "only"), block("d", "D", "twice"), block("e", "E", "twice"), {Own: []string{""}}}
 	for name, want := range map[string]string{
 		"a": "0 <nil>", "A": "0 <nil>", "data": "1 <nil>", "only": "2 <nil>",
-		"twice": "several parameters", "onyl": `did you mean "only"`, "": "nothing of this name",
+		"twice": "several parameters", "onlx": `did you mean "only"`, "": "nothing of this name",
 	} {
 		if got := fmt.Sprint(Find(name, params)); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, not %s", name, got, want)

@@ -51,8 +51,8 @@ func (c *Call) SetTables(sets []*Table) {
 
 // place copies the slots for a launch, and gives workgroup memory its offsets. It returns the size of an arena.
 func (c *Call) place(local [3]uint32, into *[]abi.Slot) (arenaBytes int, err error) {
-	k, slots := c.Kernel, append((*into)[:0], c.slots...)
-	*into = slots
+	*into = append((*into)[:0], c.slots...)
+	k, slots := c.Kernel, *into
 	end, shared := k.ArenaBytes(local), -1
 	for i := range k.Params {
 		switch p, size := &k.Params[i], slots[i].Size; {

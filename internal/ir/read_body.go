@@ -48,10 +48,11 @@ func (r *reader) startBody() {
 	r.body = body{blocks: map[string]*Block{}, locals: map[string]*Value{}, sources: map[*Value][]*Block{}}
 	params := 0
 	for _, token := range r.tokens {
-		if token[0] == '@' {
+		switch token[0] {
+		case '@':
 			r.f = r.symbols[token].Ref.(*Func)
 			r.f.Pos = uint32(r.line)
-		} else if token[0] == '%' {
+		case '%':
 			r.locals[token], r.f.Params[params].Name = r.f.Params[params], hint(token)
 			params++
 		}

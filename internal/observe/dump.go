@@ -38,12 +38,13 @@ func (p *Program) dump(name string, call *engine.Call, l *engine.Launch) {
 	for i := range call.Kernel.Params {
 		d.param(&call.Kernel.Params[i], call.Slot(i))
 	}
-	script := "#!/bin/sh\n"
+	script := []byte("#!/bin/sh\n")
 	for _, gap := range slices.Compact(d.gaps) {
-		script += fmt.Sprintf("echo %s >&2\n", quote("this differs from the program's dispatch: "+gap))
+		script = fmt.Appendf(script, "echo %s >&2\n", quote("this differs from the program's dispatch: "+gap))
 	}
-	script += `cd "$(dirname "$0")" && exec spirv2ll run ` + strings.Join(append([]string{d.save("module.spv", p.input)}, d.flags...), " \\\n  ") + ` "$@"` + "\n"
-	if err := cmp.Or(d.err, os.WriteFile(filepath.Join(d.dir, "run"), []byte(script), 0o777)); err != nil {
+	words := append([]string{d.save("module.spv", p.input)}, d.flags...)
+	script = fmt.Appendf(script, `cd "$(dirname "$0")" && exec spirv2ll run %s "$@"`+"\n", strings.Join(words, " \\\n  "))
+	if err := cmp.Or(d.err, os.WriteFile(filepath.Join(d.dir, "run"), script, 0o777)); err != nil {
 		p.observer.write(Record{Kind: Failed, Kernel: name, Text: "cannot dump it: " + err.Error()})
 	}
 }

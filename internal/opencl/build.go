@@ -60,7 +60,7 @@ func (p *Program) finishBuild(result outcome, err error) {
 		return
 	}
 	p.status, p.log = cl.BUILD_ERROR, strings.TrimSpace(result.log+"\n"+err.Error())
-	if failure, ok := errors.AsType[*toolchain.Failure](err); ok && errors.Is(err, toolchain.ErrRejected) {
+	if failure, ok := errors.AsType[*toolchain.RunError](err); ok && errors.Is(err, toolchain.ErrRejected) {
 		p.log = failure.Log
 	}
 	if p.hasInput() {

@@ -31,7 +31,7 @@ type executable struct {
 }
 
 func (*executable) invalid() cl.Status { return cl.INVALID_PROGRAM_EXECUTABLE }
-func (e *executable) destroy()         { statusOf(e.program.Close()) }
+func (e *executable) destroy()         { _ = statusOf(e.program.Close()) } // which reports it
 
 func (e *executable) release() {
 	if e != nil {

@@ -21,10 +21,14 @@ type Func struct {
 	Parse       func(string) error
 }
 
-// Set, Type and String implement pflag.Value.
+// Set parses the flag's text.
 func (f Func) Set(text string) error { return f.Parse(text) }
-func (f Func) Type() string          { return f.Placeholder }
-func (Func) String() string          { return "" }
+
+// Type is what the help shows after the flag's name.
+func (f Func) Type() string { return f.Placeholder }
+
+// String is empty, so that the help shows no default.
+func (Func) String() string { return "" }
 
 // Choice adds a flag whose value is the index of one of names. An empty name cannot be chosen.
 func Choice[T ~uint8](command *cobra.Command, value *T, name string, names []string, usage string) {

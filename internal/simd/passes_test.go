@@ -95,7 +95,7 @@ func runPasses(t *testing.T, text string) (after string) {
 	f.Options.PassRemarks = func(r options.Remark) { after += fmt.Sprintf("; line %d: %s: %s\n", r.Offset, r.Pass, r.Message) }
 	f.Options.Remarks = f.Options.PassRemarks
 	first, _, _ := strings.Cut(text, "\n")
-	for _, name := range strings.Fields(strings.TrimPrefix(first, "; passes:")) {
+	for name := range strings.FieldsSeq(strings.TrimPrefix(first, "; passes:")) {
 		i := slices.IndexFunc(rows(f), func(p pass.Pass) bool { return p.Name == name })
 		if i < 0 {
 			t.Fatalf("there is no pass %q", name)

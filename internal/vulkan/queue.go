@@ -3,6 +3,7 @@ package vulkan
 import (
 	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/vulkan/vk"
@@ -64,7 +65,7 @@ func (q *Queue) submit(batches []batch, f *Fence) error {
 	// A queue of one runner takes commands that wait for nothing in the order in which they came.
 	q.runner.Submit(func() error {
 		if err := q.run(batches); err != nil && q.device.status() == nil {
-			resultOf(fmt.Errorf("the device is lost: %w", err))
+			fmt.Fprintln(os.Stderr, "spirv2ll: the device is lost:", err)
 			q.device.lose()
 		}
 		if f != nil {

@@ -166,15 +166,15 @@ func caller(name string, f *ast.FuncType, p prototype) (string, error) {
 		fmt.Fprintf(&code, "p%d := %s\n", i, read)
 	}
 	call := name + "(" + strings.Join(params, ", ") + ")"
-	switch results := strings.Join(typesOf(f.Results), " "); {
-	case results == "":
-	case results == "error":
+	switch strings.Join(typesOf(f.Results), " ") {
+	case "":
+	case "error":
 		call = "a.err = " + call
-	case results == "uintptr":
+	case "uintptr":
 		call = "result = " + call
-	case results == "Info error":
+	case "Info error":
 		call, words = "a.reply("+call+")", words+3
-	case results == "uintptr error":
+	case "uintptr error":
 		call, words = "result, a.err = "+call, words+1
 	default:
 		call, words = "result = a.created("+call+")", words+1

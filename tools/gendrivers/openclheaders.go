@@ -31,14 +31,15 @@ var (
 )
 
 func readHeaders(dir string) (*api, error) {
-	var text string
+	var headers []byte
 	for _, name := range []string{"cl.h", "cl_ext.h", "cl_gl.h", "cl_egl.h", "cl_icd.h"} {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
 			return nil, fmt.Errorf("%w (apt install opencl-c-headers)", err)
 		}
-		text += comment.ReplaceAllString(string(data), "")
+		headers = append(headers, data...)
 	}
+	text := comment.ReplaceAllString(string(headers), "")
 	a := &api{constants: map[string]string{}, functions: map[string]prototype{}}
 	for _, match := range definition.FindAllStringSubmatch(text, -1) {
 		a.constants[match[1]] = match[2]

@@ -19,21 +19,21 @@ var ErrRejected = errors.New("failed")
 // errIncomplete is for a tool that reported success without writing all its output, as glslang does.
 var errIncomplete = errors.New("the compiler's output is empty or cut short; is the folder for temporary files full?")
 
-// Failure is the error of a tool that ran.
-type Failure struct {
+// RunError is the error of a tool that ran.
+type RunError struct {
 	Tool  string
 	Cause error
 	Log   string // all that it said
 }
 
 // Error has the start of what the tool said.
-func (f *Failure) Error() string {
+func (e *RunError) Error() string {
 	const maxLines = 12
-	lines := strings.SplitN(f.Log, "\n", maxLines+1)
-	return fmt.Sprintf("%s %v: %s", f.Tool, f.Cause, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
+	lines := strings.SplitN(e.Log, "\n", maxLines+1)
+	return fmt.Sprintf("%s %v: %s", e.Tool, e.Cause, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
 }
 
-func (f *Failure) Unwrap() error { return f.Cause }
+func (e *RunError) Unwrap() error { return e.Cause }
 
 func run(ctx context.Context, dir, path string, args ...string) error {
 	_, err := runForLog(ctx, dir, path, args...)
@@ -54,13 +54,13 @@ func runForLog(ctx context.Context, dir, path string, args ...string) (string, e
 	case errors.Is(err, syscall.ECHILD) && !bytes.Contains(output, []byte("error:")):
 		return log, nil // a host that reaps all children took its status. Had it failed, its output would be missing
 	case errors.Is(err, syscall.ECHILD):
-		return "", &Failure{filepath.Base(path), ErrRejected, log}
+		return "", &RunError{filepath.Base(path), ErrRejected, log}
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case cmd.ProcessState.ExitCode() == 1:
-		return "", &Failure{filepath.Base(path), ErrRejected, log}
+		return "", &RunError{filepath.Base(path), ErrRejected, log}
 	}
-	return "", &Failure{filepath.Base(path), fmt.Errorf("ended with %w", err), log}
+	return "", &RunError{filepath.Base(path), fmt.Errorf("ended with %w", err), log}
 }
 
 // inScratch calls f with a folder that is removed afterwards, and returns the

@@ -13,7 +13,7 @@ import (
 type Handle = handle.Handle
 
 // Result is a VkResult. Those that are no errors, such as TIMEOUT, travel as errors too.
-type Result int32
+type Result int32 //nolint:errname // the API's term, and success is one
 
 func (r Result) Error() string { return resultNames[r] }
 
