@@ -20,7 +20,7 @@ func TestStructorsRunOnceAroundTheKernel(t *testing.T) {
 	s.write("main.c", []byte(`#include "structors.h"
 		int main(void) {
 			static structors_spirv2ll_instance instance;
-			uint32_t out;
+			uint32_t out = 0;
 			if (structors_spirv2ll_init(&instance)) return 1;
 			structors_k_args args = {.instance = &instance, .out = &out};
 			for (int i = 0; i < 2; i++) structors_k_dispatch(&args, &(spirv2ll_launch){.groups = {1}, .local = {1}});

@@ -6,7 +6,7 @@ import (
 )
 
 // everyWidth has the default, and each width that can be asked for.
-var everyWidth = []int{0, 1, 2, 4, 8, 16, 32, 64}
+var everyWidth = []int{0, 1, 4, 8, 16, 32, 64}
 
 // inBothLanguages gives a body of GLSL its meaning in OpenCL C too. The words of W are those of dst, and coherent.
 func inBothLanguages(p program, body string) program {

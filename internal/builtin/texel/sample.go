@@ -92,11 +92,11 @@ func (k *Lookup) lod() value {
 // corner gives the first texel that a filter takes along an axis, and the weight of the next.
 func (k *Lookup) corner(axis int, size, linear value) (first, weight value) {
 	u := k.Point[axis]
-	if k.FoldsFirst {
-		u = k.Sampler.fold(axis, u)
-	}
 	if !k.Cube {
 		normalized := k.Sampler.word(unsafe.Offsetof(abi.Sampler{}.Unnormalized)).Is(0)
+		if k.FoldsFirst {
+			u = normalized.Pick(k.Sampler.fold(axis, u), u)
+		}
 		u = u.Mul(normalized.Pick(size.ToFloat(ir.F32), u.Num(1)))
 	} else {
 		u = u.Mul(size.ToFloat(ir.F32))
