@@ -30,6 +30,8 @@ type work struct {
 	scattered, streaming, speculated, transposed float64
 	// sparse are not scattered, but have long gaps between lanes.
 	sparse float64
+	// shared are the loop's loads of a cache line that neighbours share, which one invocation alone would use a word of.
+	shared float64
 	// contended counts the exchanges of one word that are tried until they succeed, which lanes do one at a time.
 	contended float64
 	// chained counts the loads whose address the last iteration chose, so that only other lanes can hide their latency.
@@ -92,7 +94,8 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 	lanes, registers := float64(width), m.registersFor(width)
 	switch {
 	case width == 1:
-		return p.alone*m.scalar + p.mispredicts + (p.even.contended+p.uneven.contended)*lockedCost + (p.even.chained+p.uneven.chained)*chainCost
+		return p.alone*m.scalar + p.mispredicts + (p.even.contended+p.uneven.contended)*lockedCost + (p.even.chained+p.uneven.chained)*chainCost +
+			(p.even.shared+p.uneven.shared)*missCost/2
 	case registers > 1 && registers*float64(p.size) > maxWidenedSize:
 		return math.Inf(1)
 	}
@@ -173,6 +176,8 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 	if !a.IsVarying(pointer) && greatest-least <= int64(s.run)*maxRecordBytes && (v.Order == ir.NotAtomic || a.isUniform(s)) {
 		if greatest-least >= int64(s.run)*maxSparsity*a.m.SizeOf(v.AccessType()) {
 			w.sparse += weight
+		} else if loop != nil && v.Op == ir.OpLoad && v.Flags&ir.Private == 0 && greatest > least && !loop.IsInvariant(pointer) {
+			w.shared += weight
 		}
 		return
 	}

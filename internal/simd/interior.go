@@ -32,9 +32,9 @@ type interior struct {
 
 // addInterior adds the copy where it pays.
 func (f *Function) addInterior() {
-	const maxCopied, worthwhile, premiseCost = 1500, 0.3, 12
+	const maxCopied, worthwhile, premiseCost = 3000, 0.3, 12
 	in := &interior{registers: f.Machine.registersFor(f.Width), outcomes: map[*ir.Value]bool{}, spansTurns: analysis.Contains(f.F.Blocks, pass.IsBarrier)}
-	if analysis.Size(f.F.Blocks) > maxCopied || in.spansTurns && f.Turns == 0 {
+	if float64(analysis.Size(f.F.Blocks))*max(2, in.registers) > maxCopied || in.spansTurns && f.Turns == 0 {
 		return
 	}
 	test := f.hoist().SplitEdge(0)

@@ -314,3 +314,16 @@ func TestConstantTables(t *testing.T) {
 	}
 	runAll(t, programs)
 }
+
+// One lane would do the atomics as fast, but would use a word of each cache line.
+func TestALoopOverTheGridKeepsItsLanes(t *testing.T) {
+	runAll(t, []program{{
+		name: "histogram", fires: "32 lanes run along x", local: 64, groups: 2, runs: []parameters{{300}},
+		opencl: `for (uint k = i; k < p.x; k += 128) for (uint b = 0; b < 4; b++) atomic_add(&dst[(src[k] >> 8 * b) & 63], 1);`,
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			for k := range 4 * p[0] {
+				dst[src[k/4]>>(k%4*8)&63]++
+			}
+		},
+	}})
+}
