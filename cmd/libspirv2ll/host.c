@@ -5,7 +5,10 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 // Go needs the default rounding, denormals, and no traps.
 #if defined(__x86_64__)
@@ -67,6 +70,51 @@ static void move_handlers(void) {
   }
 }
 
+static atomic_bool is_exiting;
+static atomic_int in_llvm;
+static _Thread_local int in_go;
+
+// A thread that exits from inside a call might be waiting for itself, and a forked child has no other threads.
+static void wait_for_llvm(void) {
+  is_exiting = true;
+  while (in_llvm > 0 && in_go == 0 && !is_forked) {
+    usleep(1000);
+  }
+}
+
+// Exit handlers run from the newest, and LLVM adds one for each table that it first uses. So ours is added again from time to time.
+bool enter_llvm(void) {
+  static atomic_ulong entries;
+  in_llvm++;
+  if (is_exiting) {
+    in_llvm--;
+    return false;
+  }
+  unsigned long before = entries++;
+  if ((before & (before + 1)) == 0) {
+    (void)atexit(wait_for_llvm);
+  }
+  return true;
+}
+
+void leave_llvm(void) { in_llvm--; }
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C library's names
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library) __attribute__((weak));
+extern void *__dso_handle;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void on_main_thread_exit(void *unused) { wait_for_llvm(); }
+
+// The main thread's own destructors run before any exit handler, even one that the compile under way has added.
+static void watch_main_thread(void) {
+  static _Thread_local bool is_seen;
+  if (!is_seen && __cxa_thread_atexit_impl != NULL && syscall(SYS_gettid) == getpid()) {
+    __cxa_thread_atexit_impl(on_main_thread_exit, NULL, (void *)&__dso_handle);
+  }
+  is_seen = true;
+}
+
 static bool is_default(uint64_t float_control) { return (float_control & ~(uint64_t)float_flags) == default_float_control; }
 
 bool enter(host_state *state) {
@@ -74,6 +122,8 @@ bool enter(host_state *state) {
     return false;
   }
   move_handlers();
+  watch_main_thread();
+  in_go++;
   state->float_control = get_float_control();
   if (!is_default(state->float_control)) {
     set_float_control(default_float_control);
@@ -82,6 +132,7 @@ bool enter(host_state *state) {
 }
 
 void leave(const host_state *state) {
+  in_go--;
   if (!is_default(state->float_control)) {
     set_float_control(state->float_control);
   }

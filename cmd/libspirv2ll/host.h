@@ -20,3 +20,9 @@ bool enter(host_state *state);
 
 // leave comes after the call.
 void leave(const host_state *state);
+
+// enter_llvm comes before work in LLVM, which exit then waits for. It is false once the host has begun to exit.
+bool enter_llvm(void);
+
+// leave_llvm comes after the work.
+void leave_llvm(void);

@@ -76,6 +76,10 @@ var uses = map[string]func(installation){
 	"a host with callbacks, signals and a fork": func(i installation) {
 		i.expect(compileC+`testdata/host.c -lOpenCL -lm -o "$scratch/host"; spirv2ll exec -- "$scratch/host"`, "from 0\n")
 	},
+	"a host that exits during a compile": func(i installation) {
+		i.expect(compileC+`testdata/exit.c -lOpenCL -o "$scratch/exit"
+			for caller in main thread; do SPIRV2LL_CACHE=off spirv2ll exec -- "$scratch/exit" $caller; echo $?; done`, "0\n0\n")
+	},
 	"no compiler": func(i installation) {
 		i.expect(compileC+`testdata/host.c -lOpenCL -lm -o "$scratch/host"
 			(spirv2ll exec -- env PATH= "$scratch/host" || true) 2>&1 | grep -c 'apt install clang'

@@ -40,6 +40,10 @@ var fatalErrorHandler = sync.OnceValue(func() uintptr {
 
 // Compile parses, optimises and compiles IR.
 func (l *Library) Compile(ctx context.Context, job Job) (_ []byte, err error) {
+	if !ExitGate.Enter() {
+		return nil, errExiting
+	}
+	defer ExitGate.Leave()
 	var machine *Machine
 	if job.Target != nil {
 		machine, err = l.NewMachine(*job.Target)

@@ -30,6 +30,10 @@ const loading = "load the code"
 
 // LoadObject links an object for this machine against libc and libm.
 func (l *Library) LoadObject(object []byte) (*Code, error) {
+	if !ExitGate.Enter() {
+		return nil, errExiting
+	}
+	defer ExitGate.Leave()
 	defer supervise.During(supervise.LLVM)()
 	l.jit.mu.Lock()
 	defer l.jit.mu.Unlock()
@@ -46,6 +50,10 @@ func (l *Library) LoadObject(object []byte) (*Code, error) {
 
 // PrepareToLoad does what LoadObject would have to first, which can then overlap with compiling.
 func (l *Library) PrepareToLoad() {
+	if !ExitGate.Enter() {
+		return
+	}
+	defer ExitGate.Leave()
 	l.jit.mu.Lock()
 	defer l.jit.mu.Unlock()
 	if dylib, err := l.emptyDylib(); err == nil { // or LoadObject reports it
@@ -112,6 +120,10 @@ var (
 
 // Lookup returns a function that the object exports.
 func (c *Code) Lookup(symbol string) (cfunc.Func, error) {
+	if !ExitGate.Enter() {
+		return 0, errExiting
+	}
+	defer ExitGate.Leave()
 	defer supervise.During(supervise.LLVM)()
 	lookingUp.Lock()
 	defer lookingUp.Unlock()
@@ -126,6 +138,10 @@ func (c *Code) Lookup(symbol string) (cfunc.Func, error) {
 
 // Close unmaps the code, which must not be running.
 func (c *Code) Close() {
+	if !ExitGate.Enter() {
+		return
+	}
+	defer ExitGate.Leave()
 	l := c.l
 	l.jit.mu.Lock()
 	defer l.jit.mu.Unlock()
