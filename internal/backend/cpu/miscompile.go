@@ -41,12 +41,12 @@ func hideConstantLanes(b *ir.Builder, load *ir.Value) {
 
 // hideProduct keeps a shift from a fault of LLVM 22. Where 16 bits are wanted of a 64-bit product of
 // shorts that is shifted right by more than 16, it takes the high half and then shifts in zeros, not the sign.
+// A shorter shift is not safe, since LLVM merges shifts, and drops the bitwise operations between them that it finds idle.
 func hideProduct(b *ir.Builder, v *ir.Value) {
-	if amount := v.Args[1]; amount.Op == ir.OpConst && amount.Imm <= 16 {
-		return
-	}
 	mayBeNegative := func(x *ir.Value) bool { return x.Op != ir.OpZExt && x.Op != ir.OpLShr }
-	passesOn := func(x *ir.Value) bool { return x.Op == ir.OpPhi || x.Op == ir.OpSelect || x.Op == ir.OpFreeze }
+	passesOn := func(x *ir.Value) bool {
+		return slices.Contains([]ir.Op{ir.OpPhi, ir.OpSelect, ir.OpFreeze, ir.OpAnd, ir.OpOr, ir.OpShl}, x.Op)
+	}
 	if analysis.DependsOn(v.Args[0], passesOn, func(x *ir.Value) bool { return x.Op == ir.OpMul && slices.ContainsFunc(x.Args, mayBeNegative) }) {
 		zero := b.Resize(b.Binary(ir.OpAShr, smallNumber(b), i32(b, 31)), ir.I64, true)
 		v.Args[0] = b.Xor(v.Args[0], b.Splat(zero, v.Type))

@@ -34,6 +34,7 @@ func TestProgramsThatWentWrong(t *testing.T) {
 	for seed, fault := range map[uint64]string{
 		2417: "LLVM loads a whole register under a mask that turns out constant",
 		2585: "a 64-bit index wraps back into its buffer",
+		9292: "LLVM merges two shifts of a product, and loses its sign",
 	} {
 		p := Generate(seed)
 		if err := p.Trial(Sample(p.Configs(), seed, 1)[0]).Run(t.Context()); err != nil {
