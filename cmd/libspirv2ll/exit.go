@@ -13,4 +13,4 @@ type exitGate struct{}
 func (exitGate) Enter() bool { return bool(C.enter_llvm()) }
 func (exitGate) Leave()      { C.leave_llvm() }
 
-func init() { llvm.ExitGate = exitGate{} }
+func init() { llvm.ExitGate = exitGate{} } //nolint:gochecknoinits // a library's main never runs
