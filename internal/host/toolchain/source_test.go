@@ -18,31 +18,33 @@ func TestTheCacheSeesEveryWayToAFile(t *testing.T) {
 		"absent":  "#if __has_include(\"new.h\")\n#define N 3\n#else\n#define N 2\n#endif",
 		"shadow":  "#include \"new.h\"",
 	} {
-		dir, fallback := t.TempDir(), t.TempDir()
-		write := func(dir, name, value string) {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte("#define N "+value+"\n"), 0o600); err != nil {
-				t.Fatal(err)
+		t.Run(name, func(t *testing.T) {
+			dir, fallback := t.TempDir(), t.TempDir()
+			write := func(dir, name, value string) {
+				if err := os.WriteFile(filepath.Join(dir, name), []byte("#define N "+value+"\n"), 0o600); err != nil {
+					t.Fatal(err)
+				}
 			}
-		}
-		compile := func() []byte {
-			source := Source{Text: []byte(head + "\nkernel void k(global int *p) { *p = N; }"), IncludeDir: dir}
-			out, err := OpenCL(t.Context(), source, ViaBackend, nil)
-			if err != nil {
-				t.Fatalf("%s: %v", name, err)
+			compile := func() []byte {
+				source := Source{Text: []byte(head + "\nkernel void k(global int *p) { *p = N; }"), IncludeDir: dir}
+				out, err := OpenCL(t.Context(), source, ViaBackend, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return out.SPIRV
 			}
-			return out.SPIRV
-		}
-		if name == "shadow" {
-			t.Setenv("CPATH", fallback)
-			write(fallback, "new.h", "2")
-		}
-		write(dir, "n.h", "2")
-		first := compile()
-		write(dir, "n.h", "3")
-		write(dir, "new.h", "3")
-		if bytes.Equal(compile(), first) {
-			t.Errorf("%s: the old kernel came back", name)
-		}
+			if name == "shadow" {
+				t.Setenv("CPATH", fallback)
+				write(fallback, "new.h", "2")
+			}
+			write(dir, "n.h", "2")
+			first := compile()
+			write(dir, "n.h", "3")
+			write(dir, "new.h", "3")
+			if bytes.Equal(compile(), first) {
+				t.Error("the old kernel came back")
+			}
+		})
 	}
 }
 
