@@ -5,8 +5,8 @@
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
+
+#include "../measure.h"
 
 static cl_context context;
 static cl_command_queue queue;
@@ -18,21 +18,7 @@ static void check(cl_int status) {
   }
 }
 
-static double microseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-static double resident_mebibytes(void) {
-  char line[128] = "";
-  char *rest = line;
-  FILE *file = fopen("/proc/self/statm", "r");
-  check(file == NULL || fgets(line, sizeof line, file) == NULL);
-  fclose(file);
-  strtol(line, &rest, 10);
-  return (double)(strtol(rest, NULL, 10) * sysconf(_SC_PAGESIZE)) / (1 << 20);
-}
+static double microseconds(void) { return milliseconds() * 1e3; }
 
 static cl_kernel build(void) {
   const char *source = "kernel void empty() {}";

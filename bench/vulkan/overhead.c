@@ -1,28 +1,8 @@
 // Times what a Vulkan driver adds to small dispatches and to pipelines, and shows whether the process grows with use.
 // usage: overhead KERNEL.spv [SUBMISSIONS], where the module is kernel.comp's
 
-#include <time.h>
-#include <unistd.h>
-
 #include "../../cmd/libspirv2ll/testdata/vulkan.h"
-
-static double milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static double resident_mebibytes(void) {
-  char line[128] = "";
-  char *rest = line;
-  FILE *file = fopen("/proc/self/statm", "r");
-  if (file == NULL || fgets(line, sizeof line, file) == NULL) {
-    abort();
-  }
-  fclose(file);
-  strtol(line, &rest, 10);
-  return (double)(strtol(rest, NULL, 10) * sysconf(_SC_PAGESIZE)) / (1 << 20);
-}
+#include "../measure.h"
 
 static VkPipelineLayout layout;
 static VkBuffer buffer;
