@@ -46,6 +46,10 @@ type Options struct {
 	// Check fails a test whose kernel has a fault that [spirv2ll.BoundsChecked] finds.
 	Check    bool
 	Producer Producer
+	// CompileOptions, such as -DN=4 and -Ishaders, go to the compiler of each source, before the script's own.
+	CompileOptions []string
+	// Root is a folder under which scripts may read any file. Otherwise each has only its own folder.
+	Root string
 	// Shard, from 1 to Shards, picks every Shards-th file.
 	Shard, Shards int
 	// Jobs is the number of workers, or 0 for one a core.

@@ -61,7 +61,7 @@ func readText(path string) (string, error) {
 
 // runFile runs one test in this process.
 func runFile(ctx context.Context, r request, opts compute.Options) (Status, string) {
-	session := &harness.Session{Dir: filepath.Dir(r.File), Producer: r.Producer, Options: opts}
+	session := &harness.Session{Dir: filepath.Dir(r.File), Root: r.Root, CompileOptions: r.CompileOptions, Producer: r.Producer, Options: opts}
 	defer func() {
 		readlog.Note(ctx, session.FilesRead...)
 		session.Close()

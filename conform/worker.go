@@ -28,20 +28,23 @@ const (
 
 // request asks a worker to run one file.
 type request struct {
-	File          string
-	Lanes         int
-	Barrier       spirv2ll.Barrier
-	Bounds        spirv2ll.Bounds
-	CPU, Tune     string
-	DisablePasses []string
-	WantsTimes    bool
-	Producer      Producer
+	File           string
+	Lanes          int
+	Barrier        spirv2ll.Barrier
+	Bounds         spirv2ll.Bounds
+	CPU, Tune      string
+	DisablePasses  []string
+	WantsTimes     bool
+	Producer       Producer
+	CompileOptions []string
+	Root           string
 }
 
 func (o *Options) request(file string) request {
 	r := request{
 		File: file, Lanes: o.Lanes, Barrier: o.Barrier, CPU: o.CPU, Tune: o.Tune,
 		DisablePasses: o.DisablePasses, WantsTimes: o.PassTimes != nil, Producer: o.Producer,
+		CompileOptions: o.CompileOptions, Root: o.Root,
 	}
 	if o.Check {
 		r.Bounds = spirv2ll.BoundsChecked

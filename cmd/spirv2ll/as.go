@@ -6,6 +6,7 @@ import (
 
 func asCommand() *cobra.Command {
 	var output string
+	var in inputOptions
 	command := &cobra.Command{
 		Use:   "as INPUT [-o FILE]",
 		Short: "Write a module as a SPIR-V binary",
@@ -15,7 +16,7 @@ The module need not be valid.`,
 		Example: "  spirv2ll as shader.spvasm -o shader.spv",
 		Args:    operands(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			m, _, err := new(inputOptions).readModule(command.Context(), args[0])
+			m, _, err := in.readModule(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -23,5 +24,6 @@ The module need not be valid.`,
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
+	convertFlags(command, &in)
 	return command
 }

@@ -12,6 +12,7 @@ import (
 func disCommand() *cobra.Command {
 	var options spirv.DisassembleOptions
 	var output string
+	var in inputOptions
 	command := &cobra.Command{
 		Use:   "dis INPUT [--raw-id] [-o FILE]",
 		Short: "Write a module as SPIR-V assembly text",
@@ -20,16 +21,17 @@ func disCommand() *cobra.Command {
   spirv2ll dis shader.spv --raw-id -o shader.spvasm   # ids as error messages give them`,
 		Args: operands(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return disassemble(command.Context(), args[0], output, options)
+			return disassemble(command.Context(), &in, args[0], output, options)
 		},
 	}
 	command.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not names")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
+	convertFlags(command, &in)
 	return command
 }
 
-func disassemble(ctx context.Context, input, output string, options spirv.DisassembleOptions) error {
-	m, _, err := new(inputOptions).readModule(ctx, input)
+func disassemble(ctx context.Context, in *inputOptions, input, output string, options spirv.DisassembleOptions) error {
+	m, _, err := in.readModule(ctx, input)
 	if err != nil {
 		return err
 	}

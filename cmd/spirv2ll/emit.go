@@ -12,6 +12,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/cheader"
 	"github.com/spirv2ll/spirv2ll/internal/emit"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -111,7 +112,7 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 // be linked together. It is the same for blur.comp, blur.comp.spv and blur.spv.
 func symbolPrefix(input string) string {
 	name := stem(input)
-	for _, extension := range []string{".glsl", ".comp", ".cl"} {
+	for _, extension := range append(slices.Clone(toolchain.Languages), ".comp", ".cl") {
 		if extensionOf(name) == extension {
 			name = strings.TrimSuffix(name, filepath.Ext(name))
 		}

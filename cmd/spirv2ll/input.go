@@ -15,13 +15,15 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-const inputHelp = `INPUT is a SPIR-V binary or assembly text, or - for standard input.
-GLSL (.comp, .glsl, ...) is compiled with glslang first, OpenCL C (.cl) with clang,
-and MLIR's SPIR-V dialect (.mlir) with mlir-translate.`
+const inputHelp = `INPUT is a SPIR-V binary or assembly text, or - for standard input. A source is compiled first:
+GLSL (.comp, .glsl, ...) with glslang, HLSL (.hlsl) with dxc or glslang, Slang (.slang) with slangc, WGSL (.wgsl) with
+naga or tint, OpenCL C (.cl) with clang, and MLIR's SPIR-V dialect (.mlir) with mlir-translate.`
 
 // inputOptions says how an INPUT becomes one SPIR-V module.
 type inputOptions struct {
+	compileFlags
 	links        []string
+	entry        string // of a source that has to be told
 	targetEnv    string
 	buildOptions string
 	producer     toolchain.Producer
@@ -89,14 +91,13 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	if err != nil {
 		return out, inFile(path, err)
 	}
-	source := toolchain.Source{Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Debug: o.lines || o.remarks || o.passes.wantsRemarks}
-	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		out, err = toolchain.GLSL(ctx, source, stage, cmp.Or(o.targetEnv, toolchain.DefaultEnvironment))
-	} else if toolchain.IsOpenCL(path) {
-		out, err = toolchain.OpenCL(ctx, source, o.producer, toolchain.SplitBuildOptions(o.buildOptions))
-	} else if toolchain.IsMLIR(path, source.Text) {
-		out, err = toolchain.MLIR(ctx, source)
+	source := toolchain.Source{
+		Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Options: o.options(), Entry: o.entry,
+		Debug: o.lines || o.remarks || o.passes.wantsRemarks,
 	}
+	out, err = toolchain.Compile(ctx, source, toolchain.Route{
+		Environment: o.targetEnv, Producer: o.producer, OpenCLOptions: toolchain.SplitBuildOptions(o.buildOptions),
+	})
 	return out, inFile(path, err)
 }
 

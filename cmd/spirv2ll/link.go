@@ -11,6 +11,7 @@ import (
 func linkCommand() *cobra.Command {
 	var options spirv.LinkOptions
 	var output string
+	var in inputOptions
 	command := &cobra.Command{
 		Use:   "link INPUT... -o FILE",
 		Short: "Join modules into one SPIR-V binary",
@@ -19,18 +20,19 @@ func linkCommand() *cobra.Command {
   spirv2ll link a.spv b.spv --keep-unresolved -o part.spv`,
 		Args: operands(1, -1),
 		RunE: func(command *cobra.Command, inputs []string) error {
-			return linkFiles(command.Context(), inputs, output, options)
+			return linkFiles(command.Context(), &in, inputs, output, options)
 		},
 	}
 	command.Flags().BoolVar(&options.KeepUnresolved, "keep-unresolved", false, "leave an import that nothing exports for a later link")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
+	convertFlags(command, &in)
 	return command
 }
 
-func linkFiles(ctx context.Context, inputs []string, output string, options spirv.LinkOptions) error {
+func linkFiles(ctx context.Context, in *inputOptions, inputs []string, output string, options spirv.LinkOptions) error {
 	var modules []*spirv.Module
 	for _, input := range inputs {
-		m, _, err := new(inputOptions).readModule(ctx, input)
+		m, _, err := in.readModule(ctx, input)
 		if err != nil {
 			return err
 		}

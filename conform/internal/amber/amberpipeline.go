@@ -23,6 +23,14 @@ func (a *amberScript) pipeline(p pipeline) *pipeline {
 		case "SHADER_OPTIMIZATION":
 			lookUp(a.reader, "shader", a.shaders)
 			p.passes = a.wordsToEnd()
+		case "COMPILE_OPTIONS":
+			lookUp(a.reader, "shader", a.shaders)
+			if p.shader == nil {
+				a.failf("COMPILE_OPTIONS comes after its shader's ATTACH")
+				break
+			}
+			own := *p.shader // other pipelines may have the shader with other options
+			own.options, p.shader = a.wordsToEnd(), &own
 		case "FRAMEBUFFER_SIZE":
 			a.count()
 			a.count()

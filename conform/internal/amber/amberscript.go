@@ -76,7 +76,7 @@ func (a *amberScript) inlineText() *shader {
 
 func (a *amberScript) shader() {
 	stage, name, format := a.word(), a.word(), a.word()
-	lang := slices.Index([]string{glsl: "GLSL", hlsl: "HLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX", binary: "SPIRV-BIN"}, format)
+	lang := slices.Index([]string{glsl: "GLSL", hlsl: "HLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX", binary: "SPIRV-BIN", slang: "SLANG", wgsl: "WGSL"}, format)
 	switch {
 	case stage != "compute" && stage != "multi":
 		a.stop(harness.Needs("a %s shader", stage))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -24,16 +26,19 @@ const (
 	assembly
 	hexadecimal
 	binary
+	slang
+	wgsl
 )
 
 // shader is a compute shader's source.
 type shader struct {
 	language  language
 	text      string
-	firstLine int    // of text in the script, or 0
-	file      string // holds the text instead
-	env       string // as stated, or empty
-	module    []byte // once it is compiled
+	firstLine int      // of text in the script, or 0
+	file      string   // holds the text instead
+	env       string   // as stated, or empty
+	options   []string // for its compiler
+	module    []byte   // once it is compiled
 }
 
 // compile returns input for compute.NewProgram.
@@ -59,9 +64,12 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 	case binary:
 		return text, nil
 	}
-	frontEnd := toolchain.GLSL
-	if sh.language == hlsl {
-		frontEnd = toolchain.HLSL
+	frontEnd := [...]func(context.Context, toolchain.Source, string, string) (toolchain.Output, error){
+		glsl: toolchain.GLSL, hlsl: toolchain.HLSL, slang: toolchain.Slang, wgsl: toolchain.WGSL,
+	}[sh.language]
+	source, err := sh.source(s, text)
+	if err != nil {
+		return nil, err
 	}
 	// A suite may give the version on Amber's command line, so one that the script
 	// does not state is the oldest that the shader compiles for.
@@ -70,14 +78,23 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 		envs = []string{sh.env}
 	}
 	var out toolchain.Output
-	var err error
 	for _, env := range envs {
-		out, err = frontEnd(ctx, toolchain.Source{Text: text, IncludeDir: s.Dir}, "comp", env)
+		out, err = frontEnd(ctx, source, "comp", env)
 		if err == nil {
 			break
 		}
 	}
 	return out.SPIRV, err
+}
+
+// source has a file's includes found beside it, and then beside the script.
+func (sh *shader) source(s *harness.Session, text []byte) (source toolchain.Source, err error) {
+	source = toolchain.Source{Text: text, IncludeDir: s.Dir}
+	if sh.file != "" {
+		source.Path, source.Debug = filepath.Join(s.Dir, sh.file), s.Options.Bounds == options.Checked
+	}
+	source.Options, err = s.OptionsWith(sh.options)
+	return source, err
 }
 
 // decodeHex reads a module as bytes in hexadecimal, or as words if the first is one.

@@ -3,10 +3,12 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
@@ -19,9 +21,11 @@ const MaxBytes = 1 << 30
 
 // Session is one run of one test file.
 type Session struct {
-	Dir      string // the file's folder
-	Options  compute.Options
-	Producer toolchain.Producer
+	Dir            string // the file's folder
+	Root           string // another folder under which the test may read, or empty
+	Options        compute.Options
+	CompileOptions []string
+	Producer       toolchain.Producer
 	// FilesRead lists what ReadFile was asked for.
 	FilesRead []string
 
@@ -45,12 +49,38 @@ func (s *Session) Program(module []byte, opts compute.Options) *compute.Program 
 	return p
 }
 
-// ReadFile reads a file that the test names, which must be in or under its folder.
-func (s *Session) ReadFile(name string) ([]byte, error) {
-	if !filepath.IsLocal(name) {
-		return nil, fmt.Errorf("%s is outside the test's folder", name)
-	}
+// Resolve returns the path of a file that the test names, which must be under its folder or under the root.
+func (s *Session) Resolve(name string) (string, error) {
 	path := filepath.Join(s.Dir, name)
+	if filepath.IsLocal(name) {
+		return path, nil
+	}
+	if s.Root == "" {
+		return "", fmt.Errorf("%s is outside the test's folder; name a root that holds it, as with --root", name)
+	}
+	root, rootErr := filepath.Abs(s.Root)
+	whole, err := filepath.Abs(path)
+	if err := cmp.Or(rootErr, err); err != nil {
+		return "", err
+	}
+	if within, err := filepath.Rel(root, whole); err != nil || filepath.IsAbs(name) || !filepath.IsLocal(within) {
+		return "", fmt.Errorf("%s is outside the test's folder, and outside the root %s", name, s.Root)
+	}
+	return path, nil
+}
+
+// OptionsWith returns the user's options for a compiler, then the test's, whose -I start at its folder.
+func (s *Session) OptionsWith(own []string) ([]string, error) {
+	own, err := toolchain.Anchor(own, s.Dir)
+	return slices.Concat(s.CompileOptions, own), err
+}
+
+// ReadFile reads a file that the test names.
+func (s *Session) ReadFile(name string) ([]byte, error) {
+	path, err := s.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
 	s.FilesRead = append(s.FilesRead, path)
 	data, err := os.ReadFile(path)
 	if err := textfile.CheckPresent(data); err != nil {

@@ -54,7 +54,7 @@ func (p *Program) Run(ctx context.Context, s *harness.Session) error {
 }
 
 func (p *Program) build(ctx context.Context, s *harness.Session) (module []byte, err error) {
-	source := toolchain.Source{Text: []byte(p.source), IncludeDir: s.Dir}
+	source := toolchain.Source{Text: []byte(p.source), IncludeDir: s.Dir, Options: s.CompileOptions}
 	if p.sourceFile != "" {
 		source.Text, err = s.ReadFile(p.sourceFile)
 		if err != nil {

@@ -53,14 +53,8 @@ func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err
 	if err != nil {
 		return nil, nil, err
 	}
-	out, source := toolchain.Output{SPIRV: text}, toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
-	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		out, err = toolchain.GLSL(ctx, source, stage, toolchain.DefaultEnvironment)
-	} else if toolchain.IsOpenCL(path) {
-		out, err = toolchain.OpenCL(ctx, source, toolchain.ViaEither, []string{"-cl-kernel-arg-info"})
-	} else if toolchain.IsMLIR(path, text) {
-		out, err = toolchain.MLIR(ctx, source)
-	}
+	source := toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
+	out, err := toolchain.Compile(ctx, source, toolchain.Route{OpenCLOptions: []string{"-cl-kernel-arg-info"}})
 	if err == nil {
 		m, err = Parse(out.SPIRV)
 	}

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,13 +31,8 @@ func CheckBuildOptions(options []string) ([]string, error) {
 		-cl-kernel-arg-info -cl-std=CL1.0 -cl-std=CL1.1 -cl-std=CL1.2 -cl-std=CL2.0 -cl-std=CL3.0`)
 	idle := strings.Fields("-g -cl-opt-disable -cl-no-subgroup-ifp") // clang optimises nothing, and Source says whether to keep lines
 	var checked []string
-	for i := 0; i < len(options); i++ {
-		option := options[i]
+	for _, option := range joinValues(options) {
 		takesValue := len(option) >= 2 && slices.Contains([]string{"-D", "-U", "-I"}, option[:2])
-		if takesValue && len(option) == 2 && i+1 < len(options) {
-			i++
-			option += options[i]
-		}
 		// The driver hands the value to the compiler as an argument of its own.
 		if takesValue && len(option) > 2 && option[2] != '@' && option[2] != '-' || slices.Contains(plain, option) {
 			checked = append(checked, option)
@@ -50,20 +44,6 @@ func CheckBuildOptions(options []string) ([]string, error) {
 		return nil, fmt.Errorf("%q is not an OpenCL build option", option)
 	}
 	return checked, nil
-}
-
-// anchorIncludes makes the folder of each -I absolute, since clang does not run in the working folder.
-func anchorIncludes(options []string) error {
-	for i, option := range options {
-		if folder, ok := strings.CutPrefix(option, "-I"); ok {
-			path, err := filepath.Abs(strings.Trim(folder, `"`))
-			if err != nil {
-				return err
-			}
-			options[i] = "-I" + path
-		}
-	}
-	return nil
 }
 
 // languageVersion returns the version that checked options ask for, as __OPENCL_C_VERSION__ has it.

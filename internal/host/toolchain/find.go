@@ -1,4 +1,4 @@
-// Package toolchain runs the outside programs that we can use: glslang, clang,
+// Package toolchain runs the outside programs that we can use: the compilers of shaders, clang,
 // llvm-spirv, spirv-opt, MLIR's tools, ptxas and a linker. No argument passes through a shell.
 package toolchain
 
@@ -24,6 +24,8 @@ type Tool struct {
 	Install string
 	// commands are tried in order.
 	commands func() []string
+	// options matches those of its own that a user may give.
+	options string
 }
 
 // The tools.
@@ -32,6 +34,8 @@ var (
 		Name: "glslang", Purpose: "GLSL", Env: "SPIRV2LL_GLSLANG",
 		Install:  "apt install glslang-tools, or for a current one: micromamba install -c conda-forge glslang",
 		commands: func() []string { return []string{"glslang", "glslangValidator"} },
+		options: `-[Rrwg]|-O[sd]?|-g0|-gVS?|-e|-P#[ \w:]+|--(auto-map|auto-sampled|hlsl|shift|resource-set|set|relax|flatten)[a-z0-9-]+|--a(mb|ml)|` +
+			`--s(ib|sb|bb|tb|ub|cb|uavb|ep)|--glsl-version|--source-entrypoint|--nan-clamp|--invert-y|--no-storage-format|--keep-uncalled`,
 	}
 	// Clang 20 is the first to have the SPIR-V back end without a translator.
 	Clang = Tool{

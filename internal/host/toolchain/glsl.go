@@ -1,49 +1,38 @@
 package toolchain
 
 import (
+	"bytes"
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // DefaultEnvironment is what GLSL is compiled for unless the user says otherwise.
 const DefaultEnvironment = "vulkan1.3"
 
-// GLSLStage returns glslang's name for the stage that a file's name declares,
-// as in k.comp or k.comp.glsl. A bare .glsl is a compute shader.
-func GLSLStage(path string) (stage string, ok bool) {
-	base, isGLSL := strings.CutSuffix(strings.ToLower(path), ".glsl")
-	stage = strings.TrimPrefix(filepath.Ext(base), ".")
-	if slices.Contains(strings.Fields("comp vert frag geom tesc tese mesh task rgen rint rahit rchit rmiss rcall"), stage) {
-		return stage, true
-	}
-	return "comp", isGLSL
-}
-
 // GLSL compiles a shader. env is a target environment as SPIRV-Tools spells
 // it, such as spv1.3 or vulkan1.1spv1.4.
 func GLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
+	if bytes.Contains(source.Text, []byte("include")) { // shaders that are built with glslc never ask for this
+		return runGlslang(ctx, source, stage, env, "-P#extension GL_GOOGLE_include_directive : enable")
+	}
 	return runGlslang(ctx, source, stage, env)
 }
 
-// HLSL is like GLSL, for a shader in HLSL whose entry point is main.
-func HLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
-	return runGlslang(ctx, source, stage, env, "-D", "-e", "main")
-}
-
 func runGlslang(ctx context.Context, source Source, stage, env string, language ...string) (Output, error) {
-	vulkan, spirv, ok := SplitEnvironment(env)
-	if !ok {
-		return Output{}, fmt.Errorf("unknown target environment %q", env)
+	vulkan, spirv, err := splitEnvironment(env)
+	if err != nil {
+		return Output{}, err
+	}
+	given, err := Glslang.optionsFor(source)
+	if err != nil {
+		return Output{}, err
 	}
 	glslang, err := Glslang.Find()
 	if err != nil {
 		return Output{}, err
 	}
 	options := []string{"-V", "--quiet", "-S", stage, "--target-env", "vulkan" + vulkan, "--target-env", "spirv" + spirv}
-	options = append(options, language...)
+	options = slices.Concat(options, language, withValues(given))
 	if source.Debug {
 		options = append(options, "-gV")
 	}

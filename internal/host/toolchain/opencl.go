@@ -26,14 +26,15 @@ const (
 
 const spirvTarget = "--target=spirv64"
 
-// OpenCL compiles OpenCL C. options are a program's build options; the language
+// OpenCL compiles OpenCL C. options follow the source's, and all are a program's build options; the language
 // is OpenCL C 1.2 unless they have -cl-std.
 func OpenCL(ctx context.Context, source Source, producer Producer, options []string) (Output, error) {
-	options, err := CheckBuildOptions(options)
+	options, err := CheckBuildOptions(slices.Concat(source.Options, options))
 	if err != nil {
 		return Output{}, err
 	}
-	if err := anchorIncludes(options); err != nil {
+	options, err = Anchor(options, "")
+	if err != nil {
 		return Output{}, err
 	}
 	tools, err := FindTools(ctx, producer)

@@ -24,7 +24,11 @@ type Source struct {
 	Path string
 	// IncludeDir is searched for included files.
 	IncludeDir string
-	Debug      bool
+	// Options are -D, -U and -I, and some of the compiler's own.
+	Options []string
+	// Entry is NAME[:MODEL], for a language whose compiler takes one function as the entry point.
+	Entry string
+	Debug bool
 	// Headers are OpenCL C's included files that are on no disk, by their names. They are found first.
 	Headers map[string]string
 	// NotesKernels has a module from OpenCL C record what [openclc.ReadNotes] returns.
@@ -41,8 +45,8 @@ type Output struct {
 // The names that a front end uses in its scratch folder.
 const (
 	outputName  = "out.spv"
-	depfileName = "out.d"
-	logName     = "out.log" // need not exist
+	depfileName = "out.d"   // need not exist
+	logName     = "out.log" // nor this
 )
 
 // IsOpenCL reports whether a file's name is that of OpenCL C.
@@ -104,12 +108,12 @@ func (s Source) compileInScratch(input string, build frontEnd) (out Output, err 
 		}
 		log, _ := os.ReadFile(filepath.Join(dir, logName))
 		out.Log = string(log)
-		rule, err := os.ReadFile(filepath.Join(dir, depfileName))
+		rule, _ := os.ReadFile(filepath.Join(dir, depfileName))
 		// What is in the scratch folder is our own.
 		out.Includes = slices.DeleteFunc(prerequisites(string(rule)), func(path string) bool {
 			return path == input || !filepath.IsAbs(path) || filepath.Dir(path) == dir
 		})
-		return err
+		return nil
 	})
 	return out, err
 }

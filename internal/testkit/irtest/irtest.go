@@ -78,12 +78,7 @@ func Module(t testing.TB, path string, debug bool) *spirv.Module {
 		t.Fatal(err)
 	}
 	source := toolchain.Source{Text: Read(t, path), Path: path, IncludeDir: filepath.Dir(path), Debug: debug}
-	out := toolchain.Output{SPIRV: source.Text}
-	if stage, isGLSL := toolchain.GLSLStage(path); isGLSL {
-		out, err = toolchain.GLSL(t.Context(), source, stage, toolchain.DefaultEnvironment)
-	} else if filepath.Ext(path) == ".cl" {
-		out, err = toolchain.OpenCL(t.Context(), source, toolchain.ViaTranslator, []string{"-cl-std=CL2.0", "-w"})
-	}
+	out, err := toolchain.Compile(t.Context(), source, toolchain.Route{Producer: toolchain.ViaTranslator, OpenCLOptions: []string{"-cl-std=CL2.0", "-w"}})
 	if err != nil {
 		t.Fatal(err)
 	}
