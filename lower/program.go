@@ -139,7 +139,9 @@ type Variable struct {
 	ReadOnly bool
 	// Decorations are its own, then those of its block's members.
 	Decorations []Decoration
-	Pos         uint32
+	// Ports are the parts of a shader's input or output, if the program is concrete.
+	Ports []Port
+	Pos   uint32
 }
 
 // Decoration is one decoration of an id or, if Member is not -1, of a member.

@@ -59,7 +59,7 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	info.variable = v
 	name, linkage, imported := l.linkage(in.Result)
 	if which, ok := v.Literal(spirv.DecorationBuiltIn); ok {
-		if l.options.Concrete || !l.Shader && !l.options.BuiltinGlobals {
+		if l.options.Concrete && v.Class != spirv.StorageClassOutput || !l.Shader && !l.options.BuiltinGlobals {
 			info.isRecomputed = true
 			return
 		}
@@ -67,6 +67,7 @@ func (l *lowerer) globalVariable(in *spirv.Instruction) {
 	}
 	l.checkReferencesIn(t, v.Class)
 	l.describeVariable(v, t)
+	l.describePorts(v, in.Result, t)
 	g := l.Module.NewGlobal(cmp.Or(name, v.Block), t.stored, l.resultType().value.Space)
 	g.Linkage, g.Align = linkage, l.variableAlignment(in.Result, t)
 	if l.convertsAddresses() {

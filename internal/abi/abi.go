@@ -141,7 +141,7 @@ type Kernel struct {
 	Symbol string // the C function
 	// InfoSymbol is the constant Info.
 	InfoSymbol string
-	Shader     bool // GLCompute, not Kernel
+	Shader     bool // not Kernel
 	// Params has one entry for each Slot: all of a kernel's arguments in order,
 	// or the resources that a shader uses, by set and binding.
 	Params []Param
@@ -164,6 +164,8 @@ type Kernel struct {
 	Prints bool
 	// Reports says that it may write to Dispatch.Findings.
 	Reports bool
+	// Stage is nil but for a vertex or a fragment shader.
+	Stage *Interface
 }
 
 // ArenaBytes is the size of one thread's arena for a workgroup of this size,

@@ -12,6 +12,8 @@ type Variant struct {
 	OnlyVets bool
 	// Known is what the kernel takes for granted of the memory behind its slots.
 	Known []Known
+	// Stage, if it has a Kind, asks for that stage in place of a compute entry point.
+	Stage Stage
 }
 
 // UnwindBytes has room for any C library's jmp_buf.

@@ -29,7 +29,7 @@ func (p *Program) optionsFor(entry Entry, known []abi.Known) (options.Options, a
 	o := p.config.Options
 	o.Entry, o.Local = entry.Name, options.FullSize(entry.Local)
 	o.NoGlobalOffset, o.SmallBuffers = !entry.GlobalOffset, !entry.LargeBuffers
-	return o, abi.Variant{Managed: true, Regions: entry.Regions, Views: entry.Views, Known: known}
+	return o, abi.Variant{Managed: true, Regions: entry.Regions, Views: entry.Views, Known: known, Stage: p.config.Stage}
 }
 
 func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (*Compiled, error) {

@@ -20,6 +20,8 @@ type Finding struct {
 	// Offset is the instruction's place in the module, in words.
 	Offset            uint32
 	Group, Invocation [3]uint32
+	// Stage is "vertex", with the vertex and the instance in Group, or "fragment", with the pixel there. Otherwise it is empty.
+	Stage string
 }
 
 // String returns the finding as a compiler would print it.
@@ -27,6 +29,12 @@ func (f Finding) String() string {
 	place := fmt.Sprintf("word %d", f.Offset)
 	if quoted := strconv.Quote(f.File); f.Line != 0 {
 		place = fmt.Sprintf("%s:%d", quoted[1:len(quoted)-1], f.Line)
+	}
+	switch f.Stage {
+	case abi.VertexStage.String():
+		return fmt.Sprintf("%s: %s (vertex %d, instance %d)", place, f.Message, f.Group[0], f.Group[1])
+	case abi.FragmentStage.String():
+		return fmt.Sprintf("%s: %s (pixel %d,%d)", place, f.Message, f.Group[0], f.Group[1])
 	}
 	return fmt.Sprintf("%s: %s (workgroup %d,%d,%d, invocation %d,%d,%d)", place, f.Message,
 		f.Group[0], f.Group[1], f.Group[2], f.Invocation[0], f.Invocation[1], f.Invocation[2])
@@ -57,7 +65,7 @@ func checkError(findings *abi.Findings, whole *abi.ManagedDispatch) error {
 		}
 		local := whole.Local
 		for i, size := range local { // the last workgroup may be smaller
-			local[i] = uint32(min(uint64(size), whole.Region.Invocations[i]-uint64(f.Group[i]-whole.Region.Base[i])*uint64(size)))
+			local[i] = max(1, uint32(min(uint64(size), whole.Region.Invocations[i]-uint64(f.Group[i]-whole.Region.Base[i])*uint64(size))))
 		}
 		site := (*abi.Site)(unsafe.Pointer(&cfunc.Bytes(f.Site, unsafe.Sizeof(abi.Site{}))[0]))
 		message := cfunc.String(site.Format)

@@ -38,6 +38,8 @@ type Config struct {
 	Module *spirv.Module
 	// Translator stands in for the CPU target.
 	Translator pipeline.Translator
+	// Stage, if it has a Kind, makes the kernels vertex or fragment shaders.
+	Stage abi.Stage
 }
 
 // Entry picks an entry point, and says what its code must allow for.

@@ -66,8 +66,11 @@ func (m *Image) fields(l *layout, at location) []value {
 	})
 }
 
-func (m *Image) decode(l *layout, at location) []value {
-	fields, signed := m.fields(l, at), l.is(abi.Sint).Or(l.is(abi.Snorm))
+func (m *Image) decode(l *layout, at location) []value { return m.convert(l, at, m.fields(l, at)) }
+
+// convert gives the channels' values. Only one of 64 bits is read from the location again.
+func (m *Image) convert(l *layout, at location, fields []value) []value {
+	signed := l.is(abi.Sint).Or(l.is(abi.Snorm))
 	ints := eachChannel(func(i int) value {
 		return signed.Pick(fields[i].ShlBy(l.spare(i)).SarBy(l.spare(i)), fields[i].And(l.greatest(i)))
 	})
