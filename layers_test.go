@@ -12,7 +12,7 @@ var layers = [][]string{
 	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog",
 		"internal/handle", "internal/host/machine", "internal/host/thisbuild"},
-	{"spirv", "llvmgen", "internal/analysis", "internal/host/cache", "internal/host/hostmem", "internal/host/llvm"},
+	{"spirv", "llvmgen", "internal/strictjson", "internal/analysis", "internal/host/cache", "internal/host/hostmem", "internal/host/llvm"},
 	{"internal/abi", "internal/byname", "internal/family", "internal/openclc", "internal/quirks"},
 	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},

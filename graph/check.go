@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 

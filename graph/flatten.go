@@ -13,9 +13,9 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
-	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )

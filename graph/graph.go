@@ -14,7 +14,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
-	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 )
 
 // graphVersion is the newest version of the graph file.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/graph/tune"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 )
 
 const tuningVersion = 1

@@ -33,6 +33,7 @@ type runJob struct {
 	push                 string
 	shared, repeat       int
 	saves, prints        []string
+	expect               expectations
 	stats                string
 	timeout              time.Duration
 }
@@ -47,8 +48,10 @@ func runCommand() *cobra.Command {
 PLACE is SET:BINDING, an argument's number or a name, with [N] for an element of a descriptor array.
 SOURCE is one of these, or several joined by + and laid end to end:
   FILE                    raw little-endian bytes, a .npy array or a .png picture
+  FILE.json, {...}, [...] values by the names of fields, as in a structured .npy array too
   TYPE:V1,V2,...          TYPE is i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
   zero:BYTES              or with a shape, as in zero:480x640x4:u8
+  elements:N              zeros for N elements of the declared run-time array
   local:BYTES             workgroup memory for a kernel's argument
   address:PLACE           the 64-bit address of a buffer given earlier
   image:FORMAT,WxH        an image, as in image:rgba8,640x480; its texels may follow after a +
@@ -69,8 +72,9 @@ With raw: before it, a source's bits are passed as they are.`,
 	flags.StringArrayVar(&job.args, "arg", nil, "the `SOURCE` of a kernel's next argument; repeatable")
 	flags.StringArrayVar(&job.buffers, "buffer", nil, "make a buffer `NAME=SOURCE` to reach by address:NAME; repeatable")
 	flags.IntVar(&job.shared, "shared", 0, "the `BYTES` of HIP's extern __shared__ memory")
-	flags.StringArrayVar(&job.saves, "save", nil, "write `PLACE=FILE` afterwards: raw, .npy or .png; repeatable")
+	flags.StringArrayVar(&job.saves, "save", nil, "write `PLACE=FILE` afterwards: raw, .npy, .json or .png; repeatable")
 	flags.StringArrayVar(&job.prints, "print", nil, "print `PLACE[=TYPE]` afterwards; repeatable")
+	job.expect.add(command)
 	flags.IntVar(&job.launch.Threads, "threads", 0, "use `N` threads (default all cores)")
 	flags.IntVar(&job.repeat, "repeat", 1, "dispatch `N` times, each from the same state; only the first prints")
 	flags.StringVar(&job.stats, "stats", "", "write the times of compiling and of each dispatch to `FILE`, as JSON")
@@ -87,14 +91,14 @@ func (j *runJob) start(ctx context.Context, path string) error {
 	case j.repeat < 1 || j.launch.Threads < 0 || j.timeout < 0 || j.shared < 0:
 		return usagef("--repeat must be positive, and --threads, --shared and --timeout cannot be negative")
 	}
-	if err := pipeline.Check(&j.opts); err != nil {
+	if err := cmp.Or(j.expect.check(), pipeline.Check(&j.opts)); err != nil {
 		return err
 	}
 	if _, isChild := childTask(); isChild {
 		defer supervise.During(supervise.Kernel)()
 		return j.run(ctx, path)
 	}
-	outputs := []string{j.stats}
+	outputs := []string{j.stats, j.expect.diff}
 	for _, save := range j.saves {
 		_, file, _ := strings.Cut(save, "=")
 		outputs = append(outputs, file)
@@ -137,6 +141,10 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	if err != nil {
 		return inFile(path, err)
 	}
+	checks, err := j.expect.load(set)
+	if err != nil {
+		return err
+	}
 	outputs, err := j.outputs(set, &stats)
 	if err != nil {
 		return err
@@ -174,7 +182,7 @@ func (j *runJob) run(ctx context.Context, path string) error {
 		}
 		files[i].Path = out.path
 	}
-	return cmp.Or(writeFiles(files...), findings)
+	return cmp.Or(writeFiles(files...), j.expect.verify(checks), findings)
 }
 
 // dispatchError prints findings a line each.
@@ -294,5 +302,5 @@ func (j *runJob) outputs(set *runarg.Set, stats *runStats) (outputs []runOutput,
 	for i, out := range outputs {
 		paths[i] = out.path
 	}
-	return outputs, ledger.check(paths...)
+	return outputs, ledger.check(append(paths, j.expect.diff)...)
 }

@@ -1,5 +1,5 @@
 // Package layout is a declared type as the numbers in its memory. It fits a
-// user's typed data to that type, and prints memory by it.
+// user's data to that type, and prints, saves and compares memory by it.
 package layout
 
 import (
@@ -25,6 +25,8 @@ type Layout struct {
 	element *Layout
 	count   int // or 0 for as many as there are
 	stride  int
+	// isMatrix marks a run of columns.
+	isMatrix bool
 
 	fields []field
 }
@@ -41,6 +43,16 @@ func Run(t datafile.Type) *Layout {
 	return &Layout{element: &Layout{scalar: t, size: t.Size()}, stride: t.Size()}
 }
 
+// Shaped returns the layout of an array whose last dimension varies fastest.
+func Shaped(t datafile.Type, shape []int) *Layout {
+	l := Run(t)
+	for i := len(shape) - 1; i > 0 && shape[i] > 0; i-- {
+		l.count, l.size = shape[i], shape[i]*l.stride
+		l = &Layout{element: l, stride: l.size}
+	}
+	return l
+}
+
 // Of returns the layout of a block or a value. A kernel's integers have no sign.
 func Of(t *spirv.DataType, inKernel bool) *Layout {
 	l := &Layout{size: int(t.Size)}
@@ -51,6 +63,7 @@ func Of(t *spirv.DataType, inKernel bool) *Layout {
 		l.element, l.count, l.stride = Of(t.Element, inKernel), int(t.Count), int(t.Element.Size)
 	case spirv.DataArray, spirv.DataMatrix:
 		l.element, l.count, l.stride = Of(t.Element, inKernel), int(t.Count), int(t.Stride)
+		l.isMatrix = t.Kind == spirv.DataMatrix
 		if t.RowMajor && t.Kind == spirv.DataMatrix { // still shown a column at a time
 			l.stride, l.element.stride = l.element.stride, l.stride
 		}
@@ -113,6 +126,9 @@ func (l *Layout) uniform() *Layout {
 
 // WithSignOf returns l with the sign of t on each integer of t's size that has none of its own.
 func (l *Layout) WithSignOf(t datafile.Type) *Layout {
+	if l == nil {
+		return nil
+	}
 	signed := *l
 	if l.signless && t != 0 && !t.IsFloat() && l.scalar != 0 && !l.scalar.IsFloat() && l.size == t.Size() {
 		signed.scalar = t

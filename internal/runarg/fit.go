@@ -81,13 +81,58 @@ func fitPieces(l *layout.Layout, pieces []piece) ([]piece, error) {
 		if err != nil {
 			return nil, err
 		}
-		// A buffer that is reached by its address has its place in memory already, so it cannot be converted.
-		if p.target != nil && p.target.param < 0 && p.target.source.original != nil {
-			if err := l.PointeeAt(offset).Check(p.target.source.Array); err != nil {
-				return nil, fmt.Errorf("the pointer to %s: %w", p.target.key, err)
+		if p.target != nil {
+			if err := p.checkPointee(l.PointeeAt(offset)); err != nil {
+				return nil, err
 			}
 		}
 		offset += fitted[i].size()
 	}
 	return fitted, nil
+}
+
+// layOut makes the memory for values by name, or for a number of elements. Of several types, the first that takes them wins.
+func (s *Set) layOut(at place, out *source, p piece) (size int, first error) {
+	layouts := s.declared(at)
+	switch {
+	case at.param < 0:
+		return 0, fmt.Errorf("the kernel declares nothing at %s, so there is no type to lay it out by", at.key)
+	case len(layouts) == 0 || p.elements != nil && len(layouts) > 1:
+		layouts = []*layout.Layout{nil} // which says what is wrong
+	}
+	for _, l := range layouts {
+		var err error
+		if p.named != nil {
+			out.original, err = l.Fill(p.named, s.addressIn)
+			size = len(out.original)
+		} else {
+			size, err = l.SizeWith(*p.elements)
+		}
+		if err == nil {
+			out.layout = l
+			return size, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return 0, first
+}
+
+// addressIn implements layout.AddressFunc.
+func (s *Set) addressIn(key string, pointee *layout.Layout) (uint64, error) {
+	p, err := s.addressOf(key)
+	if err != nil {
+		return 0, err
+	}
+	return datafile.U64.Load(p.Data), p.checkPointee(pointee)
+}
+
+// checkPointee refuses a buffer of another type. One that is reached by its address has its place in memory already, so it cannot be converted.
+func (p piece) checkPointee(pointee *layout.Layout) error {
+	if p.target == nil || p.target.param >= 0 || p.target.source.original == nil {
+		return nil
+	}
+	if err := pointee.Check(p.target.source.Array); err != nil {
+		return fmt.Errorf("the pointer to %s: %w", p.target.key, err)
+	}
+	return nil
 }

@@ -1,13 +1,12 @@
 package runarg
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/layout"
-	"github.com/spirv2ll/spirv2ll/internal/picture"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -25,39 +24,17 @@ func (s *Set) Save(text string) (path string, contents Output, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".npy":
-		return path, func() ([]byte, error) { return datafile.EncodeNPY(s.array(it)), nil }, nil
-	case ".png":
-		contents, err = s.savePicture(it)
-		return path, contents, err
-	}
-	if err := datafile.CheckName(path); err != nil {
-		return "", nil, SyntaxError(err.Error())
-	}
-	return path, func() ([]byte, error) { return it.source.Data, nil }, nil
+	contents, err = s.memory(it).Output(path)
+	return path, contents, err
 }
 
-func (s *Set) savePicture(it *item) (Output, error) {
-	encode := datafile.EncodePNG
-	if s.hasDeepPicture {
-		encode = datafile.EncodeDeepPNG
+func (s *Set) memory(it *item) *Memory {
+	m := &Memory{Array: s.array(it), Image: it.source.image, HasDeepFloats: s.hasDeepPicture}
+	if m.Image == nil {
+		m.Layout = cmp.Or(it.source.layout, s.firstDeclared(it.place)).WithSignOf(it.source.Type)
+		m.AsRecords = it.source.layout != nil || it.source.Type == 0 && m.Layout.Uniform() == 0
 	}
-	image, format := it.source.image, it.source.format
-	if image == nil {
-		a := s.array(it)
-		if err := datafile.CheckPNG(a); err != nil {
-			return nil, syntax("%v; give the buffer a shape, as in zero:480x640x4:u8", err)
-		}
-		return func() ([]byte, error) { return encode(a) }, nil
-	}
-	if image.Width == 0 || image.Levels > 1 || image.Samples > 1 {
-		return nil, syntax("a picture is written from an image with a size, one level and one sample")
-	}
-	if err := picture.CheckPicture(format); err != nil {
-		return nil, SyntaxError(err.Error())
-	}
-	return func() ([]byte, error) { return encode(picture.Colours(it.source.Data, format, int(image.Width))) }, nil
+	return m
 }
 
 // array returns an item's memory with a type and a shape: those that it was
@@ -84,7 +61,7 @@ func (s *Set) Print(text string) (Output, error) {
 		return nil, err
 	}
 	t := datafile.ParseType(name)
-	switch declared := s.firstDeclared(it.place); {
+	switch declared := cmp.Or(it.source.layout, s.firstDeclared(it.place)); {
 	case typed && t == 0:
 		return nil, SyntaxError(suggest.NoneOf(name, datafile.TypeNames))
 	case typed && len(it.source.Data)%t.Size() != 0:

@@ -14,6 +14,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
+	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
@@ -33,12 +34,16 @@ type source struct {
 	image    *compute.Image
 	format   *abi.Format // of the image
 	sampler  *compute.Sampler
+	layout   *layout.Layout // that it was filled by, if it was given by name or by elements
 }
 
 // piece is one part of a SOURCE. Its Shape gives its size, and zeros have no Data.
 type piece struct {
 	datafile.Array
 	target *item // of address:PLACE
+	// named and elements have no Array until they meet the declared type.
+	named    *layout.Named
+	elements *int
 }
 
 func (p piece) size() int {
@@ -55,25 +60,34 @@ func (s *Set) load(at place, text string) (*source, error) {
 	if out.image == nil && at.param >= 0 && takesImage(s.Params[at.param].Kind) {
 		out.image = new(compute.Image)
 	}
-	if out.image != nil {
-		pieces, err = out.fitTexels(pieces, s.sampledType(at, pieces))
-	} else {
-		pieces, err = s.fit(at, pieces)
-	}
+	size, err := s.fill(at, out, pieces)
 	if err != nil {
 		return nil, err
-	}
-	size := out.join(pieces)
-	if out.image != nil {
-		size, err = out.shapeImage(size, pieces != nil)
-		if err != nil {
-			return nil, err
-		}
 	}
 	out.Data, _, err = hostmem.Map(size) // kept until the process ends
 	copy(out.Data, out.original)
 	return out, err
 }
+
+// fill gives a source its first contents, and returns its size.
+func (s *Set) fill(at place, out *source, pieces []piece) (size int, err error) {
+	switch {
+	case slices.ContainsFunc(pieces, piece.needsLayout) && (len(pieces) > 1 || out.image != nil):
+		return 0, syntax("values by name and elements:N stand alone, and are not for an image")
+	case len(pieces) == 1 && pieces[0].needsLayout():
+		return s.layOut(at, out, pieces[0])
+	case out.image == nil:
+		pieces, err = s.fit(at, pieces)
+		return out.join(pieces), err
+	}
+	pieces, err = out.fitTexels(pieces, s.sampledType(at, pieces))
+	if err != nil {
+		return 0, err
+	}
+	return out.shapeImage(out.join(pieces), pieces != nil)
+}
+
+func (p piece) needsLayout() bool { return p.named != nil || p.elements != nil }
 
 func takesImage(kind compute.Kind) bool {
 	return kind == compute.KindImage || kind == compute.KindSampledImage
@@ -82,6 +96,9 @@ func takesImage(kind compute.Kind) bool {
 // parse returns a source without its memory, and the pieces of that.
 func (s *Set) parse(text string) (out *source, pieces []piece, err error) {
 	out = &source{local: -1}
+	if _, absent := os.Stat(text); absent != nil && layout.IsInline(text) {
+		return out, []piece{{named: layout.InJSON(text)}}, nil
+	}
 	for _, part := range splitPieces(text) {
 		switch kind, rest, _ := strings.Cut(part, ":"); kind {
 		case "local":
@@ -166,10 +183,16 @@ func (s *Set) loadPiece(text string) (p piece, err error) {
 		}
 	case hasKind && kind == "zero":
 		p.Array, err = parseZero(rest)
+	case hasKind && kind == "elements":
+		count, notCount := strconv.ParseUint(rest, 10, 48)
+		if notCount != nil {
+			return p, syntax("write elements:N, with the length of the run-time array")
+		}
+		p.elements = new(int(count))
 	case hasKind && kind == "address":
 		p, err = s.addressOf(rest)
 	default:
-		p.Array, err = s.loadFile(text, isRaw)
+		p, err = s.loadFile(text, isRaw)
 	}
 	if isRaw {
 		p.Meaning = datafile.Bits
@@ -183,24 +206,29 @@ func (s *Set) addressOf(key string) (piece, error) {
 		return piece{}, err
 	}
 	address := datafile.U64.Append(nil, compute.Buffer(target.source.Data).Address())
-	return piece{datafile.Array{Type: datafile.U64, Shape: []int{1}, Data: address, Meaning: datafile.Bits}, target}, nil
+	return piece{Array: datafile.Array{Type: datafile.U64, Shape: []int{1}, Data: address, Meaning: datafile.Bits}, target: target}, nil
 }
 
-func (s *Set) loadFile(name string, isRaw bool) (a datafile.Array, err error) {
+func (s *Set) loadFile(name string, isRaw bool) (p piece, err error) {
 	data, err := s.ReadFile(name)
 	kind, _, hasKind := strings.Cut(name, ":")
 	switch isAbsent := errors.Is(err, os.ErrNotExist); {
 	case isAbsent && hasKind:
-		kinds := append([]string{"zero", "local", "image", "sampler", "address", "raw"}, datafile.TypeNames...)
-		return a, syntax("%q is no file, and %s", name, suggest.NoneOf(kind, kinds))
+		kinds := append([]string{"zero", "elements", "local", "image", "sampler", "address", "raw"}, datafile.TypeNames...)
+		return p, syntax("%q is no file, and %s", name, suggest.NoneOf(kind, kinds))
 	case isAbsent && strings.Trim(name, "0123456789.,-e ") == "":
-		return a, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", name)
+		return p, syntax("%q is no file; numbers need a type, as in f32:%[1]s or u32:%[1]s", name)
 	case err != nil:
-		return a, err
+		return p, err
 	case isRaw:
-		return datafile.DecodeRaw(name, data)
+		p.Array, err = datafile.DecodeRaw(name, data)
+		return p, err
 	}
-	return datafile.Decode(name, data)
+	p.named, err = layout.ReadNamed(name, data)
+	if p.named == nil {
+		p.Array, err = datafile.Decode(name, data)
+	}
+	return p, err
 }
 
 // parseZero reads BYTES or SHAPE:TYPE.

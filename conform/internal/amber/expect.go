@@ -80,7 +80,7 @@ func (p probe) check() error {
 			got = wide.Round(scalar.Float(got))
 		}
 		same := tolerance.Accepts(wide, got, want)
-		order, ordered := harness.Order(wide, got, want)
+		order, ordered := datafile.Order(wide, got, want)
 		holds := [...]bool{
 			equal: same, notEqual: !same, less: ordered && order < 0, lessOrEqual: ordered && order <= 0,
 			greater: ordered && order > 0, greaterOrEqual: ordered && order >= 0,

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -46,73 +45,15 @@ func ParseNumber(t datafile.Type, text string) (bits uint64, err error) {
 	return 0, fmt.Errorf("%q is not a value of type %v", text, t)
 }
 
-// Unit is what a tolerance is measured in.
-type Unit uint8
+// Tolerance is how far a value may be from the expected one.
+type Tolerance = datafile.Tolerance
 
-// The units.
+// The units of a tolerance.
 const (
-	Absolute Unit = iota
-	Percent       // of the expected value
-	ULP
+	Absolute = datafile.Absolute
+	Percent  = datafile.Percent
+	ULP      = datafile.ULP
 )
-
-// Tolerance is how far a value may be from the expected one. The zero value is exact.
-type Tolerance struct {
-	Amount float64
-	Unit   Unit
-}
-
-// String returns the tolerance for the end of a message.
-func (tol Tolerance) String() string {
-	if tol.Amount == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" within %g%s", tol.Amount, [...]string{Percent: "%", ULP: " ulp"}[tol.Unit])
-}
-
-// Accepts compares two values of a type. No tolerance lets anything but a NaN
-// stand for a NaN, or anything but that infinity for an infinity, or either for
-// a number. The two zeros are equal.
-func (tol Tolerance) Accepts(t datafile.Type, got, want uint64) bool {
-	g, w := t.Float(got), t.Float(want)
-	switch {
-	case got == want:
-		return true
-	case math.IsNaN(g) || math.IsNaN(w):
-		return math.IsNaN(g) && math.IsNaN(w)
-	case math.IsInf(g, 0) || math.IsInf(w, 0):
-		return false
-	}
-	distance := math.Abs(g - w)
-	if tol.Unit == ULP || !t.IsFloat() {
-		a, b := ordinal(t, got), ordinal(t, want)
-		distance = float64(max(a, b) - min(a, b))
-	}
-	if tol.Unit == Percent {
-		return distance <= tol.Amount/100*math.Abs(w)
-	}
-	return distance <= tol.Amount
-}
-
-// ordinal numbers the values of a type in order, with neighbours one apart.
-func ordinal(t datafile.Type, bits uint64) uint64 {
-	const middle = 1 << 63
-	switch magnitude := bits & (t.Mask() >> 1); {
-	case t.IsSigned():
-		return uint64(t.Int(bits)) + middle
-	case !t.IsFloat():
-		return bits
-	case magnitude != bits:
-		return middle - magnitude
-	default:
-		return middle + magnitude
-	}
-}
-
-// Order compares two values as [cmp.Compare] does, unless one is a NaN.
-func Order(t datafile.Type, a, b uint64) (order int, ok bool) {
-	return cmp.Compare(ordinal(t, a), ordinal(t, b)), !math.IsNaN(t.Float(a)) && !math.IsNaN(t.Float(b))
-}
 
 // Mismatches collects the wrong values of one check.
 type Mismatches struct {

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
-	"github.com/spirv2ll/spirv2ll/internal/graph/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 

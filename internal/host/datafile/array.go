@@ -26,10 +26,12 @@ const RawPrefix = "raw:"
 const MaxBytes = 1 << 40
 
 // ShapeBytes returns the size of an array, unless it is negative or too large.
-func ShapeBytes(t Type, shape []int) (n int, ok bool) {
-	n = t.Size()
+func ShapeBytes(t Type, shape []int) (n int, ok bool) { return shapeSize(t.Size(), shape) }
+
+func shapeSize(elementBytes int, shape []int) (n int, ok bool) {
+	n = elementBytes
 	for _, extent := range shape {
-		if extent < 0 || extent > 0 && n > MaxBytes/extent {
+		if extent < 0 || extent > MaxBytes || extent > 0 && n > MaxBytes/extent {
 			return 0, false
 		}
 		n *= extent

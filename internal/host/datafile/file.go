@@ -14,6 +14,9 @@ const foreignExtensions = `.npz .csv .tsv .json .xlsx .parquet .h5 .hdf5 .mat .p
 
 func extensionOf(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
+// IsJSON reports whether a file's name is that of values by name, which only a layout can give bytes.
+func IsJSON(name string) bool { return extensionOf(name) == ".json" }
+
 // CheckName refuses a file whose name promises a format that raw bytes are not.
 func CheckName(name string) error {
 	if extension := extensionOf(name); slices.Contains(strings.Fields(foreignExtensions), extension) {
@@ -41,7 +44,10 @@ func Decode(name string, data []byte) (Array, error) {
 // DecodeRaw returns the bits of a .npy array or of a .png picture's samples, or all the bytes of any other file.
 func DecodeRaw(name string, data []byte) (a Array, err error) {
 	a = Array{Shape: []int{len(data)}, Data: data}
-	if extension := extensionOf(name); extension == ".npy" || extension == ".png" {
+	if HasRecords(data) {
+		_, a.Data, err = splitNPY(data)
+		a.Shape = []int{len(a.Data)}
+	} else if extension := extensionOf(name); extension == ".npy" || extension == ".png" {
 		a, err = Decode(name, data)
 	}
 	a.Meaning = Bits

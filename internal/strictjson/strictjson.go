@@ -51,21 +51,12 @@ func errorf(at Path, format string, args ...any) *Error {
 // Decode fills the struct at target, if the text has a "version" from 1 to
 // newest. A field with the tag scalars:"text" takes numbers and booleans as strings.
 func Decode(text []byte, newest int, target any) *Error {
-	text = textfile.Decode(text)
-	switch err := textfile.CheckPresent(text); {
-	case err != nil:
-		return &Error{Root, err}
-	case len(bytes.TrimSpace(text)) == 0:
-		return errorf(Root, "the input is empty")
-	case !utf8.Valid(text):
-		return errorf(Root, "the text is not UTF-8")
+	text, err := CheckSyntax(text)
+	if err != nil {
+		return err
 	}
 	var members map[string]json.RawMessage
-	err := json.Unmarshal(text, &members)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := text[:max(0, syntax.Offset-1)]
-		return errorf(Root, "line %d, column %d: %w", 1+bytes.Count(before, []byte{'\n'}), len(before)-bytes.LastIndexByte(before, '\n'), err)
-	}
+	_ = json.Unmarshal(text, &members) // which leaves it nil for anything but an object
 	if members == nil {
 		return errorf(Root, "it must be an object")
 	}
@@ -77,6 +68,24 @@ func Decode(text []byte, newest int, target any) *Error {
 	d := decoder{json.NewDecoder(bytes.NewReader(text))}
 	d.UseNumber()
 	return d.value(Root, reflect.ValueOf(target).Elem(), false)
+}
+
+// CheckSyntax returns one JSON value as UTF-8, without a byte-order mark.
+func CheckSyntax(text []byte) ([]byte, *Error) {
+	text = textfile.Decode(text)
+	switch err := textfile.CheckPresent(text); {
+	case err != nil:
+		return nil, &Error{Root, err}
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errorf(Root, "the input is empty")
+	case !utf8.Valid(text):
+		return nil, errorf(Root, "the text is not UTF-8")
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		before := text[:max(0, syntax.Offset-1)]
+		return nil, errorf(Root, "line %d, column %d: %w", 1+bytes.Count(before, []byte{'\n'}), len(before)-bytes.LastIndexByte(before, '\n'), syntax)
+	}
+	return text, nil
 }
 
 // CheckVersion accepts a version from 1 to newest.
