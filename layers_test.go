@@ -26,8 +26,8 @@ var layers = [][]string{
 	{"internal/codegen", "internal/testkit/emulator"},
 	{"internal/engine"},
 	{".", "internal/observe"},
-	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/vulkan", "internal/graph"},
-	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/testkit/randprog"},
+	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/vulkan"},
+	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/graph", "internal/testkit/randprog"},
 	{"graph"},
 	{"cmd", "tools", "examples"},
 }

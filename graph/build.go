@@ -43,6 +43,7 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 	if err != nil {
 		return nil, err
 	}
+	opts.ForBuild = true
 	opts.Processors = map[options.Target]string{options.CPU: o.CPU, options.NVPTX: o.NVPTX, options.AMDGPU: o.AMDGPU}
 	p, err := plan.Make(ctx, &f.Graph, opts)
 	if err != nil {

@@ -22,7 +22,7 @@ func checkError(t *testing.T, err error, want string) {
 func TestErrorsInFiles(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][4]string{
-		{"chain", `"version": 1,`, `"version": 2, "new": 1,`, `$.version: version 2 is newer`},
+		{"chain", `"version": 1,`, `"version": 3, "new": 1,`, `$.version: version 3 is newer`},
 		{"chain", `"version": 1,`, ``, `$.version: … is needed`},
 		{"chain", `"buffers": {`, `"buffers" {`, `$: line 3, column 13`},
 		{"chain", `"groups"`, `"Groups"`, `$.nodes[0].Groups: there is no such field; did you mean "groups"?`},

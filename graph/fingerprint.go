@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 )
@@ -36,7 +38,7 @@ func (r *record) add(fields ...string) {
 func (f *flat) fingerprint() string {
 	var r record
 	for _, n := range slices.SortedFunc(slices.Values(f.Nodes), func(a, b *plan.Node) int { return cmp.Compare(a.Name, b.Name) }) {
-		sum := f.sums[n]
+		sum := f.written[n].sum
 		r.add("node", n.Name, string(sum[:]), n.Entry)
 		for _, size := range n.Groups {
 			r.add("groups", strconv.FormatUint(uint64(size), 10))
@@ -50,6 +52,7 @@ func (f *flat) fingerprint() string {
 		for _, arg := range n.Args {
 			r.addArgument(arg)
 		}
+		r.addVersion2(n, f.written[n].settings, f.options.CompileOptions)
 		after := map[string]bool{}
 		for _, earlier := range n.After {
 			after[earlier.Name] = true
@@ -60,6 +63,32 @@ func (f *flat) fingerprint() string {
 	}
 	sum := sha256.Sum256(r)
 	return hex.EncodeToString(sum[:])
+}
+
+// addVersion2 adds nothing for a node that a graph of version 1 can have.
+func (r *record) addVersion2(n *plan.Node, settings []Settings, options []string) {
+	for _, s := range append(slices.Clip(settings), Settings{CompileOptions: options}) {
+		for _, option := range s.options() {
+			r.add("option", option)
+		}
+		if s.TargetEnv != "" || s.SubgroupSize != 0 {
+			r.add("settings", s.TargetEnv, strconv.Itoa(s.SubgroupSize))
+		}
+	}
+	if n.Indirect != nil {
+		r.add("indirect", n.Indirect.Name, strconv.Itoa(n.IndirectOffset))
+	}
+	for _, arg := range n.Args {
+		if m := arg.Image; m != nil {
+			r.add("image", arg.Key, fmt.Sprint(m.Format, m.Width, m.Height, m.Depth, m.Layers, m.Levels, m.Samples))
+		}
+		if s := arg.Sampler; s != nil {
+			r.add("sampler", arg.Key, fmt.Sprintf("%d %d %d %t", s.Min, s.Mip, s.Address, s.Unnormalized))
+		}
+		if arg.Named != nil {
+			r.add("named", arg.Key, strings.Join(strings.Fields(arg.Named.JSON()), ""))
+		}
+	}
 }
 
 func (r *record) addArgument(arg plan.Arg) {

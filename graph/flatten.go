@@ -1,36 +1,35 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// maxLocalBytes limits the workgroup memory of one argument.
-const maxLocalBytes = 16 << 20
-
 // flat is a graph with its files read and its inner nodes replaced by their leaves.
 type flat struct {
 	plan.Graph
-	file     *Graph
-	contents map[string][]byte                // of the inputs, but those that are zeros
-	modules  map[string]module                // by path
-	nodes    int                              // inner ones too
-	sums     map[*plan.Node][sha256.Size]byte // of the leaves' modules
+	file    *Graph
+	options Options
+	edges   map[string]*edge
+	modules map[string]module // by path and compilation
+	// nodes counts inner ones too, and launches each round of them.
+	nodes, launches int
+	written         map[*plan.Node]written
 }
 
 type module struct {
@@ -38,147 +37,165 @@ type module struct {
 	sum [sha256.Size]byte
 }
 
-// scope is one use of a graph.
-type scope struct {
-	prefix string // of its names
-	path   strictjson.Path
-	values map[string]plan.Arg // its buffers and ports
-	target string
-	within []string // the subgraphs round it
+// written is what a leaf's fingerprint needs beside the leaf.
+type written struct {
+	sum [sha256.Size]byte // of its module
+	// settings has those of the graph and of the nodes round the leaf, then its own.
+	settings []Settings
 }
 
-func flatten(ctx context.Context, g *Graph) (*flat, error) {
+// scope is one use of a graph.
+type scope struct {
+	prefix   string // of its names
+	path     strictjson.Path
+	values   map[string]plan.Arg // its buffers, ports and counters
+	target   string
+	within   []string // the subgraphs round it
+	settings []Settings
+	// rounds is how often repeats run it, and isRepetition marks any but the first of those.
+	rounds       int
+	isRepetition bool
+}
+
+func flatten(ctx context.Context, g *Graph, o Options) (*flat, error) {
 	if err := strictjson.CheckVersion(g.Version, graphVersion); err != nil {
 		return nil, fromJSON(err)
 	}
-	f := &flat{file: g, contents: map[string][]byte{}, modules: map[string]module{}, sums: map[*plan.Node][sha256.Size]byte{}}
+	f := &flat{file: g, options: o, edges: map[string]*edge{}, modules: map[string]module{}, written: map[*plan.Node]written{}}
 	f.Paths = map[*kernel.Buffer]strictjson.Path{}
-	top := &scope{path: strictjson.Root, values: map[string]plan.Arg{}, target: plan.TargetNames[options.CPU]}
+	top := &scope{path: strictjson.Root, values: map[string]plan.Arg{}, target: plan.TargetNames[options.CPU], settings: []Settings{g.Settings}, rounds: 1}
 	if len(g.Nodes) == 0 {
 		return nil, plan.Errorf("", top.path.Key("nodes"), "a graph needs a node")
 	}
-	return f, f.addGraph(ctx, top, g.Buffers, g.Nodes)
+	if err := g.check("", top.path); err != nil {
+		return nil, err
+	}
+	if err := f.addGraph(ctx, top, Subgraph{Buffers: g.Buffers, Nodes: g.Nodes, InOrder: g.InOrder}); err != nil {
+		return nil, err
+	}
+	for _, b := range f.Buffers {
+		if e := f.edges[b.Name]; e.awaitsLayout() {
+			if err := f.layOut(e); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f, f.checkIndirect()
 }
 
-func (f *flat) addGraph(ctx context.Context, s *scope, buffers map[string]Buffer, nodes []Node) error {
-	for _, name := range sortedKeys(buffers) {
-		if err := f.addBuffer(s, name, buffers[name]); err != nil {
+func (f *flat) addGraph(ctx context.Context, s *scope, g Subgraph) error {
+	for _, name := range sortedKeys(g.Buffers) {
+		if err := f.addBuffer(s, name, g.Buffers[name]); err != nil {
 			return err
 		}
 	}
-	leaves := map[string][]*plan.Node{}
-	for i := range nodes {
-		n, at, first := &nodes[i], s.path.Key("nodes").Index(i), len(f.Nodes)
-		if _, taken := leaves[n.Name]; taken {
+	spans, previous := map[string]span{}, span{}
+	for i := range g.Nodes {
+		n, at := &g.Nodes[i], s.path.Key("nodes").Index(i)
+		if _, taken := spans[n.Name]; taken {
 			return plan.Errorf(s.prefix+n.Name, at.Key("name"), "another node has this name")
 		}
-		if err := f.addNode(ctx, s, n, at); err != nil {
+		leaves, err := f.addRounds(ctx, s, n, at)
+		if err != nil {
 			return err
 		}
-		leaves[n.Name] = f.Nodes[first:]
+		spans[n.Name] = leaves
+		if g.InOrder && len(leaves.last) > 0 {
+			leaves.follow(previous)
+			previous = leaves
+		}
 	}
-	for i, n := range nodes {
+	for i, n := range g.Nodes {
 		for j, name := range n.After {
-			earlier, exists := leaves[name]
+			earlier, exists := spans[name]
 			if !exists {
-				return plan.Errorf(s.prefix+n.Name, s.path.Key("nodes").Index(i).Key("after").Index(j), "there is no node %q%s", name, suggest.Hint(name, sortedKeys(leaves)))
+				return plan.Errorf(s.prefix+n.Name, s.path.Key("nodes").Index(i).Key("after").Index(j), "there is no node %q%s", name, suggest.Hint(name, sortedKeys(spans)))
 			}
-			for _, leaf := range leaves[n.Name] {
-				if !slices.Contains(n.After[:j], name) {
-					leaf.After = append(leaf.After, earlier...)
-				}
+			if !slices.Contains(n.After[:j], name) {
+				spans[n.Name].follow(earlier)
 			}
 		}
 	}
 	return nil
 }
 
-func (f *flat) addBuffer(s *scope, name string, b Buffer) (err error) {
-	at, a := s.path.Key("buffers").Key(name), datafile.Array{Shape: b.Shape}
-	fault := func(at strictjson.Path, err error) error {
-		return &Error{Node: strings.TrimSuffix(s.prefix, "/"), Path: string(at), Err: err}
+func (f *flat) addNode(ctx context.Context, s *scope, n *Node, name string, at strictjson.Path) error {
+	f.launches++
+	if !s.isRepetition {
+		f.nodes++
 	}
-	switch _, isPort := s.values[name]; {
-	case checkName(name) != nil:
-		return fault(at, checkName(name))
-	case isPort:
-		return fault(at, errors.New("a port has this name too"))
-	case s.prefix != "" && (b.Input != "" || b.Output != ""):
-		return fault(at, errors.New("a subgraph's inputs and outputs are its ports"))
-	case b.Samples != nil && b.Input == "":
-		return fault(at.Key("samples"), errors.New("only an input has samples"))
-	case len(f.Buffers) == maxBuffers:
-		return fault(at, fmt.Errorf("a graph has at most %d buffers", maxBuffers))
-	}
-	a.Type, err = parseType(b.Type)
-	if err != nil {
-		return fault(at.Key("type"), err)
-	}
-	if b.Input != "" && b.Input != source.Zero {
-		a, err = source.Read(f.file.Dir, b.Input, a)
-		if err != nil {
-			return fault(at.Key("input"), err)
-		}
-		f.contents[name] = a.Data
-	} else if a.Type == 0 || len(a.Shape) == 0 {
-		return fault(at, errors.New(`it needs a "type" and a "shape"`))
-	}
-	bytes, fits := datafile.ShapeBytes(a.Type, a.Shape)
-	if !fits || bytes == 0 || bytes > abi.MaxBufferBytes {
-		return fault(at.Key("shape"), fmt.Errorf("a buffer has 1 to %d bytes", abi.MaxBufferBytes))
-	}
-	if b.Output != "" {
-		if err := f.checkOutput(name, b.Output, a); err != nil {
-			return fault(at.Key("output"), err)
-		}
-	}
-	buffer := &kernel.Buffer{Name: s.prefix + name, Type: a.Type, Shape: a.Shape, Bytes: int64(bytes), Input: b.Input != "", Output: b.Output != ""}
-	arg := plan.Arg{Buffer: buffer}
-	if b.Type == "" {
-		arg.Unstated = a
-	}
-	f.Buffers, f.Paths[buffer], s.values[name] = append(f.Buffers, buffer), at, arg
-	return nil
-}
-
-func (f *flat) checkOutput(name, output string, a datafile.Array) error {
-	for _, earlier := range f.Buffers {
-		if output != "-" && earlier.Name != name && strings.EqualFold(f.file.Buffers[earlier.Name].Output, output) {
-			return fmt.Errorf("%q is written to this file too", earlier.Name)
-		}
-	}
-	return checkOutput(output, a)
-}
-
-func (f *flat) addNode(ctx context.Context, s *scope, n *Node, at strictjson.Path) error {
-	name := s.prefix + n.Name
-	if field, err := n.check(); err != nil {
-		return plan.Errorf(name, at.Key(field), "%w", err)
-	}
-	f.nodes++
-	if f.nodes > maxNodes {
+	switch {
+	case f.nodes > maxNodes:
 		return plan.Errorf(name, at, "a graph has at most %d nodes", maxNodes)
+	case f.launches > maxLaunches:
+		return plan.Errorf(name, at, "a graph has at most %d nodes, when each round of a repeat counts", maxLaunches)
+	}
+	if err := n.Settings.check(name, at); err != nil {
+		return err
 	}
 	leaf := &plan.Node{
-		Name: name, Path: at, Entry: n.Entry, Groups: n.Groups, Local: n.Local, Cut: n.Cut, Approximation: kernel.Approximation(n.Approximate),
+		Name: name, Path: at, Entry: n.Entry, Groups: n.Groups, Local: n.Local, Cut: n.Cut, Approximation: kernel.Approximation(n.Approximate), Rounds: s.rounds,
 	}
 	for _, key := range sortedKeys(n.Args) {
-		arg, err := s.argument(n.Args[key])
+		arg, err := f.argument(s, n.Args[key])
 		if err != nil {
 			return plan.Errorf(name, at.Key("args").Key(key), "%w", err)
 		}
 		arg.Key = key
 		leaf.Args = append(leaf.Args, arg)
 	}
-	target := n.Target
-	if target == "" {
-		target = s.target
-	}
+	inner := *s
+	inner.prefix, inner.target, inner.settings = name+"/", cmp.Or(n.Target, s.target), append(slices.Clip(s.settings), n.Settings)
 	if n.Graph != "" {
-		return f.addInner(ctx, &scope{prefix: name + "/", target: target, within: s.within}, n.Graph, leaf)
+		return f.addInner(ctx, &inner, n.Graph, leaf)
 	}
-	leaf.Target = options.Target(slices.Index(plan.TargetNames, target))
-	return f.addLeaf(ctx, n, leaf)
+	leaf.Target = options.Target(slices.Index(plan.TargetNames, inner.target))
+	if n.Indirect != "" {
+		if err := f.setIndirect(s, n, leaf); err != nil {
+			return plan.Errorf(name, at.Key("indirect"), "%w", err)
+		}
+	}
+	return f.addLeaf(ctx, n, leaf, inner.settings)
+}
+
+// setIndirect takes the counts of workgroups at once from constants, such as a counter, and else leaves them to a buffer.
+func (f *flat) setIndirect(s *scope, n *Node, leaf *plan.Node) error {
+	arg, err := f.argument(s, n.Indirect)
+	if err != nil {
+		return err
+	}
+	if arg.Buffer != nil {
+		leaf.Indirect, leaf.IndirectOffset, leaf.Groups = arg.Buffer, n.IndirectOffset, []uint32{1}
+		return nil
+	}
+	for _, constant := range arg.Constants {
+		constant, err = constant.Convert(datafile.Target{Type: datafile.U32, Alone: true})
+		if err != nil {
+			return err
+		}
+		for count := range slices.Chunk(constant.Data, datafile.U32.Size()) {
+			leaf.Groups = append(leaf.Groups, uint32(datafile.U32.Load(count)))
+		}
+	}
+	if len(leaf.Groups) < 1 || len(leaf.Groups) > 3 || slices.Contains(leaf.Groups, 0) || n.IndirectOffset != 0 {
+		return errors.New("it is a buffer, or one to three constants from 1, which have no offset")
+	}
+	return nil
+}
+
+// checkIndirect waits until every buffer has its size.
+func (f *flat) checkIndirect() error {
+	const countsBytes = 12
+	for _, n := range f.Nodes {
+		switch b := n.Indirect; {
+		case b == nil:
+		case b.Type != datafile.U32 && b.Type != datafile.I32 && b.Type != datafile.U8:
+			return plan.Errorf(n.Name, n.Path.Key("indirect"), "the counts are u32, and %q holds %v", b.Name, b.Type)
+		case n.IndirectOffset < 0 || n.IndirectOffset%4 != 0 || int64(n.IndirectOffset) > b.Bytes-countsBytes:
+			return plan.Errorf(n.Name, n.Path.Key("indirect"), "three u32 at a multiple of 4 bytes must lie within %q, which has %d", b.Name, b.Bytes)
+		}
+	}
+	return nil
 }
 
 // addInner takes the name, the path and the arguments from use.
@@ -210,7 +227,7 @@ func (f *flat) addInner(ctx context.Context, s *scope, name string, use *plan.No
 			return plan.Errorf(use.Name, use.Path.Key("args"), "the port %q is unbound", port)
 		}
 	}
-	return f.addGraph(ctx, s, g.Buffers, g.Nodes)
+	return f.addGraph(ctx, s, g)
 }
 
 func (p Port) accepts(arg plan.Arg) error {
@@ -231,15 +248,18 @@ func (p Port) accepts(arg plan.Arg) error {
 	return nil
 }
 
-func (f *flat) addLeaf(ctx context.Context, n *Node, leaf *plan.Node) error {
+func (f *flat) addLeaf(ctx context.Context, n *Node, leaf *plan.Node, settings []Settings) error {
 	if err := n.Approximate.check(leaf.Name, leaf.Path.Key("approximate")); err != nil {
 		return err
 	}
-	m, field, err := f.module(ctx, n)
+	m, field, err := f.module(ctx, n, settings)
 	if err != nil {
 		return plan.Errorf(leaf.Name, leaf.Path.Key(field), "%w", err)
 	}
-	leaf.Module, f.sums[leaf], f.Nodes = m.Module, m.sum, append(f.Nodes, leaf)
+	leaf.Module, f.written[leaf], f.Nodes = m.Module, written{m.sum, settings}, append(f.Nodes, leaf)
+	for _, s := range settings {
+		leaf.Lanes = cmp.Or(s.SubgroupSize, leaf.Lanes)
+	}
 	for _, key := range sortedKeys(n.Spec) {
 		spec := spirv.SpecValue{Key: key, Value: n.Spec[key]}
 		if scalar, value, isTyped := strings.Cut(spec.Value, ":"); isTyped {
@@ -250,66 +270,45 @@ func (f *flat) addLeaf(ctx context.Context, n *Node, leaf *plan.Node) error {
 	return nil
 }
 
-func (f *flat) module(ctx context.Context, n *Node) (m module, field string, err error) {
+func (f *flat) module(ctx context.Context, n *Node, settings []Settings) (m module, field string, err error) {
 	if n.Code != nil {
-		m.Module, err = source.Parse(n.Code)
-		return module{m.Module, moduleSum(n.Code)}, "code", err
+		sum := moduleSum(n.Code)
+		m = f.modules[string(sum[:])]
+		if m.Module == nil {
+			m.Module, err = source.Parse(n.Code)
+			m.sum = sum
+			f.modules[string(sum[:])] = m
+		}
+		return m, "code", err
 	}
-	path := source.Resolve(f.file.Dir, n.Module)
-	m = f.modules[path]
+	path, c := source.Resolve(f.file.Dir, n.Module), source.Compilation{KeepsLines: f.options.Check}
+	if toolchain.TakesEntry(path) {
+		c.Entry = n.Entry
+	}
+	for _, s := range settings {
+		c.Options, c.Environment = append(c.Options, s.options()...), cmp.Or(s.TargetEnv, c.Environment)
+	}
+	c.Options, err = toolchain.Anchor(c.Options, f.file.Dir)
+	if err != nil {
+		return m, "include_dirs", err
+	}
+	c.Options = append(c.Options, f.options.CompileOptions...)
+	key := fmt.Sprintf("%q %#v", path, c)
+	m = f.modules[key]
 	if m.Module == nil {
 		var text []byte
-		m.Module, text, err = source.Module(ctx, path)
+		m.Module, text, err = source.Module(ctx, path, c)
 		m.sum = moduleSum(text)
-		f.modules[path] = m
+		f.modules[key] = m
 	}
 	return m, "module", err
 }
 
-// argument reads a name, local:BYTES, or constants and ports that hold them, joined by +.
-func (s *scope) argument(text string) (arg plan.Arg, err error) {
-	if value, exists := s.values[text]; exists {
-		return value, nil
+// options returns the settings as a compiler takes them.
+func (s *Settings) options() []string {
+	var defines []string
+	for _, name := range sortedKeys(s.Defines) {
+		defines = append(defines, name+"="+s.Defines[name])
 	}
-	if size, isLocal := strings.CutPrefix(text, "local:"); isLocal {
-		arg.LocalBytes, err = strconv.ParseInt(size, 10, 64)
-		if err != nil || arg.LocalBytes < 1 || arg.LocalBytes > maxLocalBytes {
-			return arg, fmt.Errorf("write local:BYTES, from 1 to %d", maxLocalBytes)
-		}
-		return arg, nil
-	}
-	for _, piece := range splitPieces(text) {
-		switch value, exists := s.values[piece]; {
-		case strings.Contains(piece, ":"):
-			constant, err := source.Constant(piece)
-			if err != nil {
-				return arg, err
-			}
-			arg.Constants = append(arg.Constants, constant)
-		case !exists:
-			return arg, fmt.Errorf("there is no buffer %q, and a constant needs its type, as in f32:1.5%s", piece, suggest.Hint(piece, sortedKeys(s.values)))
-		case value.Constants == nil:
-			return arg, fmt.Errorf("only constants can be joined by +, and %q is not one", piece)
-		default:
-			arg.Constants = append(arg.Constants, value.Constants...)
-		}
-		if len(arg.Constants) > maxPieces {
-			return arg, fmt.Errorf("at most %d constants can be joined", maxPieces)
-		}
-	}
-	return arg, nil
-}
-
-// maxPieces stops ports that double a constant at each level.
-const maxPieces = 256
-
-// splitPieces cuts at each + that no digit follows, as one does in 1e+5.
-func splitPieces(text string) (pieces []string) {
-	start := 0
-	for i := range len(text) {
-		if text[i] == '+' && (i+1 == len(text) || text[i+1] < '0' || text[i+1] > '9') {
-			pieces, start = append(pieces, text[start:i]), i+1
-		}
-	}
-	return append(pieces, text[start:])
+	return toolchain.Options(defines, s.IncludeDirs, s.CompileOptions...)
 }

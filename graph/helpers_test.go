@@ -28,7 +28,7 @@ var modules sync.Map
 func module(t testing.TB, name string) []byte {
 	t.Helper()
 	compile, _ := modules.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) {
-		m, _, err := source.Module(t.Context(), filepath.Join("testdata", name))
+		m, _, err := source.Module(t.Context(), filepath.Join("testdata", name), source.Compilation{})
 		if err != nil {
 			return nil, err
 		}

@@ -2,17 +2,17 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/engine"
-	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 	"github.com/spirv2ll/spirv2ll/internal/graph/run"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
-	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
 // Options says how to compile. The zero value optimises all that it can without changing a result.
@@ -24,18 +24,23 @@ type Options struct {
 	// Threads is the most that one kernel uses, and the most kernels that run at once. Zero is one for each core.
 	// [Build] and [Dot] have no use for it.
 	Threads int
+	// CompileOptions, such as -DN=4 and -Ishaders, go to the compiler of each source after the graph's own.
+	CompileOptions []string
+	// Check runs each node apart and exact, with the checks of [spirv2ll.BoundsChecked]. What they
+	// find is a [*compute.CheckError] within the error of [Program.Run], which returns the outputs too.
+	Check bool
 }
 
 // prepare checks a graph and the options, and returns both as the planner takes them.
 func prepare(ctx context.Context, g *Graph, o Options) (f *flat, options plan.Options, err error) {
-	f, err = flatten(ctx, g)
+	f, err = flatten(ctx, g, o)
 	if err != nil {
 		return nil, options, err
 	}
 	if o.Threads < 0 || o.Threads > engine.MaxThreads {
 		return nil, options, fmt.Errorf("there can be 1 to %d threads, not %d", engine.MaxThreads, o.Threads)
 	}
-	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize}
+	options = plan.Options{NoFusion: o.NoFusion, NoOptimize: o.NoOptimize || o.Check}
 	if o.Tuning != nil {
 		options.Approximations, err = o.Tuning.applyTo(f)
 	}
@@ -58,7 +63,7 @@ func Compile(ctx context.Context, g *Graph, o Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.OnCPU = true
+	options.OnCPU, options.Check = true, o.Check
 	p, err := plan.Make(ctx, &f.Graph, options)
 	if err != nil {
 		return nil, err
@@ -71,9 +76,9 @@ func (f *flat) load(ctx context.Context, p *plan.Plan, threads int) (*Program, e
 	if err != nil {
 		return nil, err
 	}
-	for name, data := range f.contents { // a file's header may have left it unaligned
-		if hostmem.Address(data)%abi.ArenaAlign != 0 {
-			f.contents[name] = allocate(len(data), data)
+	for _, e := range f.edges { // a file's header may have left it unaligned
+		if hostmem.Address(e.Data)%abi.ArenaAlign != 0 {
+			e.Data = allocate(len(e.Data), e.Data)
 		}
 	}
 	return &Program{f, loaded}, nil
@@ -87,6 +92,9 @@ func allocate(bytes int, contents []byte) []byte {
 
 // Report says what was optimised, and why nodes stay apart, a line each. It is for people, and its wording may change.
 func (p *Program) Report() []string { return slices.Clone(p.loaded.Report) }
+
+// Kernels returns how many were compiled. Nodes that are alike share one.
+func (p *Program) Kernels() int { return p.loaded.Kernels }
 
 // Ports returns the type and the shape of each input and output.
 func (p *Program) Ports() map[string]Port {
@@ -103,14 +111,14 @@ func (p *Program) Ports() map[string]Port {
 func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 	ports, outputs := make([][]byte, len(p.loaded.Ports)), Buffers{}
 	for name := range given {
-		if !slices.ContainsFunc(p.loaded.Ports, func(b *kernel.Buffer) bool { return b.Name == name }) {
-			return nil, fmt.Errorf("the graph has no input or output %q%s", name, suggest.Hint(name, sortedKeys(p.Ports())))
+		if _, err := p.port(name); err != nil {
+			return nil, err
 		}
 	}
 	for i, b := range p.loaded.Ports {
 		data, isGiven := given[b.Name]
 		if !isGiven {
-			data = p.flat.contents[b.Name]
+			data = p.flat.edges[b.Name].Data
 		} else if int64(len(data)) != b.Bytes {
 			return nil, fmt.Errorf("size mismatch: the buffer %q has %d bytes, not %d", b.Name, b.Bytes, len(data))
 		}
@@ -120,7 +128,8 @@ func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 			ports[i] = allocate(int(b.Bytes), data)
 		}
 	}
-	if err := p.loaded.Run(ctx, ports); err != nil {
+	err := p.loaded.Run(ctx, ports)
+	if _, isFinding := errors.AsType[*compute.CheckError](err); err != nil && !isFinding {
 		return nil, err
 	}
 	for i, b := range p.loaded.Ports {
@@ -134,7 +143,7 @@ func (p *Program) Run(ctx context.Context, given Buffers) (Buffers, error) {
 			copy(outputs[b.Name], ports[i])
 		}
 	}
-	return outputs, nil
+	return outputs, err
 }
 
 // Stream runs the graph on each of a sequence of inputs, as Run does, and yields

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
-	"github.com/spirv2ll/spirv2ll/internal/graph/source"
 	"github.com/spirv2ll/spirv2ll/internal/graph/tune"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 )
@@ -23,8 +22,9 @@ type TuneOptions struct {
 	// Samples are inputs as [Program.Run] takes them. Nil is the graph's inputs,
 	// and then each of their Samples. The last third is held back, to check the choice.
 	Samples []Buffers
-	// Threads is as in [Options].
-	Threads int
+	// These are as in [Options].
+	Threads        int
+	CompileOptions []string
 }
 
 // Tune measures approximations of a graph on this machine, and returns the
@@ -34,7 +34,7 @@ func Tune(ctx context.Context, g *Graph, o TuneOptions) (*Tuning, error) {
 	if err := bound.Check(); err != nil {
 		return nil, err
 	}
-	f, _, err := prepare(ctx, g, Options{Threads: o.Threads})
+	f, _, err := prepare(ctx, g, Options{Threads: o.Threads, CompileOptions: o.CompileOptions})
 	if err != nil {
 		return nil, err
 	}
@@ -75,14 +75,14 @@ func (f *flat) samples() ([]Buffers, error) {
 			return nil, plan.Errorf("", at, "it has %d samples, and another input %d", len(texts), len(samples)-1)
 		}
 		for i, text := range texts {
-			a, err := source.Read(f.file.Dir, text, datafile.Array{Type: b.Type, Shape: b.Shape})
+			data, err := f.edges[b.Name].load(f.file.Dir, text)
 			if err != nil {
 				return nil, plan.Errorf("", at.Index(i), "%w", err)
 			}
 			if i+1 == len(samples) {
 				samples = append(samples, Buffers{})
 			}
-			samples[i+1][b.Name] = a.Data
+			samples[i+1][b.Name] = data
 		}
 	}
 	return samples, nil

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 // graphJob is what the graph commands share.
 type graphJob struct {
 	opts    graph.Options
+	compile compileFlags
 	tuning  string
 	output  string
 	report  bool
@@ -45,8 +47,9 @@ func graphCommand() *cobra.Command {
 func (j *graphJob) command(use, short string, work func(context.Context) error) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: operands(1, 1)}
 	command.Flags().SortFlags = false
+	j.compile.add(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		j.path = args[0]
+		j.path, j.opts.CompileOptions = args[0], j.compile.options()
 		if j.opts.Threads < 0 || j.timeout < 0 {
 			return usagef("--threads and --timeout cannot be negative")
 		}
@@ -106,7 +109,7 @@ func (j *graphJob) noteInputs() {
 		nodes = append(nodes, subgraph.Nodes...)
 	}
 	for _, n := range nodes {
-		names = append(names, n.Module)
+		names = slices.AppendSeq(append(names, n.Module), maps.Values(n.Args))
 	}
 	ledger.noteInputs(j.path)
 	for _, name := range names {

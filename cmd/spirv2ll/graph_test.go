@@ -43,3 +43,25 @@ func TestGraphStreamsAndRefuses(t *testing.T) {
 	s.expect("graph build save.json -o save.o", statusUsage, "a folder")
 	s.expect("graph rnu save.json", statusUsage, `did you mean "run"?`)
 }
+
+func TestAGraphIsATestWithExpectAndCheck(t *testing.T) {
+	s := newSandbox(t)
+	s.writeAll(map[string]string{
+		"step.comp": `#version 460
+layout(local_size_x = 2) in;
+struct Cell { float heat; uint steps; };
+layout(binding = 0) buffer B { Cell cells[]; };
+void main() { uint i = gl_GlobalInvocationID.x; cells[i].heat *= COOLING; cells[i].steps++; }`,
+		"g.json": `{"version": 2, "defines": {"COOLING": 0.5}, "buffers": {"cells": {"input": "cells.json", "output": "after.json"}},
+"nodes": [{"name": "cool", "module": "step.comp", "groups": [1], "repeat": 3, "args": {"cells": "cells"}}]}`,
+		"cells.json": `[{"heat": 8, "steps": 0}]`,
+		"want.json":  `[{"heat": 1.001, "steps": 3}]`,
+	})
+	s.expect("graph run g.json --expect cells=want.json --tolerance 0.2%", 0, "")
+	s.expect("graph run g.json --expect cells=after.json", statusUsage, "would replace the input")
+	s.expect("graph run g.json --expect cells=want.json -D COOLING=2", statusFailed, "cells[0].heat: expected 1.001, got 64")
+	s.expect("graph run g.json --check", statusFailed, `node "cool/1"`)
+	if got := string(s.read("after.json")); !strings.Contains(got, `{"heat": 1, "steps": 3}`) {
+		t.Errorf("saved %s", got)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,21 +20,23 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
+	"github.com/spirv2ll/spirv2ll/internal/runarg"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
 // graphRunJob is one graph run command.
 type graphRunJob struct {
 	graphJob
-	inputs []string
-	repeat int
-	stats  string
-	ports  map[string]graph.Port
-	// encodePicture gives floats 16 bits if an input has them.
-	encodePicture func(datafile.Array) ([]byte, error)
+	inputs  []string
+	repeat  int
+	stats   string
+	expect  expectations
+	program *graph.Program
+	// isDeep gives a picture of floats 16 bits, since an input has them.
+	isDeep bool
 }
 
-const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .png or raw file, a pattern of files, TYPE:V1,V2,... or zero; repeatable"
+const inputFlagHelp = "give the input `NAME=SOURCE`: a .npy, .json, .png or raw file, a pattern of files, TYPE:V1,V2,... or zero; repeatable"
 
 func graphRunCommand() *cobra.Command {
 	j := new(graphRunJob)
@@ -46,6 +49,8 @@ and the outputs' files are numbered from 0001.`
 	flags := command.Flags()
 	flags.StringArrayVar(&j.inputs, "input", nil, inputFlagHelp)
 	flags.StringVarP(&j.output, "output", "o", ".", "write the outputs' files into `DIR`")
+	j.expect.add(command)
+	flags.BoolVar(&j.opts.Check, "check", false, "run each node apart, and report what run --check does")
 	j.optimiseFlags(command)
 	j.reportFlag(command)
 	j.runFlags(command)
@@ -59,20 +64,17 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case slices.Contains([]string{".npy", ".png", ".bin"}, extensionOf(j.output)), j.output == "-":
+	case slices.Contains([]string{".npy", ".json", ".png", ".bin"}, extensionOf(j.output)), j.output == "-":
 		return usagef("-o takes a folder; the graph's file names each output")
 	case j.repeat < 1:
 		return usagef("--repeat must be positive")
-	case len(items) > 1 && (j.repeat > 1 || j.stats != ""):
-		return usagef("--repeat and --stats are for one run, not for a stream")
+	case len(items) > 1 && (j.repeat > 1 || j.stats != "" || j.expect.texts != nil):
+		return usagef("--repeat, --stats and --expect are for one run, not for a stream")
 	}
-	if err := j.checkOutputs(items); err != nil {
+	if err := cmp.Or(j.checkExpectations(), j.checkOutputs(items)); err != nil {
 		return err
 	}
-	j.encodePicture = datafile.EncodePNG
-	if slices.ContainsFunc(items, j.hasDeepPicture) {
-		j.encodePicture = datafile.EncodeDeepPNG
-	}
+	j.isDeep = slices.ContainsFunc(items, j.hasDeepPicture)
 	if _, err := llvm.Load(); err != nil { // now, to keep it out of the time of compiling
 		return err
 	}
@@ -83,32 +85,53 @@ func (j *graphRunJob) run(ctx context.Context) error {
 	}
 	stats := runStats{Version: statsVersion, CompileMS: milliseconds(start)}
 	j.printReport(program.Report())
-	j.ports = program.Ports()
+	j.program = program
 	if len(items) > 1 {
 		return j.stream(ctx, program, items)
 	}
-	inputs, err := readInputs(j.ports, items[0])
+	inputs, err := readInputs(program, items[0])
 	if err != nil {
 		return err
 	}
 	var outputs graph.Buffers
+	var findings error // the results are delivered all the same
 	for range j.repeat {
 		given := j.reuse(inputs, outputs)
 		start := time.Now()
-		outputs, err = program.Run(ctx, given)
-		if err != nil {
-			return inFile(j.path, err)
+		outputs, findings = program.Run(ctx, given)
+		if outputs == nil {
+			return inFile(j.path, findings)
 		}
 		stats.DispatchMS = append(stats.DispatchMS, milliseconds(start))
 	}
-	if j.stats == "" {
-		return j.save(outputs, 0)
+	var others []atomicfile.File
+	if j.stats != "" {
+		text, err := stats.encode()
+		if err != nil {
+			return err
+		}
+		others = append(others, atomicfile.File{Path: j.stats, Data: text})
 	}
-	text, err := stats.encode()
-	if err != nil {
-		return err
+	return cmp.Or(j.save(outputs, 0, others...), errors.Join(inFile(j.path, findings), j.expect.verify(j.checks(outputs))))
+}
+
+func (j *graphRunJob) checkExpectations() error {
+	for _, text := range j.expect.texts {
+		name, expected, _ := strings.Cut(text, "=")
+		if expected == "" || j.graph.Buffers[name].Output == "" {
+			return usagef("--expect %.80s: write NAME=SOURCE, where NAME is one of the graph's outputs", text)
+		}
+		ledger.noteInputs(strings.TrimPrefix(expected, datafile.RawPrefix))
 	}
-	return j.save(outputs, 0, atomicfile.File{Path: j.stats, Data: text})
+	return j.expect.check()
+}
+
+func (j *graphRunJob) checks(outputs graph.Buffers) (checks []runarg.Check) {
+	for _, text := range j.expect.texts {
+		name, expected, _ := strings.Cut(text, "=")
+		checks = append(checks, func() error { return j.program.Expect(name, outputs[name], expected, j.expect.tolerances...) })
+	}
+	return checks
 }
 
 func (j *graphRunJob) hasDeepPicture(item map[string]string) bool {
@@ -137,14 +160,14 @@ func (j *graphRunJob) stream(ctx context.Context, program *graph.Program, items 
 	done := 0
 	for outputs, err := range program.Stream(ctx, func(yield func(graph.Buffers, error) bool) {
 		for _, item := range items {
-			if !yield(readInputs(j.ports, item)) {
+			if !yield(readInputs(program, item)) {
 				return
 			}
 		}
 	}) {
 		done++
-		if err == nil {
-			err = j.save(outputs, done)
+		if outputs != nil {
+			err = cmp.Or(j.save(outputs, done), err)
 		}
 		if err != nil {
 			return err
@@ -176,28 +199,21 @@ func (j *graphRunJob) checkOutputs(items []map[string]string) error {
 // save writes all of the outputs and the other files, or none.
 func (j *graphRunJob) save(outputs graph.Buffers, item int, others ...atomicfile.File) (err error) {
 	var files []atomicfile.File
+	ports := j.program.Ports()
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		a, path := arrayOf(j.ports[name]), j.graph.Buffers[name].Output
-		file := atomicfile.File{Path: numbered(path, item), Data: outputs[name]}
-		a.Data = file.Data
-		switch extensionOf(path) {
-		case ".npy":
-			file.Data = datafile.EncodeNPY(a)
-		case ".png":
-			file.Data, err = j.encodePicture(a)
-			if err != nil {
-				return inFile(path, err)
-			}
-		case "":
-			file.Data = printArray(name, a)
+		path := j.graph.Buffers[name].Output
+		file := atomicfile.File{Path: numbered(path, item)}
+		if path == "-" {
+			file.Data = printArray(name, datafile.Array{Type: datafile.ParseType(ports[name].Type), Shape: ports[name].Shape, Data: outputs[name]})
+		} else {
+			file.Data, err = j.program.Encode(name, outputs[name], path, j.isDeep)
+		}
+		if err != nil {
+			return inFile(path, err)
 		}
 		files = append(files, file)
 	}
 	return writeInto(j.output, files, others...)
-}
-
-func arrayOf(port graph.Port) datafile.Array {
-	return datafile.Array{Type: datafile.ParseType(port.Type), Shape: port.Shape}
 }
 
 // printArray gives each row of the last dimension a line.
@@ -264,14 +280,14 @@ func expand(text string) (sources []string) {
 	return sources
 }
 
-func readInputs(ports map[string]graph.Port, item map[string]string) (graph.Buffers, error) {
+func readInputs(program *graph.Program, item map[string]string) (graph.Buffers, error) {
 	inputs := graph.Buffers{}
 	for name, text := range item {
-		a, err := source.Read("", text, arrayOf(ports[name]))
+		data, err := program.Read(name, text)
 		if err != nil {
 			return nil, inFlag("input", name+"="+text, err)
 		}
-		inputs[name] = a.Data
+		inputs[name] = data
 	}
 	return inputs, nil
 }

@@ -74,7 +74,7 @@ func (j *graphTuneJob) run(ctx context.Context) error {
 	if err := ledger.check(output, plot); err != nil {
 		return err
 	}
-	j.tune.Threads = j.opts.Threads
+	j.tune.Threads, j.tune.CompileOptions = j.opts.Threads, j.opts.CompileOptions
 	t, err := graph.Tune(ctx, j.graph, j.tune)
 	if err != nil {
 		return inFile(j.path, err)
@@ -94,13 +94,13 @@ func (j *graphTuneJob) readSamples(ctx context.Context) error {
 	if err != nil || j.inputs == nil {
 		return err
 	}
-	program, err := graph.Compile(ctx, j.graph, graph.Options{})
+	program, err := graph.Compile(ctx, j.graph, graph.Options{CompileOptions: j.opts.CompileOptions})
 	if err != nil {
 		return inFile(j.path, err)
 	}
 	defer program.Close()
 	for _, item := range items {
-		sample, err := readInputs(program.Ports(), item)
+		sample, err := readInputs(program, item)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/conform"
+	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/host/readlog"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/host/thisbuild"
@@ -80,7 +81,8 @@ func report(command *cobra.Command, err error) int {
 	fmt.Fprintln(stderr, "spirv2ll:", err)
 	_, usage := errors.AsType[usageError](err)
 	_, spelling := errors.AsType[runarg.SyntaxError](err)
-	if usage || spelling || errors.Is(err, spirv2ll.ErrOptions) {
+	_, inGraph := errors.AsType[*graph.Error](err)
+	if usage || spelling && !inGraph || errors.Is(err, spirv2ll.ErrOptions) {
 		fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
 		return statusUsage
 	}

@@ -27,6 +27,9 @@ func IsInline(source string) bool {
 // InJSON returns the values in a text.
 func InJSON(text string) *Named { return &Named{json: []byte(text)} }
 
+// JSON returns the text that the values were read from, which is empty for records.
+func (n *Named) JSON() string { return string(n.json) }
+
 // ReadNamed returns the values in a JSON file or in a structured .npy file. For any other file it returns nil.
 func ReadNamed(name string, data []byte) (*Named, error) {
 	switch {

@@ -104,8 +104,16 @@ func (b *builder) placeRun(l *Layout, at int, f *datafile.Field, shape []int, da
 	return nil
 }
 
-// Records returns memory as a structured array without padding. It is nil if l has no struct
-// but a block round one array of numbers, or if the memory or NumPy lacks one of its numbers.
+// HasStructs reports whether l is more than numbers in arrays, and blocks round one of those.
+func (l *Layout) HasStructs() bool {
+	if len(l.fields) == 1 {
+		return l.fields[0].HasStructs()
+	}
+	return l.hasFields()
+}
+
+// Records returns memory as a structured array without padding. It is nil unless l has structs,
+// and if the memory or NumPy lacks one of its numbers.
 func (l *Layout) Records(data []byte) *datafile.Records {
 	for l != nil && len(l.fields) == 1 {
 		l, data = l.fields[0].Layout, from(data, l.fields[0].offset)

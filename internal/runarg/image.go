@@ -1,6 +1,7 @@
 package runarg
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,8 +16,8 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// parseImage reads FORMAT[,WIDTH[xHEIGHT[xDEPTH]]][,layers=N][,levels=N][,samples=N].
-func parseImage(text string) (*compute.Image, error) {
+// ParseImage reads FORMAT[,WIDTH[xHEIGHT[xDEPTH]]][,layers=N][,levels=N][,samples=N].
+func ParseImage(text string) (*compute.Image, error) {
 	fields := strings.Split(text, ",")
 	image := &compute.Image{Format: fields[0]}
 	for declared := spirv.ImageFormatRgba32f; declared <= spirv.ImageFormatR64i; declared++ {
@@ -39,6 +40,24 @@ func parseImage(text string) (*compute.Image, error) {
 		}
 	}
 	return image, nil
+}
+
+// NewImage completes an image from its texels, if any are given, and converts them to its format. Without any, Data is nil.
+func NewImage(image compute.Image, texels ...datafile.Array) (Memory, error) {
+	var pieces []piece
+	for _, a := range texels {
+		pieces = append(pieces, piece{Array: a})
+	}
+	s := &source{image: &image}
+	size, err := new(Set).fill(place{param: -1}, s, pieces)
+	if err != nil {
+		return Memory{}, err
+	}
+	m := Memory{Array: datafile.Array{Type: cmp.Or(s.Type, datafile.U8), Shape: s.Shape, Data: s.original}, Image: &image}
+	if m.Shape == nil {
+		m.Shape = []int{size / m.Type.Size()}
+	}
+	return m, nil
 }
 
 // fitTexels completes the image from the first piece of its texels, and converts them all
@@ -140,8 +159,8 @@ func formatOf(a datafile.Array, sampled datafile.Type) string {
 	return name.String() + "_UINT"
 }
 
-// parseSampler reads a list of words, such as linear,repeat.
-func parseSampler(text string) (*compute.Sampler, error) {
+// ParseSampler reads a list of words, such as linear,repeat.
+func ParseSampler(text string) (*compute.Sampler, error) {
 	s := &compute.Sampler{MaxLod: abi.MaxLevels}
 	address := func(mode compute.AddressMode) func() {
 		return func() { s.Address = [...]compute.AddressMode{mode, mode, mode} }

@@ -107,9 +107,9 @@ func (s *Set) parse(text string) (out *source, pieces []piece, err error) {
 				err = syntax("write local:BYTES, on its own")
 			}
 		case "sampler":
-			out.sampler, err = parseSampler(rest)
+			out.sampler, err = ParseSampler(rest)
 		case "image":
-			out.image, err = parseImage(rest)
+			out.image, err = ParseImage(rest)
 		default:
 			var p piece
 			p, err = s.loadPiece(part)

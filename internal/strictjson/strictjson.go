@@ -49,7 +49,8 @@ func errorf(at Path, format string, args ...any) *Error {
 }
 
 // Decode fills the struct at target, if the text has a "version" from 1 to
-// newest. A field with the tag scalars:"text" takes numbers and booleans as strings.
+// newest. A field with the tag scalars:"text" takes numbers and booleans as strings, and
+// a map with the tag json_since:"N" takes any value as its text from version N. One with since:"N" needs that version.
 func Decode(text []byte, newest int, target any) *Error {
 	text, err := CheckSyntax(text)
 	if err != nil {
@@ -65,9 +66,9 @@ func Decode(text []byte, newest int, target any) *Error {
 	if err := CheckVersion(version, newest); err != nil {
 		return err
 	}
-	d := decoder{json.NewDecoder(bytes.NewReader(text))}
+	d := decoder{json.NewDecoder(bytes.NewReader(text)), version}
 	d.UseNumber()
-	return d.value(Root, reflect.ValueOf(target).Elem(), false)
+	return d.value(Root, reflect.ValueOf(target).Elem(), onlyString)
 }
 
 // CheckSyntax returns one JSON value as UTF-8, without a byte-order mark.
@@ -99,7 +100,19 @@ func CheckVersion(version, newest int) *Error {
 	return nil
 }
 
-type decoder struct{ *json.Decoder }
+type decoder struct {
+	*json.Decoder
+	version int
+}
+
+// leniency is what a string may be written as.
+type leniency uint8
+
+const (
+	onlyString leniency = iota
+	anyScalar
+	anyValue
+)
 
 // next cannot fail, since the syntax has been checked.
 func (d decoder) next() json.Token {
@@ -107,14 +120,18 @@ func (d decoder) next() json.Token {
 	return token
 }
 
-func (d decoder) value(at Path, v reflect.Value, scalarsAsText bool) *Error {
+func (d decoder) value(at Path, v reflect.Value, as leniency) *Error {
+	if as == anyValue && v.Kind() == reflect.String {
+		v.SetString(d.verbatim())
+		return nil
+	}
 	token := d.next()
 	text, isString := token.(string)
 	number, isNumber := token.(json.Number)
 	truth, isBool := token.(bool)
 	switch kind := v.Kind(); {
 	case (kind == reflect.Struct || kind == reflect.Map) && token == json.Delim('{'):
-		return d.object(at, v, scalarsAsText)
+		return d.object(at, v, as)
 	case v.Type() == reflect.TypeFor[[]byte]():
 		data, err := base64.StdEncoding.DecodeString(text)
 		if !isString || err != nil {
@@ -124,12 +141,12 @@ func (d decoder) value(at Path, v reflect.Value, scalarsAsText bool) *Error {
 	case kind == reflect.Slice && token == json.Delim('['):
 		for i := 0; d.More(); i++ {
 			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
-			if err := d.value(at.Index(i), v.Index(i), scalarsAsText); err != nil {
+			if err := d.value(at.Index(i), v.Index(i), as); err != nil {
 				return err
 			}
 		}
 		d.next()
-	case kind == reflect.String && (isString || scalarsAsText && (isNumber || isBool)):
+	case kind == reflect.String && (isString || as == anyScalar && (isNumber || isBool)):
 		v.SetString(fmt.Sprint(token))
 	case kind == reflect.Bool && isBool:
 		v.SetBool(truth)
@@ -137,6 +154,16 @@ func (d decoder) value(at Path, v reflect.Value, scalarsAsText bool) *Error {
 		return errorf(at, "it must be %s", expected(v))
 	}
 	return nil
+}
+
+// verbatim returns a string's value, or the text of anything else.
+func (d decoder) verbatim() (text string) {
+	var raw json.RawMessage
+	_ = d.Decode(&raw) // the syntax has been checked
+	if raw[0] != '"' || json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
 }
 
 func setNumber(v reflect.Value, number json.Number) bool {
@@ -164,14 +191,14 @@ func expected(v reflect.Value) string {
 	}[v.Kind()]
 }
 
-func (d decoder) object(at Path, v reflect.Value, scalarsAsText bool) *Error {
+func (d decoder) object(at Path, v reflect.Value, as leniency) *Error {
 	for seen := map[string]bool{}; d.More(); {
 		key, _ := d.next().(string)
 		if seen[key] {
 			return errorf(at.Key(key), "it is given twice")
 		}
 		seen[key] = true
-		if err := d.member(at.Key(key), v, key, scalarsAsText); err != nil {
+		if err := d.member(at.Key(key), v, key, as); err != nil {
 			return err
 		}
 	}
@@ -179,18 +206,18 @@ func (d decoder) object(at Path, v reflect.Value, scalarsAsText bool) *Error {
 	return nil
 }
 
-func (d decoder) member(at Path, v reflect.Value, key string, scalarsAsText bool) *Error {
+func (d decoder) member(at Path, v reflect.Value, key string, as leniency) *Error {
 	if v.Kind() == reflect.Map {
 		if v.IsNil() {
 			v.Set(reflect.MakeMap(v.Type()))
 		}
 		element := reflect.New(v.Type().Elem()).Elem()
-		err := d.value(at, element, scalarsAsText)
+		err := d.value(at, element, as)
 		v.SetMapIndex(reflect.ValueOf(key), element)
 		return err
 	}
 	fields := map[string]reflect.StructField{}
-	for field := range v.Type().Fields() {
+	for _, field := range reflect.VisibleFields(v.Type()) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			fields[name] = field
 		}
@@ -199,7 +226,16 @@ func (d decoder) member(at Path, v reflect.Value, key string, scalarsAsText bool
 	if !known {
 		return errorf(at, "there is no such field%s", suggest.Hint(key, slices.Sorted(maps.Keys(fields))))
 	}
-	return d.value(at, v.FieldByIndex(field.Index), field.Tag.Get("scalars") == "text")
+	if since, _ := strconv.Atoi(field.Tag.Get("since")); d.version < since {
+		return errorf(at, `it needs "version": %d`, since)
+	}
+	as = onlyString
+	if since, err := strconv.Atoi(field.Tag.Get("json_since")); err == nil && d.version >= since {
+		as = anyValue
+	} else if field.Tag.Get("scalars") == "text" {
+		as = anyScalar
+	}
+	return d.value(at, v.FieldByIndex(field.Index), as)
 }
 
 func isSpecial(c rune) bool {

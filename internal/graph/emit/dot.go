@@ -28,14 +28,11 @@ func Dot(pictures ...Picture) []byte {
 func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 	ids := map[*kernel.Buffer]string{}
 	for i, s := range p.Steps {
-		if s.Kernel == nil {
+		if s.Nodes == nil {
 			continue
 		}
-		id, grid, colour := fmt.Sprintf("%s_k%d", prefix, i), s.Kernel.Grid, "lightblue"
-		if s.Kernel.Target != options.CPU {
-			colour = "palegreen"
-		}
-		size := fmt.Sprintf("%s: %s groups of %s", plan.TargetNames[s.Kernel.Target], shape(grid.Groups[:grid.Dimensions]), shape(grid.Local[:grid.Dimensions]))
+		id := fmt.Sprintf("%s_k%d", prefix, i)
+		size, colour := describeLaunch(s)
 		out = fmt.Appendf(out, "    %s [shape=box, style=filled, fillcolor=%s, label=%s];\n", id, colour, dotLabel(s.Name, size))
 		for _, u := range s.Uses {
 			b := u.Buffer
@@ -56,6 +53,24 @@ func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 		}
 	}
 	return out
+}
+
+func describeLaunch(s *plan.Step) (text, colour string) {
+	var grid kernel.Grid
+	target, colour := options.CPU, "lightblue"
+	if s.Kernel != nil {
+		grid, target = s.Kernel.Grid, s.Kernel.Target
+	} else {
+		grid = s.Whole.Grid
+	}
+	if target != options.CPU {
+		colour = "palegreen"
+	}
+	groups := shape(grid.Groups[:grid.Dimensions])
+	if s.Nodes[0].Indirect != nil {
+		groups = "indirect"
+	}
+	return fmt.Sprintf("%s: %s groups of %s", plan.TargetNames[target], groups, shape(grid.Local[:grid.Dimensions])), colour
 }
 
 func dotLabel(lines ...string) string {

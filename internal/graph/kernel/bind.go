@@ -26,6 +26,8 @@ type Argument struct {
 	ReadOnly   bool // as the module declares
 }
 
+func (a Argument) isAbsent() bool { return a.Buffer == nil && a.Data == nil && a.LocalBytes == 0 }
+
 // Place is a shader's set and binding.
 type Place struct{ Set, Binding uint32 }
 
@@ -49,6 +51,8 @@ type Launch struct {
 	Bindings      map[Place]Argument
 	Push          []byte
 	Approximation Approximation
+	// OnlySurveys leaves images, samplers and descriptor arrays unbound. The kernel then only tells its Uses, and whether it Prints.
+	OnlySurveys bool
 }
 
 // blockAlign suits the widest vector that a constant argument may hold.
@@ -56,8 +60,9 @@ const blockAlign = 128
 
 type binder struct {
 	*Kernel
-	program *lower.Program
-	blocks  []*ir.Global // constant arguments
+	program     *lower.Program
+	onlySurveys bool
+	blocks      []*ir.Global // constant arguments
 	// writable has those that the module does not declare to be read-only.
 	writable []*ir.Global
 }
@@ -76,8 +81,8 @@ func New(l *Launch) (*Kernel, error) {
 		return nil, p.Source.Errorf(spirv.Unsupported, nil, "code that initialises or finalises the module, in a graph")
 	}
 	entry := p.Entries[0]
-	k := &binder{program: p, Kernel: &Kernel{
-		Target: l.Options.Target, Grid: l.Grid, Robust: p.Shader, Func: p.Module.NewFunc("kernel", ir.Void),
+	k := &binder{program: p, onlySurveys: l.OnlySurveys, Kernel: &Kernel{
+		Target: l.Options.Target, Grid: l.Grid, Lanes: l.Options.Lanes, Robust: p.Shader, Func: p.Module.NewFunc("kernel", ir.Void),
 		modes: entry.Modes, readOnly: map[*Buffer]bool{}, source: p.Source,
 	}}
 	k.Func.Pos, k.Func.Effects = entry.Func.Pos, entry.Func.Effects
@@ -121,6 +126,10 @@ func (k *binder) call(entry *lower.Entry, arguments []Argument) {
 	b.Pos = k.Func.Pos
 	values := make([]*ir.Value, len(entry.Args))
 	for i, arg := range entry.Args {
+		if arguments[i].isAbsent() {
+			values[i] = b.Module.Undef(entry.Func.Params[i].Type)
+			continue
+		}
 		values[i] = k.addressOf(arg.Name, arguments[i])
 		if !arg.IsPointer && arg.ByValue == nil {
 			values[i] = b.Load(entry.Func.Params[i].Type, values[i], 0)
@@ -166,6 +175,7 @@ func (k *binder) bindVariables(l *Launch) error {
 			addresses[g] = k.addressOf(v.Name, Argument{Data: l.Push, ReadOnly: true})
 		case p.Shader && v.IsBlock && isBound:
 			addresses[g] = k.addressOf(v.Name, argument)
+		case l.OnlySurveys && (p.Shader && v.IsBlock || v.Class == spirv.StorageClassUniformConstant):
 		case !p.Shader && g.Constant && g.Init != nil:
 			g.Linkage = ir.Internal
 		default:
@@ -217,6 +227,8 @@ func (k *binder) expand() (err error) {
 			return nil
 		case call == nil, call.IsVariadic(), err != nil, k.Target != options.CPU && call.Effects() == 0:
 			return v
+		case k.onlySurveys && !slices.ContainsFunc(v.Args, leadsToBuffer):
+			return v
 		}
 		if body := builtin.ExpandAtomic(b, v); body != v {
 			return body
@@ -229,6 +241,10 @@ func (k *binder) expand() (err error) {
 		return body
 	})
 	return err
+}
+
+func leadsToBuffer(v *ir.Value) bool {
+	return v.Type.IsPointer() && analysis.RootOf(v).Op == ir.OpParam
 }
 
 // foldLengths answers how long the buffers' run-time arrays are.

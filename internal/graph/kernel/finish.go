@@ -42,6 +42,7 @@ func (k *Kernel) Finish(prefix, name string, o pipeline.Options, variant abi.Var
 		}
 	}
 	o.Target, o.SymbolPrefix, o.Bounds, o.NoGlobalOffset, o.SmallBuffers = k.Target, prefix, options.Robust, true, true
+	o.Lanes = k.Lanes
 	result, err := pipeline.Finish(p, &o, variant, []spirv.EntryPoint{{GPU: launch}})
 	if err != nil {
 		return nil, err

@@ -28,6 +28,9 @@ func Fuse(first, second *Kernel) (*Kernel, error) {
 	if first.Target != second.Target {
 		return nil, errors.New("they have different targets")
 	}
+	if first.Lanes != second.Lanes {
+		return nil, errors.New("they have different sizes of subgroup")
+	}
 	robust := first.Robust || second.Robust
 	if err := first.obstacle(robust); err != nil {
 		return nil, fmt.Errorf("the first %w", err)
@@ -129,7 +132,7 @@ func usesSubgroup(v *ir.Value) bool {
 func concatenate(first, second *Kernel) *Kernel {
 	m := ir.NewModule()
 	k := &Kernel{
-		Target: first.Target, Grid: first.Grid, Robust: first.Robust || second.Robust, Func: m.NewFunc("kernel", ir.Void),
+		Target: first.Target, Grid: first.Grid, Lanes: first.Lanes, Robust: first.Robust || second.Robust, Func: m.NewFunc("kernel", ir.Void),
 		modes: slices.Concat(first.modes, second.modes), readOnly: map[*Buffer]bool{}, source: &spirv.Module{},
 	}
 	b := pass.At(k.Func.NewBlock("entry"))

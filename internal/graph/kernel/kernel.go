@@ -53,6 +53,8 @@ func (g Grid) size() (size [3]int64) {
 type Kernel struct {
 	Target options.Target
 	Grid   Grid
+	// Lanes is the size of a subgroup on the CPU, or 0 for the default.
+	Lanes int
 	// Func takes a pointer to each of Buffers, then Constants. It is scalar, and
 	// only what is recursive is left to call.
 	Func      *ir.Func

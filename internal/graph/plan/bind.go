@@ -9,11 +9,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/byname"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -36,30 +39,78 @@ type param struct {
 	within *param
 	set    func(kernel.Argument)
 	given  bool
+
+	kind    spirv.BindingKind
+	isArray bool // of descriptors
+	count   int  // of those, or 0 for any number
+	// bind and resources are for a whole entry point. Push constants have no bind.
+	bind      func(compute.Resource) compute.Binding
+	resources []Resource
 }
 
-func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
-	entry, err := n.reflect()
+func newBinder(n *Node, known descriptions) (*binder, error) {
+	entry, err := n.reflect(known)
 	if err != nil {
 		return nil, err
-	}
-	target := n.Target
-	if p.Options.OnCPU {
-		target = options.CPU
 	}
 	b := &binder{Node: n, launch: kernel.Launch{
-		Module: n.Module, Approximation: p.approximation(n), Bindings: map[kernel.Place]kernel.Argument{},
-		Options: pipeline.Options{Target: target, CPU: p.Options.Processors[target], Entry: entry.Name + ":" + entry.Model, Specs: n.Specs},
+		Module: n.Module, Bindings: map[kernel.Place]kernel.Argument{},
+		Options: pipeline.Options{Target: n.Target, Entry: entry.Name + ":" + entry.Model, Specs: n.Specs, Lanes: n.Lanes},
 	}}
 	b.launch.Grid, err = n.grid(entry.WorkgroupSize)
+	b.listParams(entry)
+	return b, err
+}
+
+// Layouts returns the types that nodes declare for a buffer, those with fields first.
+func (g *Graph) Layouts(buffer *kernel.Buffer) ([]*layout.Layout, error) {
+	var structured, plain []*layout.Layout
+	known, seen := descriptions{}, map[strictjson.Path]bool{}
+	for _, n := range g.Nodes {
+		for _, arg := range n.Args {
+			if at := n.Path.Key(arg.Key); arg.Buffer != buffer || seen[at] {
+				continue
+			}
+			seen[n.Path.Key(arg.Key)] = true
+			b, err := newBinder(n, known)
+			if err != nil {
+				return nil, err
+			}
+			p, _, err := b.find(arg.Key)
+			if err != nil {
+				return nil, Errorf(n.Name, n.Path.Key("args").Key(arg.Key), "%w", err)
+			}
+			switch l := p.layout(); {
+			case l == nil || p.isHandle():
+			case l.HasStructs():
+				structured = append(structured, l)
+			default:
+				plain = append(plain, l)
+			}
+		}
+	}
+	return append(structured, plain...), nil
+}
+
+func (p *Plan) bind(n *Node) (*Step, error) {
+	b, err := newBinder(n, p.descriptions)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.listParams(entry); err != nil {
-		return nil, Errorf(n.Name, n.Path.Key("module"), "%w", err)
+	o := &b.launch.Options
+	if p.Options.OnCPU {
+		o.Target = options.CPU
 	}
+	if n.Lanes != 0 && o.Target != options.CPU {
+		return nil, Errorf(n.Name, n.Path.Key("subgroup_size"), "a GPU's subgroups have their own size")
+	}
+	o.CPU, b.launch.Approximation = p.Options.Processors[o.Target], p.approximation(n)
 	if err := b.assign(); err != nil {
 		return nil, err
+	}
+	isPlain := !n.Cut && b.launch.Approximation == kernel.Approximation{}
+	if cause := b.needsWhole(); cause != "" || p.Options.Check || n.Rounds > maxSpecialised && isPlain && !p.Options.ForBuild {
+		return p.wholeStep(b, cause)
 	}
 	k, err := kernel.New(&b.launch)
 	if err == nil {
@@ -71,11 +122,22 @@ func (p *Plan) bind(n *Node) (*kernel.Kernel, error) {
 	case err != nil:
 		return nil, Errorf(n.Name, n.Path, "%w", err)
 	}
-	return k, nil
+	return newStep(n.Name, k, n), nil
 }
 
-func (n *Node) reflect() (*spirv.EntryPoint, error) {
-	all, err := n.Module.Reflect(spirv.ReflectOptions{Specs: n.Specs, InferPointees: true})
+// descriptions has the properties of each module, as it is specialised.
+type descriptions map[string]*spirv.Properties
+
+func (d descriptions) of(n *Node) (properties *spirv.Properties, err error) {
+	key := fmt.Sprintf("%p %q", n.Module, n.Specs)
+	if d[key] == nil {
+		d[key], err = n.Module.Reflect(spirv.ReflectOptions{Specs: n.Specs, InferPointees: true})
+	}
+	return d[key], err
+}
+
+func (n *Node) reflect(known descriptions) (*spirv.EntryPoint, error) {
+	all, err := known.of(n)
 	if err != nil && len(n.Specs) > 0 {
 		return nil, Errorf(n.Name, n.Path.Key("spec"), "%w", err)
 	} else if err != nil {
@@ -136,20 +198,16 @@ func (b *binder) add(p *param, number string, names byname.Names) *param {
 	return p
 }
 
-func (b *binder) listParams(e *spirv.EntryPoint) error {
+func (b *binder) listParams(e *spirv.EntryPoint) {
 	b.launch.Arguments = make([]kernel.Argument, len(e.Arguments))
 	for i, a := range e.Arguments {
-		if a.Type.Kind == spirv.DataImage || a.Type.Kind == spirv.DataOpaque {
-			return fmt.Errorf("not supported: argument %d is a handle, and a graph's edges are buffers", i)
-		}
-		b.add(&param{t: a.Type, isArgument: true, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given }}, strconv.Itoa(i),
-			byname.Names{Own: []string{a.Name}})
+		b.add(&param{
+			t: a.Type, isArgument: true, access: a.Access, set: func(given kernel.Argument) { b.launch.Arguments[i] = given },
+			bind: func(r compute.Resource) compute.Binding { return compute.Arg(i, r) },
+		}, strconv.Itoa(i), byname.Names{Own: []string{a.Name}})
 	}
 	for _, binding := range e.Bindings {
 		number := fmt.Sprintf("%d:%d", binding.Set, binding.Binding)
-		if binding.Kind != spirv.BindingStorageBuffer && binding.Kind != spirv.BindingUniformBuffer || binding.Count != 1 {
-			return fmt.Errorf("not supported: binding %s is a descriptor array, an image or a sampler, and a graph's edges are single buffers", number)
-		}
 		place, names := kernel.Place{Set: binding.Set, Binding: binding.Binding}, byname.Of(binding)
 		if i, err := byname.Find(number, b.names); err == nil {
 			alias := b.params[i]
@@ -160,12 +218,15 @@ func (b *binder) listParams(e *spirv.EntryPoint) error {
 			}
 			continue
 		}
-		b.add(&param{t: binding.Type, access: binding.Access, set: func(given kernel.Argument) { b.launch.Bindings[place] = given }}, number, names)
+		b.add(&param{
+			t: binding.Type, access: binding.Access, kind: binding.Kind, isArray: binding.Count != 1, count: int(binding.Count),
+			set:  func(given kernel.Argument) { b.launch.Bindings[place] = given },
+			bind: func(r compute.Resource) compute.Binding { return compute.At(place.Set, place.Binding, r) },
+		}, number, names)
 	}
 	if len(e.PushConstants) > 0 {
 		b.listPushConstants(slices.MaxFunc(e.PushConstants, func(x, y spirv.Variable) int { return int(x.Type.Size) - int(y.Type.Size) }).Type)
 	}
-	return nil
 }
 
 // listPushConstants lets the block be given whole or member by member.
@@ -200,22 +261,65 @@ func (b *binder) assign() error {
 		if !p.given && !hasMembers && (p.within == nil || !p.within.given) {
 			return Errorf(b.Name, b.Path.Key("args"), "the port %q is unbound", p.name)
 		}
+		for i := 0; p.isArray && i < max(p.count, len(p.resources)); i++ {
+			if i >= len(p.resources) || !p.resources[i].isGiven() {
+				return Errorf(b.Name, b.Path.Key("args"), `the port "%s[%d]" is unbound`, p.name, i)
+			}
+		}
 	}
 	return nil
 }
 
-func (b *binder) give(arg Arg) error {
-	found, err := byname.Find(arg.Key, b.names)
+func (r Resource) isGiven() bool {
+	return r.Buffer != nil || r.Data != nil || r.LocalBytes > 0 || r.Sampler != nil
+}
+
+// maxElements is the length of the longest descriptor array.
+const maxElements = 4096
+
+// find returns the param for a port, and the element of it that PORT[N] names.
+func (b *binder) find(key string) (p *param, element int, err error) {
+	name, index, hasIndex := strings.Cut(key, "[")
+	if _, unknown := byname.Find(key, b.names); unknown == nil {
+		name, hasIndex = key, false
+	}
+	found, err := byname.Find(name, b.names)
 	if err != nil {
 		var ports []string
 		for _, p := range b.params {
 			ports = append(ports, p.name)
 		}
-		return fmt.Errorf("%w (its ports are %q)", err, ports)
+		return nil, 0, fmt.Errorf("%w (its ports are %q)", err, ports)
 	}
-	p := b.params[found]
-	if slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p || q == p.within || q.within == p) }) {
+	p = b.params[found]
+	element, err = strconv.Atoi(strings.TrimSuffix(index, "]"))
+	switch most := min(cmp.Or(p.count, maxElements), maxElements); {
+	case !p.isArray && (!hasIndex || index == "0]"):
+		return p, 0, nil
+	case !p.isArray:
+		return nil, 0, errors.New("it is no descriptor array")
+	case err != nil || element < 0 || element >= most:
+		return nil, 0, fmt.Errorf("it is a descriptor array; give its elements as %s[0] to %[1]s[%d]", name, most-1)
+	}
+	return p, element, nil
+}
+
+func (b *binder) give(arg Arg) error {
+	p, element, err := b.find(arg.Key)
+	if err != nil {
+		return err
+	}
+	p.resources = append(p.resources, make([]Resource, max(0, element+1-len(p.resources)))...)
+	if p.resources[element].isGiven() || slices.ContainsFunc(b.params, func(q *param) bool { return q.given && (q == p.within || q.within == p) }) {
 		return errors.New("this port is bound twice")
+	}
+	p.given = true
+	if p.isHandle() {
+		p.resources[element] = Resource{kernel.Argument{Buffer: arg.Buffer}, arg.Image, arg.Sampler}
+		return p.checkHandle(arg)
+	}
+	if arg.Sampler != nil {
+		return errors.New("it takes no sampler")
 	}
 	given := kernel.Argument{Buffer: arg.Buffer, LocalBytes: arg.LocalBytes, ReadOnly: p.access == "" || p.access == spirv.AccessRead || p.access == spirv.AccessNone}
 	given.Data, err = p.fit(arg)
@@ -225,8 +329,10 @@ func (b *binder) give(arg Arg) error {
 	if err := p.check(arg, &given); err != nil {
 		return err
 	}
-	p.set(given)
-	p.given = true
+	p.resources[element].Argument = given
+	if !p.isArray {
+		p.set(given)
+	}
 	return nil
 }
 

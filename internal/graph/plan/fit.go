@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,9 +12,13 @@ import (
 
 // fit returns an argument's constants in the port's types. It refuses an input whose file has another type.
 func (p *param) fit(arg Arg) (data []byte, err error) {
-	declared := layout.Of(p.t, false)
-	if p.isArgument {
-		declared = layout.OfArgument(p.t)
+	declared := p.layout()
+	if arg.Named != nil {
+		data, err = declared.Fill(arg.Named, nil)
+		if err == nil && len(data) == 0 {
+			err = errors.New("a constant cannot be empty")
+		}
+		return data, err
 	}
 	if arg.Buffer != nil && p.access != "" && !p.suitsAlias(arg.Unstated) {
 		if err := declared.Check(arg.Unstated); err != nil {
@@ -30,6 +35,13 @@ func (p *param) fit(arg Arg) (data []byte, err error) {
 		data = append(data, c.Data...)
 	}
 	return data, nil
+}
+
+func (p *param) layout() *layout.Layout {
+	if p.isArgument {
+		return layout.OfArgument(p.t)
+	}
+	return layout.Of(p.t, false)
 }
 
 // suitsAlias reports whether another block at the port's binding takes an array as it is.

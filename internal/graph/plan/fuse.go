@@ -21,7 +21,7 @@ func (p *Plan) fuse(ctx context.Context) {
 	for again := true; again && ctx.Err() == nil; {
 		again = false
 		for j := 0; j < len(p.Steps) && ctx.Err() == nil; j++ {
-			for i := j - 1; i >= 0; i-- {
+			for i := j - 1; i >= 0 && p.Steps[j].Kernel != nil; i-- {
 				if f.feeds(i, j) && f.join(i, j) {
 					again, j = true, j-1
 					break
@@ -30,6 +30,9 @@ func (p *Plan) fuse(ctx context.Context) {
 		}
 	}
 	for j, consumer := range p.Steps {
+		if consumer.Kernel == nil {
+			continue
+		}
 		for i, producer := range p.Steps[:j] {
 			if f.feeds(i, j) {
 				p.note("%q and %q stay apart: %v", producer.Name, consumer.Name, f.refused[[2]*Step{producer, consumer}])
@@ -39,9 +42,9 @@ func (p *Plan) fuse(ctx context.Context) {
 	}
 }
 
-// feeds reports whether step j reads a buffer that step i is the last before it to write.
+// feeds reports whether step j reads a buffer that step i, a kernel, is the last before it to write.
 func (f *fuser) feeds(i, j int) bool {
-	return slices.ContainsFunc(f.Steps[j].Uses, func(u kernel.Use) bool {
+	return f.Steps[i].Kernel != nil && slices.ContainsFunc(f.Steps[j].Uses, func(u kernel.Use) bool {
 		writes := func(s *Step) bool { return s.Use(u.Buffer).Writes }
 		return u.Reads && writes(f.Steps[i]) && !slices.ContainsFunc(f.Steps[i+1:j], writes)
 	})

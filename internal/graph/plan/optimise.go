@@ -35,6 +35,9 @@ func (p *Plan) optimise(ctx context.Context) error {
 // propagate checks sizes whether or not it may change the kernel.
 func (p *Plan) propagate(s *Step) error {
 	k := s.Kernel
+	if k == nil {
+		return nil
+	}
 	if p.Options.NoOptimize {
 		k = k.Clone()
 	}
@@ -54,7 +57,7 @@ func (p *Plan) propagate(s *Step) error {
 func (p *Plan) cut() error {
 	var steps []*Step
 	for _, s := range p.Steps {
-		if !s.Nodes[0].Cut {
+		if !s.Nodes[0].Cut || s.Kernel == nil {
 			steps = append(steps, s)
 			continue
 		}
@@ -74,6 +77,9 @@ func (p *Plan) cut() error {
 // dropDeadWork goes from the end, so that what only dead work reads is dead too.
 func (p *Plan) dropDeadWork() {
 	for i, s := range slices.Backward(p.Steps) {
+		if s.Kernel == nil {
+			continue
+		}
 		for _, u := range s.Uses {
 			isRead := slices.ContainsFunc(p.Steps[i+1:], func(later *Step) bool { return later.Use(u.Buffer).Reads })
 			if u.Writes && u.Buffer.IsInternal() && !isRead && s.Kernel.DropStores(u.Buffer) {
@@ -100,7 +106,7 @@ type halfBuffer struct {
 func (p *Plan) chooseHalves() (halves []halfBuffer, err error) {
 	for _, s := range p.Steps {
 		n, before := s.Nodes[0], len(halves)
-		if !p.approximation(n).Half {
+		if !p.approximation(n).Half || s.Kernel == nil {
 			continue
 		}
 		for _, u := range s.Uses {
@@ -117,7 +123,12 @@ func (p *Plan) chooseHalves() (halves []halfBuffer, err error) {
 }
 
 func (p *Plan) holdsFloats(b *kernel.Buffer) bool {
-	return !slices.ContainsFunc(p.Steps, func(s *Step) bool { return !s.Kernel.HoldsFloats(b) })
+	return !slices.ContainsFunc(p.Steps, func(s *Step) bool {
+		if s.Kernel == nil {
+			return s.Use(b).Buffer != nil
+		}
+		return !s.Kernel.HoldsFloats(b)
+	})
 }
 
 // halve follows fusion, since a buffer that is gone needs no rounding.
@@ -128,7 +139,7 @@ func (p *Plan) halve(chosen []halfBuffer) {
 		}
 		halves := &kernel.Buffer{Name: floats.Name, Type: datafile.F16, Shape: []int{int(floats.Bytes / 4)}, Bytes: floats.Bytes / 2}
 		for _, s := range p.Steps {
-			if slices.Contains(s.Kernel.Buffers, floats.Buffer) {
+			if s.Kernel != nil && slices.Contains(s.Kernel.Buffers, floats.Buffer) {
 				s.Kernel.Halve(floats.Buffer, halves)
 				s.Uses = s.Kernel.Uses()
 			}

@@ -29,9 +29,13 @@ type edge struct {
 // buffer's readers follow its writers, and those that update it follow one that only writes.
 func order(g *Graph, steps []*Step) ([]*Step, error) {
 	p := &precedence{steps: steps, before: map[*Step][]edge{}}
+	stepOf := map[*Node]*Step{}
+	for _, s := range steps {
+		stepOf[s.Nodes[0]] = s
+	}
 	for _, s := range steps {
 		for _, earlier := range s.Nodes[0].After {
-			p.before[s] = append(p.before[s], edge{from: steps[slices.Index(g.Nodes, earlier)]})
+			p.before[s] = append(p.before[s], edge{from: stepOf[earlier]})
 		}
 	}
 	// Each rule yields to what those before it have settled, and to nothing else.
@@ -40,7 +44,9 @@ func order(g *Graph, steps []*Step) ([]*Step, error) {
 			return nil, err
 		}
 		for _, b := range g.Buffers {
-			rule(b)
+			if !p.isChain(users(p.sorted, b)) {
+				rule(b)
+			}
 		}
 	}
 	if err := p.sort(); err != nil {
@@ -67,6 +73,16 @@ func split(steps []*Step, b *kernel.Buffer) (readers, writers []*Step) {
 }
 
 func (p *precedence) precedes(a, b *Step) bool { return p.ancestors[b].Bit(p.rank[a]) == 1 }
+
+// isChain reports whether each of some sorted steps follows the one before, so that no rule has anything to add.
+func (p *precedence) isChain(steps []*Step) bool {
+	for i := 1; i < len(steps); i++ {
+		if !p.precedes(steps[i-1], steps[i]) {
+			return false
+		}
+	}
+	return true
+}
 
 func (p *precedence) follow(later []*Step, first *Step, b *kernel.Buffer) {
 	for _, s := range later {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
+	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/strictjson"
@@ -38,14 +40,25 @@ type Node struct {
 	After         []*Node
 	Cut           bool
 	Approximation kernel.Approximation
+	// Lanes is the size of a subgroup, or 0 for the default.
+	Lanes int
+	// Indirect has the three counts of workgroups at IndirectOffset, if it is not nil.
+	Indirect       *kernel.Buffer
+	IndirectOffset int
+	// Rounds is how often the repeats round it run it.
+	Rounds int
 }
 
-// Arg is what a node gives to one parameter: a buffer, constants or workgroup memory.
+// Arg is what a node gives to one parameter: a buffer, an image, a sampler, constants or workgroup memory.
 type Arg struct {
 	Key        string
 	Buffer     *kernel.Buffer
 	Constants  []datafile.Array
+	Named      *layout.Named // constants by name
 	LocalBytes int64
+	// Image says what the Buffer holds, if that is one.
+	Image   *compute.Image
+	Sampler *compute.Sampler
 	// Unstated is the contents of an input that took its type from them, which a port's must then match.
 	Unstated datafile.Array
 }
@@ -75,17 +88,20 @@ type Options struct {
 	NoOptimize, NoFusion bool
 	// OnCPU ignores the nodes' targets.
 	OnCPU bool
+	// ForBuild allows no step to be Whole, and Check makes every one so.
+	ForBuild, Check bool
 	// Processors names the one for each target, or is empty for its default.
 	Processors map[options.Target]string
 	// Approximations replaces those of the nodes that it names.
 	Approximations map[string]kernel.Approximation
 }
 
-// Step launches a kernel, or else fills a buffer with zeros.
+// Step launches a kernel or a whole entry point, or else fills a buffer with zeros.
 type Step struct {
 	Name   string
 	Nodes  []*Node
 	Kernel *kernel.Kernel
+	Whole  *Whole
 	Uses   []kernel.Use
 	// After has the earlier steps that must be done first.
 	After []int
@@ -107,12 +123,16 @@ type Plan struct {
 	Report []string
 	// Halved has the nodes that now write a buffer in half precision.
 	Halved map[*Node]bool
+
+	descriptions descriptions
+	surveys      map[string]*survey
+	explained    map[strictjson.Path]bool
 }
 
 // Make plans a graph, and leaves it as it is.
 func Make(ctx context.Context, g *Graph, opts Options) (p *Plan, err error) {
 	defer pipeline.Recover(&err)
-	p = &Plan{Options: opts, Halved: map[*Node]bool{}}
+	p = &Plan{Options: opts, Halved: map[*Node]bool{}, descriptions: descriptions{}, surveys: map[string]*survey{}, explained: map[strictjson.Path]bool{}}
 	for _, b := range g.Buffers {
 		if !b.IsInternal() {
 			p.Ports = append(p.Ports, b)
@@ -122,11 +142,11 @@ func Make(ctx context.Context, g *Graph, opts Options) (p *Plan, err error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		k, err := p.bind(n)
+		s, err := p.bind(n)
 		if err != nil {
 			return nil, err
 		}
-		p.Steps = append(p.Steps, newStep(n.Name, k, n))
+		p.Steps = append(p.Steps, s)
 	}
 	p.Steps, err = order(g, p.Steps)
 	if err != nil {

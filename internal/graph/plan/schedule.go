@@ -93,12 +93,12 @@ func (p *Plan) addClears() {
 	}
 	for _, s := range p.Steps {
 		k := s.Kernel
-		if p.Options.NoOptimize {
+		if p.Options.NoOptimize && k != nil {
 			k = k.Clone()
 			k.Propagate()
 		}
 		for _, u := range s.Uses {
-			if b := u.Buffer; !seen[b] && !b.Input && !k.Overwrites(b) {
+			if b := u.Buffer; !seen[b] && !b.Input && (k == nil || !k.Overwrites(b)) {
 				clearBuffer(b)
 			}
 			seen[u.Buffer] = true

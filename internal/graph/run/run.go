@@ -4,12 +4,14 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
@@ -18,14 +20,18 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/internal/strictjson"
 )
 
 // Program is a plan whose kernels are loaded. It is safe for concurrent use.
 type Program struct {
 	*plan.Plan
-	threads int
-	engine  *engine.Program
-	steps   []step
+	threads  int
+	engine   *engine.Program
+	programs []*compute.Program // of the whole steps
+	steps    []step
+	// Kernels counts those that were compiled.
+	Kernels int
 
 	running  sync.RWMutex // held for reading while code runs
 	isClosed bool
@@ -34,9 +40,23 @@ type Program struct {
 }
 
 type step struct {
-	kernel *engine.Kernel // nil clears the one slot
+	*code  // nil clears the one slot
 	slots  []*kernel.Buffer
 	launch engine.Launch
+}
+
+// code is one of two kinds of kernel, which steps that are alike share.
+type code struct {
+	kernel *engine.Kernel
+	slots  []int // for each, its place among the planned kernel's Buffers
+	whole  *compute.Kernel
+}
+
+type loader struct {
+	*Program
+	options  options.Options
+	compiles *engine.Queue
+	codes    map[string]*code
 }
 
 // Load compiles a plan whose targets are all the CPU. Zero threads is one for each core.
@@ -50,37 +70,68 @@ func Load(ctx context.Context, p *plan.Plan, threads int) (*Program, error) {
 		Plan: p, threads: cmp.Or(threads, runtime.GOMAXPROCS(0)), steps: make([]step, len(p.Steps)),
 		engine: engine.NewProgram(nil, engine.Config{Options: o, Output: os.Stdout}),
 	}
-	// The steps may share IR, so only LLVM works on several at once.
-	compiles := engine.NewQueue(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(p.Steps) && err == nil; i++ {
-		err = cmp.Or(ctx.Err(), program.prepare(ctx, i, o, compiles))
+	if p.Options.Check { // so that the same findings come first every time
+		program.threads = 1
 	}
-	if err := cmp.Or(err, compiles.Finish()); err != nil {
+	// The steps may share IR, so only LLVM works on several at once.
+	l := &loader{program, o, engine.NewQueue(runtime.GOMAXPROCS(0)), map[string]*code{}}
+	for i := 0; i < len(p.Steps) && err == nil; i++ {
+		err = cmp.Or(ctx.Err(), l.prepare(ctx, i))
+	}
+	if err := cmp.Or(err, l.compiles.Finish()); err != nil {
 		program.Close()
 		return nil, err
 	}
+	program.Kernels = len(l.codes)
 	return program, nil
 }
 
-func (p *Program) prepare(ctx context.Context, i int, o options.Options, compiles *engine.Queue) (err error) {
+func (l *loader) prepare(ctx context.Context, i int) (err error) {
 	defer pipeline.Recover(&err)
-	s, planned := &p.steps[i], p.Steps[i]
-	if planned.Kernel == nil {
+	s, planned := &l.steps[i], l.Steps[i]
+	switch {
+	case planned.Whole != nil:
+		s.code = l.prepareWhole(ctx, planned)
+		return nil
+	case planned.Kernel == nil:
 		s.slots = []*kernel.Buffer{planned.Uses[0].Buffer}
 		return nil
 	}
-	code, err := planned.Kernel.Finish("graph_", "node", o, engine.Managed)
+	s.code, err = l.prepareKernel(ctx, planned)
 	if err != nil {
 		return planned.Errorf("%w", err)
 	}
+	for _, n := range s.code.slots {
+		s.slots = append(s.slots, planned.Kernel.Buffers[n])
+	}
 	grid := planned.Kernel.Grid
-	s.slots, s.launch = code.Slots, engine.Launch{Dimensions: grid.Dimensions, Groups: grid.Groups, Threads: p.threads}
-	compiles.Submit(func() (err error) {
-		s.kernel, err = p.engine.Adopt(ctx, code.Result)
+	s.launch = engine.Launch{Dimensions: grid.Dimensions, Groups: grid.Groups, Threads: l.threads}
+	return nil
+}
+
+func (l *loader) prepareKernel(ctx context.Context, planned *plan.Step) (*code, error) {
+	key := planned.Kernel.Identity()
+	for _, n := range planned.Nodes { // the text does not have all that a builtin knows
+		key += fmt.Sprintf("%p %q %q", n.Module, n.Entry, n.Specs)
+	}
+	if known := l.codes[key]; known != nil {
+		return known, nil
+	}
+	finished, err := planned.Kernel.Finish("graph_", "node", l.options, engine.Managed)
+	if err != nil {
+		return nil, err
+	}
+	c := new(code)
+	for _, b := range finished.Slots {
+		c.slots = append(c.slots, slices.Index(planned.Kernel.Buffers, b))
+	}
+	l.codes[key] = c
+	l.compiles.Submit(func() (err error) {
+		c.kernel, err = l.engine.Adopt(ctx, finished.Result)
 		return err
 	})
-	compiles.Flush()
-	return nil
+	l.compiles.Flush()
+	return c, nil
 }
 
 // Close waits for runs to end, then frees the code and the scratch memory.
@@ -88,6 +139,9 @@ func (p *Program) Close() {
 	p.running.Lock()
 	defer p.running.Unlock()
 	_ = p.engine.Close() // there are no finalizers to fail
+	for _, program := range p.programs {
+		_ = program.Close()
+	}
 	for _, w := range p.idle {
 		w.free()
 	}
@@ -137,6 +191,9 @@ type workspace struct {
 	free    func()
 	calls   []engine.Call
 	queue   *engine.Queue
+	// findings has the first of each node of the file. Checked steps run one at a time.
+	findings []error
+	isFaulty map[strictjson.Path]bool
 }
 
 func (p *Program) workspace() (w *workspace, err error) {
@@ -152,6 +209,7 @@ func (p *Program) workspace() (w *workspace, err error) {
 }
 
 func (w *workspace) run(ctx context.Context, ports [][]byte) error {
+	w.findings, w.isFaulty = nil, nil
 	events := make([]*engine.Event, len(w.Steps))
 	var after []*engine.Event
 	for i, planned := range w.Steps {
@@ -161,7 +219,7 @@ func (w *workspace) run(ctx context.Context, ports [][]byte) error {
 		}
 		events[i] = w.queue.Submit(func() error { return w.runStep(ctx, i, ports) }, after...)
 	}
-	return cmp.Or(w.queue.Finish(), ctx.Err())
+	return cmp.Or(w.queue.Finish(), ctx.Err(), errors.Join(w.findings...))
 }
 
 func (w *workspace) runStep(ctx context.Context, i int, ports [][]byte) error {
@@ -171,18 +229,34 @@ func (w *workspace) runStep(ctx context.Context, i int, ports [][]byte) error {
 		}
 		return w.scratch[w.Offsets[b]:][:b.Bytes]
 	}
-	s, call := &w.steps[i], &w.calls[i]
-	if s.kernel == nil {
+	var err error
+	switch s, call := &w.steps[i], &w.calls[i]; {
+	case s.code == nil:
 		clear(memory(s.slots[0]))
+	case s.whole != nil:
+		err = w.dispatchWhole(ctx, w.Steps[i], s.whole, memory)
+	default:
+		call.Reset(s.kernel)
+		for n, b := range s.slots {
+			call.Set(n, abi.Slot{Address: hostmem.Address(memory(b)), Size: uint64(b.Bytes)})
+		}
+		err = call.Dispatch(ctx, &s.launch)
+	}
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	if _, isFinding := errors.AsType[*compute.CheckError](err); isFinding {
+		w.addFinding(w.Steps[i], err)
 		return nil
 	}
-	call.Reset(s.kernel)
-	for n, b := range s.slots {
-		call.Set(n, abi.Slot{Address: hostmem.Address(memory(b)), Size: uint64(b.Bytes)})
+	return w.Steps[i].Errorf("%w", err)
+}
+
+func (w *workspace) addFinding(s *plan.Step, err error) {
+	if w.isFaulty == nil {
+		w.isFaulty = map[strictjson.Path]bool{}
 	}
-	err := call.Dispatch(ctx, &s.launch)
-	if err != nil && ctx.Err() == nil {
-		return w.Steps[i].Errorf("%w", err)
+	if at := s.Nodes[0].Path; !w.isFaulty[at] {
+		w.isFaulty[at], w.findings = true, append(w.findings, s.Errorf("%w", err))
 	}
-	return err
 }

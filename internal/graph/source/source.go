@@ -16,6 +16,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/layout"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -47,14 +48,21 @@ func Resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Module reads SPIR-V, or compiles GLSL, OpenCL C or MLIR. It also returns the file's bytes.
-func Module(ctx context.Context, path string) (m *spirv.Module, text []byte, err error) {
+// Compilation says how a source becomes SPIR-V.
+type Compilation struct {
+	Options            []string
+	Entry, Environment string
+	KeepsLines         bool
+}
+
+// Module reads SPIR-V, or compiles a source. It also returns the file's bytes.
+func Module(ctx context.Context, path string, c Compilation) (m *spirv.Module, text []byte, err error) {
 	text, err = ReadFile(path, spirv.MaxModuleBytes)
 	if err != nil {
 		return nil, nil, err
 	}
-	source := toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path)}
-	out, err := toolchain.Compile(ctx, source, toolchain.Route{OpenCLOptions: []string{"-cl-kernel-arg-info"}})
+	source := toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path), Options: c.Options, Entry: c.Entry, Debug: c.KeepsLines}
+	out, err := toolchain.Compile(ctx, source, toolchain.Route{Environment: c.Environment, OpenCLOptions: []string{"-cl-kernel-arg-info"}})
 	if err == nil {
 		m, err = Parse(out.SPIRV)
 	}
@@ -95,7 +103,7 @@ func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 		want.Data = make([]byte, bytes)
 		return want, nil
 	}
-	a, err := decode(dir, text)
+	a, err := readValues(dir, text, want)
 	if err != nil {
 		return a, err
 	}
@@ -124,7 +132,44 @@ func Read(dir, text string, want datafile.Array) (datafile.Array, error) {
 	return want, nil
 }
 
-func decode(dir, text string) (a datafile.Array, err error) {
+// readValues also takes JSON, as an array of a known type.
+func readValues(dir, text string, want datafile.Array) (datafile.Array, error) {
+	if want.Type == 0 || !layout.IsInline(text) && !datafile.IsJSON(text) {
+		return Decode(dir, text)
+	}
+	named, err := Named(dir, text)
+	if named == nil && err == nil {
+		return Decode(dir, text)
+	}
+	a := datafile.Array{Type: want.Type}
+	if err == nil {
+		a.Data, err = layout.Shaped(want.Type, want.Shape).Fill(named, nil)
+	}
+	a.Shape = []int{len(a.Data) / a.Type.Size()}
+	return a, err
+}
+
+// Named reads values by name: JSON as it stands, a .json file or a structured .npy file. For any other source it returns nil.
+func Named(dir, text string) (*layout.Named, error) {
+	path := Resolve(dir, text)
+	info, absent := os.Stat(path)
+	switch {
+	case absent != nil && layout.IsInline(text):
+		return layout.InJSON(text), nil
+	case strings.HasPrefix(text, datafile.RawPrefix):
+		return nil, nil
+	case !datafile.IsJSON(text) && (absent != nil || !info.Mode().IsRegular() || !datafile.StartsWithRecords(path)):
+		return nil, nil //nolint:nilerr // Decode says what is wrong with it
+	}
+	data, err := ReadFile(path, abi.MaxBufferBytes)
+	if err != nil {
+		return nil, err
+	}
+	return layout.ReadNamed(path, data)
+}
+
+// Decode reads a constant or a file as it is.
+func Decode(dir, text string) (a datafile.Array, err error) {
 	name, isRaw := strings.CutPrefix(text, datafile.RawPrefix)
 	if kind, _, found := strings.Cut(name, ":"); found && datafile.ParseType(kind) != 0 {
 		return Constant(text)

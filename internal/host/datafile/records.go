@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +49,18 @@ func HasRecords(data []byte) bool {
 	header, _, err := splitNPY(data)
 	_, isList := header["descr"].([]any)
 	return err == nil && isList
+}
+
+// StartsWithRecords is HasRecords for a file, of which it reads only the header.
+func StartsWithRecords(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const preamble = 12
+	start, _ := io.ReadAll(io.LimitReader(file, preamble+maxHeaderBytes))
+	return HasRecords(start)
 }
 
 // DecodeRecords reads a .npy file of a structured type. The result shares data's memory.

@@ -47,6 +47,11 @@ var stageOfModel = map[string]string{
 	"meshext": "mesh", "taskext": "task",
 }
 
+// TakesEntry reports whether what a file compiles to depends on [Source.Entry].
+func TakesEntry(path string) bool {
+	return slices.Contains(Languages, strings.ToLower(filepath.Ext(path)))
+}
+
 // Languages are the extensions that say in what a source is written, after any that gives its stage.
 var Languages = []string{".glsl", ".hlsl", ".slang", ".wgsl"}
 

@@ -79,7 +79,21 @@ func (t *Tool) optionsFor(s Source) ([]string, error) {
 			return nil, fmt.Errorf("%q is not among the options that are passed to %s", option, t.Name)
 		}
 	}
-	return options, nil
+	return lastDefinitions(options), nil
+}
+
+// lastDefinitions drops a macro that is defined again later, which glslang would refuse.
+func lastDefinitions(options []string) (kept []string) {
+	isDefined := map[string]bool{}
+	for _, option := range slices.Backward(options) {
+		name, _, _ := strings.Cut(option, "=")
+		if !isDefined[name] {
+			kept = append(kept, option)
+		}
+		isDefined[name] = strings.HasPrefix(name, "-D")
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // withValues gives each macro that has no value that of 1, as a C compiler does.

@@ -1,0 +1,1 @@
+#define KEYS 64
