@@ -14,7 +14,7 @@ var layers = [][]string{
 		"internal/handle", "internal/host/machine", "internal/host/thisbuild"},
 	{"spirv", "llvmgen", "internal/strictjson", "internal/analysis", "internal/host/cache", "internal/host/hostmem", "internal/host/llvm"},
 	{"internal/abi", "internal/byname", "internal/family", "internal/openclc", "internal/quirks"},
-	{"internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
+	{"internal/bundle", "internal/host/toolchain", "internal/builtin", "internal/cheader", "internal/layout", "internal/picture"},
 	{"lower", "internal/pipeline/options"},
 	{"internal/pass"},
 	{"internal/backend/simt", "internal/backend/spirv"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/codegen"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
@@ -56,25 +57,30 @@ func (o *Options) Check() error {
 
 // Compile translates m and has LLVM optimise and compile it.
 func Compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error) {
+	code, _, err := compile(ctx, m, opts)
+	return code, err
+}
+
+func compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, []abi.Kernel, error) {
 	if err := opts.Check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	library, err := llvm.Load()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if opts.Format == Bitcode && opts.LLVMVersion != 0 && opts.LLVMVersion < library.Version {
-		return nil, fmt.Errorf("LLVM %d cannot be relied on to read bitcode from LLVM %d; write text, or set SPIRV2LL_LLVM=%[1]d to use its library",
+		return nil, nil, fmt.Errorf("LLVM %d cannot be relied on to read bitcode from LLVM %d; write text, or set SPIRV2LL_LLVM=%[1]d to use its library",
 			opts.LLVMVersion, library.Version)
 	}
 	target, err := resolveTarget(library, &opts.Options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	opts.LLVMVersion = library.Version
 	result, err := pipeline.Compile(ctx, m, opts.Options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	output := [...]llvm.Output{Object: llvm.Object, Assembly: llvm.Assembly, Bitcode: llvm.Bitcode, SharedLibrary: llvm.Object}[opts.Format]
 	isCubin := opts.Target == spirv2ll.TargetNVPTX && opts.Format == Object
@@ -84,16 +90,15 @@ func Compile(ctx context.Context, m *spirv.Module, opts Options) ([]byte, error)
 	code, err := codegen.Generate(ctx, result, &opts.Options, output, opts.Intermediate)
 	switch {
 	case err != nil:
-		return nil, err
 	case isCubin:
-		return toolchain.Cubin(ctx, code, target.CPU)
-	case opts.Format != SharedLibrary:
-		return code, nil
+		code, err = toolchain.Cubin(ctx, code, target.CPU)
+	case opts.Format == SharedLibrary:
+		if opts.Intermediate != nil {
+			opts.Intermediate(".o", code)
+		}
+		code, err = toolchain.SharedLibrary(ctx, code, architecture(target.Triple) != architecture(library.HostTriple()))
 	}
-	if opts.Intermediate != nil {
-		opts.Intermediate(".o", code)
-	}
-	return toolchain.SharedLibrary(ctx, code, architecture(target.Triple) != architecture(library.HostTriple()))
+	return code, result.Kernels, err
 }
 
 // resolveTarget fills in the defaults, and refuses a processor that this LLVM lacks before any work is done.

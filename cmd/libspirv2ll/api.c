@@ -26,6 +26,10 @@ EXPORTED void spirv2ll_free(const void *error_or_data) {
 
 EXPORTED spirv2ll_error *spirv2ll_version(spirv2ll_bytes *text) { IN_GO(apiVersion(text)); }
 
+EXPORTED spirv2ll_error *spirv2ll_from_source(const char *name, spirv2ll_bytes text, const char *const *flags, spirv2ll_bytes *module) {
+  IN_GO(apiFromSource((char *)name, text, (char **)flags, module));
+}
+
 EXPORTED spirv2ll_error *spirv2ll_translate(spirv2ll_bytes module, const char *const *flags, spirv2ll_bytes *output) {
   IN_GO(apiTranslate(module, (char **)flags, output));
 }

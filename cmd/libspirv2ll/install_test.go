@@ -61,6 +61,32 @@ var uses = map[string]func(installation){
 			cmake --build build >/dev/null
 			build/user`, "malformed\n")
 	},
+	"shaders through CMake, built again when an include changes": func(i installation) {
+		i.expect(`cp -R ../../examples/cmake "$scratch/a project"
+			cd "$scratch/a project"
+			cmake -B build "-DCMAKE_PREFIX_PATH=$prefix" >/dev/null
+			cmake --build build >/dev/null
+			build/shapes
+			cmake --build build | grep -c Generating || true
+			sed -i 's/product = 1/product = 2/' include/power.glsl
+			cmake --build build >/dev/null
+			build/shapes`, "1 64 729\n0\n16 1024 11664\n")
+	},
+	"pkg-config": func(i installation) {
+		i.expect(`cp -R ../../examples/pkg-config "$scratch"; cd "$scratch/pkg-config"; make -s; ./main`, "2.5 5 7.5\n")
+	},
+	"go generate, and then no libLLVM": func(i installation) {
+		i.expect(`root=$(realpath ../..)
+			cp -R "$root/examples/generate" "$scratch"
+			cd "$scratch/generate"
+			cp "$root/go.sum" .
+			go mod edit -replace "github.com/spirv2ll/spirv2ll=$root"
+			export GOFLAGS=-mod=mod
+			go generate
+			go build
+			rm scale.*
+			SPIRV2LL_LLVM=/no/such.so PATH= ./generate`, "[2.5 5 7.5]\n")
+	},
 	"exec": func(i installation) {
 		i.expect(`spirv2ll exec -- sh -c 'exit 7' || echo $?; spirv2ll exec no-such-program 2>/dev/null || echo $?`, "7\n127\n")
 		i.expect(`spirv2ll doctor | grep -c "libspirv2ll.so\|icd.json"`, "3\n")

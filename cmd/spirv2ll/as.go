@@ -24,6 +24,6 @@ The module need not be valid.`,
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
-	convertFlags(command, &in)
+	in.AddWithEntry(command)
 	return command
 }

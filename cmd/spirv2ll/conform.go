@@ -24,7 +24,7 @@ type conformJob struct {
 	json, junit string
 	verbose     bool
 	passes      passWatch
-	compile     compileFlags
+	compile     optionflag.Compiler
 }
 
 func conformCommand() *cobra.Command {
@@ -58,8 +58,8 @@ The status is 1 if a test failed or none ran.`,
 	flags.StringVar(&job.opts.CPU, "cpu", "", "compile for the processor `NAME`, such as x86-64-v3")
 	optionflag.Code(command, &job.code)
 	timeFlag(command, &job.passes)
-	producerFlag(command, &job.opts.Producer)
-	job.compile.add(command)
+	optionflag.Producer(command, &job.opts.Producer)
+	job.compile.Add(command)
 	flags.StringVar(&job.opts.Root, "root", "", "let scripts read any file under `DIR`, and not only under their own folders")
 	flags.BoolVar(&job.opts.Check, "check", false, "also fail a test whose kernel has a fault that run --check finds")
 	return command
@@ -73,7 +73,7 @@ func (j *conformJob) run(ctx context.Context, paths []string) error {
 	}
 	addTime, showTimes := j.passes.timer()
 	defer showTimes()
-	j.opts.CompileOptions = j.compile.options()
+	j.opts.CompileOptions = j.compile.Options()
 	j.opts.Lanes, j.opts.Barrier = j.code.Lanes, j.code.Barrier
 	j.opts.Tune, j.opts.DisablePasses, j.opts.PassTimes = j.code.Tune, j.code.DisablePasses, addTime
 	j.opts.Progress = func(r conform.Result, done, total int) {

@@ -26,7 +26,7 @@ func disCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not names")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
-	convertFlags(command, &in)
+	in.AddWithEntry(command)
 	return command
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
@@ -43,7 +42,7 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	settle := optionflag.Kernel(command, o)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		err := settle()
-		in.entry = o.Entry
+		in.Entry = o.Entry
 		in.lines = in.lines || options.Reports(o.Bounds)
 		return err
 	}
@@ -51,39 +50,5 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	flags.BoolVar(&in.passes.wantsRemarks, "pass-remarks", false, "say what each pass did to make the code faster")
 	timeFlag(command, &in.passes)
 	flags.StringArrayVar(&in.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
-	sourceFlags(command, in)
-}
-
-// compileFlags are for the compiler of a source, in any language.
-type compileFlags struct{ defines, includeDirs, others []string }
-
-func (c *compileFlags) add(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringArrayVarP(&c.defines, "define", "D", nil, "define the macro `NAME[=VALUE]` in a source; repeatable")
-	flags.StringArrayVarP(&c.includeDirs, "include-dir", "I", nil, "look for a source's included files in `DIR`; repeatable")
-	flags.StringArrayVar(&c.others, "compile-options", nil, "give a source's compiler these `OPTIONS`; repeatable")
-}
-
-func (c *compileFlags) options() []string {
-	return toolchain.Options(c.defines, c.includeDirs, toolchain.SplitBuildOptions(strings.Join(c.others, " "))...)
-}
-
-// sourceFlags adds the flags that say how a source becomes SPIR-V.
-func sourceFlags(command *cobra.Command, in *inputOptions) {
-	flags := command.Flags()
-	in.add(command)
-	flags.StringVar(&in.targetEnv, "target-env", toolchain.DefaultEnvironment, "the environment `NAME` that a shader's source is compiled for")
-	flags.StringVar(&in.buildOptions, "cl-options", "", "compile `OPTIONS` that only OpenCL C gets")
-	producerFlag(command, &in.producer)
-}
-
-// convertFlags is sourceFlags for a command that keeps every entry point of a module.
-func convertFlags(command *cobra.Command, in *inputOptions) {
-	command.Flags().StringVar(&in.entry, "entry", "", "compile the function `NAME[:MODEL]` of an HLSL, Slang or WGSL source")
-	sourceFlags(command, in)
-}
-
-func producerFlag(command *cobra.Command, producer *toolchain.Producer) {
-	optionflag.Choice(command, producer, "producer", []string{toolchain.ViaBackend: "backend", toolchain.ViaTranslator: "translator"},
-		"OpenCL C goes through LLVM's SPIR-V back end or llvm-spirv (default llvm-spirv if it is installed)")
+	in.Add(command)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/graph/source"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
@@ -21,7 +22,7 @@ import (
 // graphJob is what the graph commands share.
 type graphJob struct {
 	opts    graph.Options
-	compile compileFlags
+	compile optionflag.Compiler
 	tuning  string
 	output  string
 	report  bool
@@ -47,9 +48,9 @@ func graphCommand() *cobra.Command {
 func (j *graphJob) command(use, short string, work func(context.Context) error) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: operands(1, 1)}
 	command.Flags().SortFlags = false
-	j.compile.add(command)
+	j.compile.Add(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		j.path, j.opts.CompileOptions = args[0], j.compile.options()
+		j.path, j.opts.CompileOptions = args[0], j.compile.Options()
 		if j.opts.Threads < 0 || j.timeout < 0 {
 			return usagef("--threads and --timeout cannot be negative")
 		}

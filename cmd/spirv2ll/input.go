@@ -8,8 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -21,12 +21,8 @@ naga or tint, OpenCL C (.cl) with clang, and MLIR's SPIR-V dialect (.mlir) with 
 
 // inputOptions says how an INPUT becomes one SPIR-V module.
 type inputOptions struct {
-	compileFlags
-	links        []string
-	entry        string // of a source that has to be told
-	targetEnv    string
-	buildOptions string
-	producer     toolchain.Producer
+	optionflag.Source
+	links []string
 	remarks      bool
 	passes       passWatch
 	lines        bool // have a front end keep source lines
@@ -91,13 +87,7 @@ func (o *inputOptions) readSPIRV(ctx context.Context, path string) (out toolchai
 	if err != nil {
 		return out, inFile(path, err)
 	}
-	source := toolchain.Source{
-		Text: out.SPIRV, Path: path, IncludeDir: filepath.Dir(path), Options: o.options(), Entry: o.entry,
-		Debug: o.lines || o.remarks || o.passes.wantsRemarks,
-	}
-	out, err = toolchain.Compile(ctx, source, toolchain.Route{
-		Environment: o.targetEnv, Producer: o.producer, OpenCLOptions: toolchain.SplitBuildOptions(o.buildOptions),
-	})
+	out, err = o.Compile(ctx, toolchain.Source{Text: out.SPIRV, Path: path, Debug: o.lines || o.remarks || o.passes.wantsRemarks})
 	return out, inFile(path, err)
 }
 

@@ -25,7 +25,7 @@ func linkCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&options.KeepUnresolved, "keep-unresolved", false, "leave an import that nothing exports for a later link")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
-	convertFlags(command, &in)
+	in.AddWithEntry(command)
 	return command
 }
 

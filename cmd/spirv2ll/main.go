@@ -56,7 +56,7 @@ func execute(interrupted func(cause error)) int {
 		translateCommand(),
 		runCommand(), graphCommand(),
 		conformCommand(),
-		reflectCommand(), disCommand(), asCommand(), linkCommand(),
+		reflectCommand(), disCommand(), asCommand(), linkCommand(), bundleCommand(),
 		execCommand(), doctorCommand(),
 	)
 	if wantsReverse(root, os.Args[1:]) {

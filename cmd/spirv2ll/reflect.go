@@ -36,13 +36,13 @@ func reflectCommand() *cobra.Command {
 	flags.StringVar(&job.options.Entry, "entry", "", "only the entry point `NAME[:MODEL]`")
 	optionflag.Spec(command, &job.options.Specs)
 	flags.StringArrayVar(&job.input.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
-	sourceFlags(command, &job.input)
+	job.input.Add(command)
 	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE` (default standard output)")
 	return command
 }
 
 func (j *reflectJob) run(ctx context.Context, path string) error {
-	j.input.entry = j.options.Entry
+	j.input.Entry = j.options.Entry
 	m, _, err := j.input.readModule(ctx, path)
 	if err != nil {
 		return err

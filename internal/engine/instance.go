@@ -9,13 +9,12 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/hostmem"
-	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 )
 
 // instance is a program's program-scope variables.
 type instance struct {
 	memory []byte
-	code   *llvm.Code // has fill and the finalizers
+	code   Code // has fill and the finalizers
 	fill   cfunc.Func // gives memory the values that are constants
 	// initialised is a copy of memory as the initializers left it, or nil if there are none.
 	initialised []byte
@@ -23,7 +22,7 @@ type instance struct {
 }
 
 // instantiate sets up the variables and runs the initializers, unless an earlier kernel has.
-func (p *Program) instantiate(code *llvm.Code, c *Compiled) error {
+func (p *Program) instantiate(code Code, c *Compiled) error {
 	switch bytes := c.Kernel.InstanceBytes; {
 	case bytes == 0, bytes == uint64(len(p.instance.memory)):
 		return nil

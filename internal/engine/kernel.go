@@ -16,11 +16,17 @@ type Kernel struct {
 	Made Entry
 
 	program  *Program
-	code     *llvm.Code
+	code     Code
 	function cfunc.Func // 0 once it is freed
 	instance uintptr    // the program keeps that alive
 	launches sync.Pool  // of *launch
 	running  sync.RWMutex
+}
+
+// Code is machine code in memory.
+type Code interface {
+	Lookup(symbol string) (cfunc.Func, error)
+	Close()
 }
 
 // Load maps a kernel's code, and sets up the program's variables if it is the first.
@@ -29,18 +35,24 @@ func (p *Program) Load(entry Entry, c *Compiled) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.running.RLock()
-	defer p.running.RUnlock()
-	if p.closed {
-		return nil, ErrClosed
-	}
 	code, err := library.LoadObject(c.Object)
 	if err != nil {
 		return nil, err
 	}
+	return p.add(entry, c, code)
+}
+
+// add takes charge of the code.
+func (p *Program) add(entry Entry, c *Compiled, code Code) (k *Kernel, err error) {
+	p.running.RLock()
+	defer p.running.RUnlock()
+	if p.closed {
+		code.Close()
+		return nil, ErrClosed
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	k := &Kernel{Kernel: c.Kernel, Made: entry, program: p, code: code}
+	k = &Kernel{Kernel: c.Kernel, Made: entry, program: p, code: code}
 	k.function, err = code.Lookup(c.Kernel.Symbol)
 	if err == nil {
 		err = p.instantiate(code, c)

@@ -36,6 +36,8 @@ type Config struct {
 	Compiled func(entry Entry, start time.Time, remarks []options.Remark)
 	// Module, if set, is the input already decoded.
 	Module *spirv.Module
+	// Prebuilt, if set, stands in for compiling. Its code may have the C ABI, which a launch starts with.
+	Prebuilt func(Entry) (*Compiled, Code, error)
 	// Translator stands in for the CPU target.
 	Translator pipeline.Translator
 	// Stage, if it has a Kind, makes the kernels vertex or fragment shaders.
@@ -153,6 +155,13 @@ func (p *Program) finish(ctx context.Context, entry Entry, b *build) (*Kernel, e
 func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known) (*Kernel, error) {
 	if p.isClosed() {
 		return nil, ErrClosed
+	}
+	if p.config.Prebuilt != nil {
+		compiled, code, err := p.config.Prebuilt(entry)
+		if err != nil {
+			return nil, err
+		}
+		return p.add(entry, compiled, code)
 	}
 	start := time.Now()
 	compiled, err := p.compile(ctx, entry, known)

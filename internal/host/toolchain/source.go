@@ -19,8 +19,8 @@ import (
 // Source is a program to compile to SPIR-V.
 type Source struct {
 	Text []byte
-	// Path is the file that holds exactly Text, if there is one. Messages and
-	// debug information then name it.
+	// Path names the source. If that file holds exactly Text, messages and
+	// debug information name it.
 	Path string
 	// IncludeDir is searched for included files.
 	IncludeDir string
@@ -62,7 +62,7 @@ func (s Source) compile(ctx context.Context, extension string, tools, options []
 	if text := textfile.Decode(s.Text); !bytes.Equal(text, s.Text) && !bytes.Equal(text, bytes.ReplaceAll(s.Text, []byte("\r\n"), []byte("\n"))) {
 		s.Text, s.Path = text, ""
 	}
-	if info, err := os.Stat(s.Path); err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
+	if info, err := os.Stat(s.Path); err != nil || !info.Mode().IsRegular() || !s.isUnchanged() { // a pipe cannot be read again
 		s.Path = ""
 	}
 	input, err := filepath.Abs(s.Path)
