@@ -87,6 +87,20 @@ var uses = map[string]func(installation){
 			rm scale.*
 			SPIRV2LL_LLVM=/no/such.so PATH= ./generate`, "[2.5 5 7.5]\n")
 	},
+	"Python, from a wheel that brings the library": func(i installation) {
+		i.shell(preparePython + `pip wheel -q --no-index --no-deps "$python"
+			pip install -q --no-index spirv2ll-*-linux_*.whl
+			PATH=${PATH#"$prefix/bin:"} venv/bin/python -m pytest -q -p no:cacheprovider "$python/tests"`)
+	},
+	"Python, from a git URL and beside the command": func(i installation) {
+		i.expect(preparePython+`git init -q repository
+			cp -R "$python" repository
+			git -C repository add .
+			git -C repository -c user.name=test -c user.email= commit -q -m package
+			pip install -q --no-index "git+file://$scratch/repository#subdirectory=python"
+			venv/bin/python -c 'import spirv2ll; print(spirv2ll.version() != "")'
+			PATH= venv/bin/python -c 'import spirv2ll; spirv2ll.version()' 2>&1 | grep -c "^spirv2ll.*MissingError" || true`, "True\n1\n")
+	},
 	"exec": func(i installation) {
 		i.expect(`spirv2ll exec -- sh -c 'exit 7' || echo $?; spirv2ll exec no-such-program 2>/dev/null || echo $?`, "7\n127\n")
 		i.expect(`spirv2ll doctor | grep -c "libspirv2ll.so\|icd.json"`, "3\n")
@@ -147,6 +161,12 @@ var uses = map[string]func(installation){
 		i.expect(`spirv2ll exec -- /usr/bin/python3 -W ignore - <<'END'`+pythonClient+"END", "True True True\n")
 	},
 }
+
+const preparePython = `python=$(realpath ../../python); cd "$scratch"
+	export PYTHONDONTWRITEBYTECODE=1
+	/usr/bin/python3 -m venv --system-site-packages --without-pip venv
+	pip() { venv/bin/python -m pip --disable-pip-version-check --no-cache-dir "$@"; }
+`
 
 const prepareVulkan = `cp testdata/* "$scratch" -R; cd "$scratch"
 	` + compileC + `vulkan.c -lvulkan -o vulkan
