@@ -27,7 +27,8 @@ func checkParsed(t *testing.T, parsed bool, err error) {
 }
 
 func FuzzAmber(f *testing.F) {
-	addSeeds(f, "buffers.amber", "image.amber", "matrix.vkscript")
+	addSeeds(f, "buffers.amber", "image.amber", "matrix.vkscript", "struct.amber", "levels.amber")
+	f.Add("#!amber\nSHADER compute k WGSL FILE k.wgsl\nPIPELINE compute p\nATTACH k\nCOMPILE_OPTIONS k\n-D N=1\nEND\nEND\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, err := amber.Parse(text)
 		checkParsed(t, script != nil, err)

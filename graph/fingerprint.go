@@ -71,8 +71,8 @@ func (r *record) addVersion2(n *plan.Node, settings []Settings, options []string
 		for _, option := range s.options() {
 			r.add("option", option)
 		}
-		if s.TargetEnv != "" || s.SubgroupSize != 0 {
-			r.add("settings", s.TargetEnv, strconv.Itoa(s.SubgroupSize))
+		if s.Language != "" || s.TargetEnv != "" || s.SubgroupSize != 0 {
+			r.add("settings", s.Language, s.TargetEnv, strconv.Itoa(s.SubgroupSize))
 		}
 	}
 	if n.Indirect != nil {

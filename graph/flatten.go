@@ -282,11 +282,11 @@ func (f *flat) module(ctx context.Context, n *Node, settings []Settings) (m modu
 		return m, "code", err
 	}
 	path, c := source.Resolve(f.file.Dir, n.Module), source.Compilation{KeepsLines: f.options.Check}
-	if toolchain.TakesEntry(path) {
-		c.Entry = n.Entry
-	}
 	for _, s := range settings {
-		c.Options, c.Environment = append(c.Options, s.options()...), cmp.Or(s.TargetEnv, c.Environment)
+		c.Options, c.Environment, c.Language = append(c.Options, s.options()...), cmp.Or(s.TargetEnv, c.Environment), cmp.Or(s.Language, c.Language)
+	}
+	if c.TakesEntry(path) {
+		c.Entry = n.Entry
 	}
 	c.Options, err = toolchain.Anchor(c.Options, f.file.Dir)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +29,10 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"version":1,"buffers":{"x":{"input":"f32:1,2"},"y":{"type":"u8","shape":[2,4],"output":"y.png"}},"nodes":[{"name":"n","code":"AA==",
 		"groups":[1],"local":[256],"cut":false,"spec":{},"approximate":{"fast_math":true},"args":{"0:0":"x","result":"y"}}]}`))
 	f.Add([]byte(`{"version":1,"metric":"psnr","limit":40,"choice":{"nodes":{"a":{"half":true}},"speedup":1.5},"trials":[{"value":3e1}]}`))
+	f.Add([]byte(`{"version":2,"in_order":true,"subgroup_size":8,"buffers":{"x":{"input":"[1,2]"},"y":{"elements":4,"output":"y.json"},
+		"i":{"image":"r32f,2x1","input":"f32:1,2"},"n":{"type":"u32","shape":[4],"input":"zero"}},"nodes":[{"name":"a","module":"affine.spvasm",
+		"repeat":3,"swap":[["x","y"]],"counters":{"k":"i32:1,2,..."},"groups":[1],"args":{"source":"x","result":"y","gain":"k","bias":0.5}},
+		{"name":"b","module":"affine.spvasm","indirect":"n","indirect_offset":4,"args":{"source[0]":"i","result":"y","push":{"gain":1,"bias":"inf"}}}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if tuning, err := graph.ParseTuning(text); err == nil {
 			tuning.Plot()
@@ -57,12 +62,15 @@ func keepToExamples(g *graph.Graph) {
 	g.Dir = examples
 	keep := func(buffers map[string]graph.Buffer, nodes []graph.Node) {
 		for name, b := range buffers {
-			if b.Input != "" && b.Input != "zero" && !strings.HasPrefix(b.Input, "f32:") {
+			if b.Input != "" && b.Input != "zero" && !strings.HasPrefix(b.Input, "f32:") && !json.Valid([]byte(b.Input)) {
 				b.Input = filepath.Join("data", filepath.Base(b.Input))
 			}
 			buffers[name] = b
 		}
 		for i, n := range nodes {
+			namesFile := func(_, text string) bool { return strings.Contains(text, "/") }
+			maps.DeleteFunc(n.Args, namesFile)
+			nodes[i].Indirect, nodes[i].Repeat = strings.ReplaceAll(n.Indirect, "/", ""), min(n.Repeat, 20)
 			if n.Module != "" || n.Code != nil {
 				nodes[i].Module, nodes[i].Code = filepath.Join("kernels", filepath.Base(n.Module)), nil
 			}

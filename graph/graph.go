@@ -40,10 +40,11 @@ type Graph struct {
 // Settings say how nodes are compiled. Those of a graph, and of a node that stands for a subgraph, hold
 // for all the nodes in it. A node's own come after them.
 type Settings struct {
-	// Defines, IncludeDirs, CompileOptions and TargetEnv are as the command's -D, -I, --compile-options and --target-env.
+	// Defines, IncludeDirs, CompileOptions, Language and TargetEnv are as the command's -D, -I, --compile-options, -x and --target-env.
 	Defines        map[string]string `json:"defines,omitempty" scalars:"text" since:"2"`
 	IncludeDirs    []string          `json:"include_dirs,omitempty" since:"2"`
 	CompileOptions []string          `json:"compile_options,omitempty" since:"2"`
+	Language       string            `json:"language,omitempty" since:"2"`
 	TargetEnv      string            `json:"target_env,omitempty" since:"2"`
 	// SubgroupSize is 1, 4, 8, 16, 32 or 64, on the CPU.
 	SubgroupSize int `json:"subgroup_size,omitempty" since:"2"`

@@ -48,7 +48,7 @@ void spirv2ll_free(const void *error_or_data);
 spirv2ll_error *spirv2ll_version(spirv2ll_bytes *text);
 
 /* Compiles a source to a SPIR-V binary, in the language that its name shows, as in "shaders/blur.comp". Its includes are found
- * in that folder. Takes -D, -I, --compile-options, --target-env, --cl-options, --producer, --entry and -g. */
+ * in that folder. Takes -D, -I, -x, --compile-options, --target-env, --cl-options, --producer, --entry and -g. */
 spirv2ll_error *spirv2ll_from_source(const char *name, spirv2ll_bytes text, const char *const *flags, spirv2ll_bytes *module);
 
 /* Takes --emit, and the flags of "spirv2ll translate" that name no file and show nothing. */

@@ -112,8 +112,8 @@ func (j *translateJob) translate(ctx context.Context, input, output string) erro
 // be linked together. It is the same for blur.comp, blur.comp.spv and blur.spv.
 func symbolPrefix(input string) string {
 	name := stem(input)
-	for _, extension := range append(slices.Clone(toolchain.Languages), ".comp", ".cl") {
-		if extensionOf(name) == extension {
+	for _, extension := range append(slices.Clone(toolchain.Languages), "comp") {
+		if extensionOf(name) == "."+extension {
 			name = strings.TrimSuffix(name, filepath.Ext(name))
 		}
 	}

@@ -71,7 +71,7 @@ func readSuppressions(path string) ([]observe.Suppression, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := readFile(path)
+	data, err := readBounded(path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}

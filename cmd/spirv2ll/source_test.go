@@ -38,8 +38,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global int *r) { *r
 func TestMacrosAndIncludesReachEveryLanguageAndCommand(t *testing.T) {
 	s := newSandbox(t)
 	s.writeAll(configurable)
+	s.write("src/other.comp", []byte(configurable["src/k.hlsl"]))
 	const options = " -I lib -D N=3 --compile-options=-DON "
-	for _, input := range []string{"src/k.comp", "src/k.cl", "src/k.hlsl --entry Fill"} {
+	for _, input := range []string{"src/k.comp", "src/k.cl", "src/k.hlsl --entry Fill", "src/other.comp -x hlsl --entry Fill"} {
 		s.prints("run "+input+options+"--groups 1 --bind r=zero:4 --print r=i32", "123\n")
 	}
 	for _, command := range []string{"as", "link", "dis"} {

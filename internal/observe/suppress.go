@@ -24,8 +24,13 @@ var kindNames = []string{
 	abi.BufferRace: "buffer-race", abi.MissingBarrier: "missing-barrier",
 }
 
+const maxSuppressionBytes = 1 << 20
+
 // ParseSuppressions reads lines of KIND KERNEL [LINE], with comments after a #.
 func ParseSuppressions(data []byte) (list []Suppression, err error) {
+	if len(data) > maxSuppressionBytes {
+		return nil, fmt.Errorf("suppressions have at most %d bytes", maxSuppressionBytes)
+	}
 	for i, line := range strings.Split(string(textfile.Decode(data)), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if fields := strings.Fields(line); len(fields) > 0 {

@@ -32,6 +32,7 @@ type Source struct {
 	Entry string
 
 	compiler      Compiler
+	language      string
 	environment   string
 	openCLOptions string
 	producer      toolchain.Producer
@@ -41,6 +42,7 @@ type Source struct {
 func (s *Source) Add(command *cobra.Command) {
 	flags := command.Flags()
 	s.compiler.Add(command)
+	flags.StringVarP(&s.language, "language", "x", "", "the input is in `LANGUAGE`, whatever its name: "+strings.Join(toolchain.Languages, ", "))
 	flags.StringVar(&s.environment, "target-env", toolchain.DefaultEnvironment, "the environment `NAME` that a shader's source is compiled for")
 	flags.StringVar(&s.openCLOptions, "cl-options", "", "compile `OPTIONS` that only OpenCL C gets")
 	Producer(command, &s.producer)
@@ -56,7 +58,7 @@ func (s *Source) AddWithEntry(command *cobra.Command) {
 func (s *Source) Compile(ctx context.Context, source toolchain.Source) (toolchain.Output, error) {
 	source.IncludeDir, source.Options, source.Entry = filepath.Dir(source.Path), s.compiler.Options(), s.Entry
 	return toolchain.Compile(ctx, source, toolchain.Route{
-		Environment: s.environment, Producer: s.producer, OpenCLOptions: toolchain.SplitBuildOptions(s.openCLOptions),
+		Language: s.language, Environment: s.environment, Producer: s.producer, OpenCLOptions: toolchain.SplitBuildOptions(s.openCLOptions),
 	})
 }
 

@@ -74,6 +74,8 @@ func (s *Set) fill(at place, out *source, pieces []piece) (size int, err error) 
 	switch {
 	case slices.ContainsFunc(pieces, piece.needsLayout) && (len(pieces) > 1 || out.image != nil):
 		return 0, syntax("values by name and elements:N stand alone, and are not for an image")
+	case len(pieces) > 1 && totalSize(pieces) > abi.MaxBufferBytes:
+		return 0, syntax("sources that are joined by + have at most %d bytes", abi.MaxBufferBytes)
 	case len(pieces) == 1 && pieces[0].needsLayout():
 		return s.layOut(at, out, pieces[0])
 	case out.image == nil:
@@ -85,6 +87,13 @@ func (s *Set) fill(at place, out *source, pieces []piece) (size int, err error) 
 		return 0, err
 	}
 	return out.shapeImage(out.join(pieces), pieces != nil)
+}
+
+func totalSize(pieces []piece) (size int) {
+	for _, p := range pieces {
+		size += p.size()
+	}
+	return size
 }
 
 func (p piece) needsLayout() bool { return p.named != nil || p.elements != nil }

@@ -50,9 +50,10 @@ func Resolve(dir, path string) string {
 
 // Compilation says how a source becomes SPIR-V.
 type Compilation struct {
-	Options            []string
-	Entry, Environment string
-	KeepsLines         bool
+	Options []string
+	Entry   string
+	toolchain.Route
+	KeepsLines bool
 }
 
 // Module reads SPIR-V, or compiles a source. It also returns the file's bytes.
@@ -62,7 +63,8 @@ func Module(ctx context.Context, path string, c Compilation) (m *spirv.Module, t
 		return nil, nil, err
 	}
 	source := toolchain.Source{Text: text, Path: path, IncludeDir: filepath.Dir(path), Options: c.Options, Entry: c.Entry, Debug: c.KeepsLines}
-	out, err := toolchain.Compile(ctx, source, toolchain.Route{Environment: c.Environment, OpenCLOptions: []string{"-cl-kernel-arg-info"}})
+	c.OpenCLOptions = []string{"-cl-kernel-arg-info"}
+	out, err := toolchain.Compile(ctx, source, c.Route)
 	if err == nil {
 		m, err = Parse(out.SPIRV)
 	}

@@ -3,16 +3,21 @@ package toolchain
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/suggest"
 )
 
 // Route says how a source in any language becomes SPIR-V. The zero value has the defaults.
 type Route struct {
 	// Environment is a target environment as SPIRV-Tools spells it.
 	Environment string
-	Producer    Producer
+	// Language is one of Languages, where the file's name does not show it.
+	Language string
+	Producer Producer
 	// OpenCLOptions follow those of the source if it is OpenCL C.
 	OpenCLOptions []string
 }
@@ -25,17 +30,20 @@ func Compile(ctx context.Context, source Source, route Route) (Output, error) {
 		_, model, _ := strings.Cut(source.Entry, ":")
 		stage = cmp.Or(stageOfModel[strings.ToLower(model)], "comp")
 	}
-	switch extension := strings.ToLower(filepath.Ext(source.Path)); {
-	case extension == ".hlsl":
-		return hlsl(ctx, source, stage, env)
-	case extension == ".slang":
-		return Slang(ctx, source, stage, env)
-	case extension == ".wgsl":
-		return WGSL(ctx, source, stage, env)
-	case extension == ".glsl" || hasStage && extension == "."+stage:
+	switch language := cmp.Or(route.Language, languageOf(source.Path)); {
+	case slices.Contains([]string{".spv", ".spvasm"}, strings.ToLower(filepath.Ext(source.Path))): // linked to a source, perhaps
+	case language == "glsl":
 		return GLSL(ctx, source, stage, env)
-	case IsOpenCL(source.Path):
+	case language == "hlsl":
+		return hlsl(ctx, source, stage, env)
+	case language == "slang":
+		return Slang(ctx, source, stage, env)
+	case language == "wgsl":
+		return WGSL(ctx, source, stage, env)
+	case language == "cl":
 		return OpenCL(ctx, source, route.Producer, route.OpenCLOptions)
+	case language != "":
+		return Output{}, fmt.Errorf("the language %s", suggest.NoneOf(language, Languages))
 	case IsMLIR(source.Path, source.Text):
 		return MLIR(ctx, source)
 	}
@@ -47,18 +55,30 @@ var stageOfModel = map[string]string{
 	"meshext": "mesh", "taskext": "task",
 }
 
-// TakesEntry reports whether what a file compiles to depends on [Source.Entry].
-func TakesEntry(path string) bool {
-	return slices.Contains(Languages, strings.ToLower(filepath.Ext(path)))
+// Languages are those of sources, as their files' extensions spell them.
+var Languages = []string{"glsl", "hlsl", "slang", "wgsl", "cl"}
+
+// languageOf returns the language that a file's name shows, or "". One that only shows a stage is GLSL's.
+func languageOf(path string) string {
+	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); slices.Contains(Languages, extension) {
+		return extension
+	}
+	if _, hasStage := namedStage(path); hasStage {
+		return "glsl"
+	}
+	return ""
 }
 
-// Languages are the extensions that say in what a source is written, after any that gives its stage.
-var Languages = []string{".glsl", ".hlsl", ".slang", ".wgsl"}
+// TakesEntry reports whether what a file compiles to depends on [Source.Entry].
+func (r Route) TakesEntry(path string) bool {
+	language := cmp.Or(r.Language, languageOf(path))
+	return language != "" && language != "cl"
+}
 
 // namedStage returns glslang's name for the stage that a file's name declares, as in k.comp or k.comp.hlsl.
 func namedStage(path string) (stage string, ok bool) {
 	path = strings.ToLower(path)
-	if extension := filepath.Ext(path); slices.Contains(Languages, extension) {
+	if extension := filepath.Ext(path); slices.Contains(Languages, strings.TrimPrefix(extension, ".")) {
 		path = strings.TrimSuffix(path, extension)
 	}
 	stage = strings.TrimPrefix(filepath.Ext(path), ".")

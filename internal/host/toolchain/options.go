@@ -11,6 +11,8 @@ import (
 // MaxOptions is the most options that one source is compiled with.
 const MaxOptions = 4096
 
+var errTooManyOptions = fmt.Errorf("a source has at most %d options", MaxOptions)
+
 // Options joins macros, folders to include from and a compiler's own options into the list that [Source] takes.
 func Options(defines, includeDirs []string, others ...string) (options []string) {
 	for _, define := range defines {
@@ -63,7 +65,7 @@ const sharedOptions = `-D[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?|-U[A-Za-z_]\w*|-I.+|\
 // write files and load plugins, which a script or a graph from elsewhere must not reach.
 func (t *Tool) optionsFor(s Source) ([]string, error) {
 	if len(s.Options) > MaxOptions {
-		return nil, fmt.Errorf("a source has at most %d options", MaxOptions)
+		return nil, errTooManyOptions
 	}
 	options, err := Anchor(s.Options, "")
 	if err != nil || len(options) == 0 {

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+)
+
+// FuzzFlags parses a line as llvm-spirv's flags, and as those that the command shares with the C API. It runs nothing.
+func FuzzFlags(f *testing.F) {
+	f.Add("-r\nk.spv\n--spirv-ext=+all,-SPV_KHR_bit_instructions\n-spec-const\n1:i32:5 2:f16:1\n--spirv-max-version=1.4\n--\n-o")
+	f.Add("--target=cpu\n--local\n4,2\n--spec=a=f32:1\n-O3\n--lanes=8\n--check\n--disable-pass=unroll,sink\n-DN=1\n--entry=k:Kernel\n--llvm-version=17")
+	f.Fuzz(func(t *testing.T, line string) {
+		words := strings.Split(line, "\n")
+		if job, err := parseReverse(words); (job == nil) == (err == nil) {
+			t.Errorf("%v, %v", job, err)
+		}
+		var o spirv2ll.Options
+		command := new(cobra.Command)
+		command.Flags().SetOutput(io.Discard)
+		optionflag.Translation(command, &o)
+		optionflag.Entry(command, &o)
+		new(optionflag.Source).Add(command)
+		settle := optionflag.Kernel(command, &o)
+		if command.Flags().Parse(words) == nil && settle() == nil {
+			_ = pipeline.Check(&o)
+		}
+	})
+}
