@@ -1,5 +1,11 @@
 package abi
 
+import (
+	"slices"
+
+	"github.com/spirv2ll/spirv2ll/spirv"
+)
+
 // A vertex or a fragment shader is a kernel whose first slot has the address of a VertexBatch or of a Tile.
 // One call does all of that, whatever workgroups it is asked for.
 
@@ -178,3 +184,43 @@ const (
 	StencilIncrementAndWrap
 	StencilDecrementAndWrap
 )
+
+// Bytes is the size of an attribute.
+func (a *Attribute) Bytes() uint32 { return a.Layout.Bytes + 8*uint32(a.Doubles) }
+
+// PlainAttributes gives each location of a vertex shader's inputs an attribute of whole words, in the order of their first ports.
+func PlainAttributes(inputs []Port) (attributes []Attribute) {
+	for _, p := range inputs {
+		n := slices.IndexFunc(attributes, func(a Attribute) bool { return a.Location == p.Location })
+		if n < 0 {
+			n, attributes = len(attributes), append(attributes, Attribute{Location: p.Location})
+		}
+		if a := &attributes[n]; p.Is64() {
+			a.Doubles = max(a.Doubles, int(p.Component)/2+p.Count)
+		} else if words := min(int(p.Component)+p.Count, 4); 4*words > int(a.Layout.Bytes) {
+			a.Layout = p.PlainFormat(words).TexelLayout
+		}
+	}
+	return attributes
+}
+
+// Is64 reports whether each of the port's components takes two words.
+func (p *Port) Is64() bool { return p.Scalar[1:] == "64" }
+
+// PlainFormat returns the format of so many 32-bit channels of the port's kind of number.
+func (p *Port) PlainFormat(channels int) *Format {
+	return parseFormat("R32G32B32A32"[:3*channels] + map[byte]string{'f': "_SFLOAT", 'i': "_SINT", 'u': "_UINT"}[p.Scalar[0]])
+}
+
+// Model returns the execution model of the kernel's entry point.
+func (k *Kernel) Model() spirv.ExecutionModel {
+	switch {
+	case !k.Shader:
+		return spirv.ExecutionModelKernel
+	case k.Stage == nil:
+		return spirv.ExecutionModelGLCompute
+	case k.Stage.Kind == VertexStage:
+		return spirv.ExecutionModelVertex
+	}
+	return spirv.ExecutionModelFragment
+}

@@ -1,5 +1,7 @@
 package abi
 
+import "unsafe"
+
 // Positions in the picture are whole numbers of subpixels, and lie within GuardBand pixels of its corner.
 const (
 	SubpixelBits = 8
@@ -42,6 +44,11 @@ type VertexBlock struct {
 
 // RowBytes is the step from one word of a vertex to the next.
 const RowBytes = 4 * BlockVertices
+
+// BlockBytes is the size of a block with so many varyings, and so the offset of the next one's row.
+func BlockBytes(varyings int) uintptr {
+	return unsafe.Sizeof(VertexBlock{}) + uintptr(varyings)*RowBytes
+}
 
 // Outcode has a bit for each half-space that a vertex is outside.
 type Outcode uint32

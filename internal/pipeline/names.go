@@ -15,7 +15,7 @@ func nameBuffers(kernels []abi.Kernel, m *spirv.Module, o *Options) {
 		if !slices.ContainsFunc(k.Params, func(p abi.Param) bool { return p.Block != "" }) {
 			continue
 		}
-		properties, err := m.Reflect(spirv.ReflectOptions{Entry: k.Entry + ":" + spirv.ExecutionModelGLCompute.String(), Specs: o.Specs})
+		properties, err := m.Reflect(spirv.ReflectOptions{Entry: k.Entry + ":" + k.Model().String(), Specs: o.Specs})
 		if err != nil {
 			continue // it is too large to describe, and the blocks' names will do
 		}

@@ -25,6 +25,9 @@ func (k *kernel) guardAccesses() {
 	policy := pass.Bounds{Size: ir.I32, IsRobust: k.Shader && k.Options.Bounds != options.Off}
 	if options.Reports(k.Options.Bounds) {
 		policy.IsRobust, policy.Report = true, k.sanitizer.OutOfRange(primitives{kernel: k})
+		if k.stage != nil {
+			policy.Report = k.sanitizer.OutOfRange(stageChecks{primitives{kernel: k}})
+		}
 	}
 	k.GuardAccesses(policy)
 }

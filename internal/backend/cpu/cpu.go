@@ -12,6 +12,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/simd"
+	"github.com/spirv2ll/spirv2ll/internal/stage"
 	"github.com/spirv2ll/spirv2ll/lower"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -29,7 +30,7 @@ func LowerOptions(o *options.Options) lower.Options {
 }
 
 // Compile replaces p's module by one that has a function of the C ABI for each
-// compute entry point.
+// entry point that it can run.
 func Compile(p *lower.Program, o *options.Options, variant abi.Variant) (kernels []abi.Kernel, err error) {
 	err = p.Bounded(func() error {
 		kernels, err = compileKernels(p, o, variant)
@@ -50,12 +51,9 @@ func compileKernels(p *lower.Program, o *options.Options, variant abi.Variant) (
 	m.Triple = machine.triple
 	clear(m.ScopeNames[:ir.ScopeThread])
 	shared := newProgram(p, o, machine, variant)
-	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e *lower.Entry) bool {
-		return e.Model != spirv.ExecutionModelGLCompute && e.Model != spirv.ExecutionModelKernel
-	})
-	if len(entries) == 0 {
-		return nil, p.Source.Errorf(spirv.Unsupported, nil,
-			"the cpu target needs a GLCompute or Kernel entry point that is no Initializer or Finalizer, and has none")
+	entries, err := chooseEntries(p, variant)
+	if err != nil {
+		return nil, err
 	}
 	// In the order in which they run, so that each knows the functions whose addresses the earlier ones stored.
 	if err := shared.compileStructors(p.Initializers, abi.Initializer); err != nil {
@@ -108,6 +106,8 @@ type kernel struct {
 	arguments []*ir.Value
 	// taken holds the functions whose addresses the function may see.
 	taken []*ir.Func
+	// stage is nil but for a vertex or a fragment shader.
+	stage *stage.Stage
 }
 
 func (p *program) newKernel(entry *lower.Entry, o *options.Options) *kernel {
@@ -125,7 +125,7 @@ func Passes() []pass.Pass { return new(kernel).passes() }
 // firstPasses refuse nearly all that is refused.
 func (k *kernel) firstPasses() []pass.Pass {
 	return slices.Concat(
-		[]pass.Pass{pass.Required("inline", "make one function of the entry point", k.inline)},
+		[]pass.Pass{pass.Required("inline", "make one function of the entry point", k.inline), k.stagePass()},
 		k.bindingPasses(),
 		[]pass.Pass{pass.Required("outline", "compile recursive and address-taken functions, to be called for each lane", k.compileOutlined)})
 }
@@ -176,9 +176,9 @@ func (k *kernel) shapePasses() []pass.Pass {
 
 func (k *kernel) compile() error {
 	if k.variant.OnlyVets {
-		return k.Run(k.firstPasses()...)
+		return k.Run(k.adaptPasses(k.firstPasses())...)
 	}
-	if k.Run(k.passes()...) == nil {
+	if k.Run(k.adaptPasses(k.passes())...) == nil {
 		k.Verify("launch")
 	}
 	return k.Err

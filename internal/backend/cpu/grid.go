@@ -18,7 +18,9 @@ type grid struct {
 	isObserved bool
 	// isTransposed says that lanes run along y. local has x and y swapped.
 	isTransposed bool
-	constants    *ir.Module
+	// isStage says that there is no grid, and that the function is told how many subgroups to run.
+	isStage   bool
+	constants *ir.Module
 }
 
 func (k *kernel) readLocalSize() {
@@ -105,6 +107,9 @@ func (g *grid) pitch(b *ir.Builder) (pitch *ir.Value, withinRow bool) {
 }
 
 func (g *grid) subgroups(b *ir.Builder) *ir.Value {
+	if g.isStage {
+		return b.Func.Params[groupParam]
+	}
 	pitch, _ := g.pitch(b)
 	return pass.DivideUp(b, b.Mul(b.Mul(pitch, g.size(b, 1)), g.size(b, 2)), int64(g.lanes))
 }

@@ -34,11 +34,17 @@ func (k *kernel) launch() {
 	b.Pos = body.Pos
 	k.withFloatControl(b, func() {
 		k.catchTraps(b, func() {
+			if k.stage != nil {
+				k.launchStage(b, body)
+				return
+			}
 			k.forWorkgroups(b, func(group []*ir.Value) { k.runWorkgroup(b, body, group) })
 		})
 	})
 	b.Ret()
-	if !k.abi.Reports && !k.traps && (!k.isResumable || k.Options.Barrier != options.Yield) {
+	if k.stage != nil {
+		pass.Promote(k.F)
+	} else if !k.abi.Reports && !k.traps && (!k.isResumable || k.Options.Barrier != options.Yield) {
 		_ = pass.Inline(k.F) // a body too large for that is called
 	}
 }
