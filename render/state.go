@@ -214,7 +214,9 @@ func (s *State) convert() (state raster.State, err error) {
 	return state, err
 }
 
-func plainName(format string) string { return strings.TrimPrefix(strings.ToUpper(format), "VK_FORMAT_") }
+func plainName(format string) string {
+	return strings.TrimPrefix(strings.ToUpper(format), "VK_FORMAT_")
+}
 
 func formatNamed(name string) (*abi.Format, error) {
 	format, err := abi.FormatNamed(name)

@@ -21,40 +21,63 @@ func (a *amberScript) pipeline(p pipeline) *pipeline {
 			lookUp(a.reader, "shader", a.shaders)
 			a.subgroup(&p)
 		case "SHADER_OPTIMIZATION":
-			lookUp(a.reader, "shader", a.shaders)
-			p.passes = a.wordsToEnd()
+			a.attached(&p, word).passes = a.wordsToEnd()
 		case "COMPILE_OPTIONS":
-			lookUp(a.reader, "shader", a.shaders)
-			if p.shader == nil {
-				a.failf("COMPILE_OPTIONS comes after its shader's ATTACH")
-				break
-			}
-			own := *p.shader // other pipelines may have the shader with other options
-			own.options, p.shader = a.wordsToEnd(), &own
+			stage := a.attached(&p, word)
+			own := *stage.shader // other pipelines may have the shader with other options
+			own.options, stage.shader = a.wordsToEnd(), &own
 		case "FRAMEBUFFER_SIZE":
-			a.count()
-			a.count()
+			p.graphics.width, p.graphics.height = a.count(), a.count()
 		default:
-			a.failf("unknown command %q in a compute pipeline", word)
+			if !p.isGraphics || !a.graphicsSetting(word, &p.graphics) {
+				a.failf("unknown command %q in a %s pipeline", word, map[bool]string{false: "compute", true: "graphics"}[p.isGraphics])
+			}
 		}
 	}
+	a.sizeAttachments(&p.graphics)
 	return &p
 }
 
+// attached reads the name of one of the pipeline's shaders.
+func (a *amberScript) attached(p *pipeline, command string) *attached {
+	name := a.peek()
+	lookUp(a.reader, "shader", a.shaders)
+	if i := slices.IndexFunc(p.stages[:], func(stage attached) bool { return stage.shader != nil && stage.name == name }); i >= 0 {
+		return &p.stages[i]
+	}
+	a.failf("%s comes after its shader's ATTACH", command)
+	return &attached{shader: new(shader)}
+}
+
 func (a *amberScript) attach(p *pipeline) {
-	p.shader, p.entry, p.specs = lookUp(a.reader, "shader", a.shaders), "main", nil
+	stage := attached{name: a.peek(), entry: "main"}
+	stage.shader = lookUp(a.reader, "shader", a.shaders)
+	kind := stage.shader.stage
 	if a.accept("TYPE") {
-		a.expect("compute")
+		kind = a.stageKind(a.word())
+	}
+	if p.isGraphics == (kind == computeStage) {
+		a.failf("this pipeline cannot have a %s shader", stageNames[kind])
 	}
 	if a.accept("ENTRY_POINT") {
-		p.entry = a.word()
+		stage.entry = a.word()
 	}
 	for a.accept("SPECIALIZE") {
 		id := a.count()
 		a.expect("AS")
 		t := a.amberType().scalar
-		p.specs = append(p.specs, spirv.SpecValue{Key: strconv.Itoa(id), Type: t.String(), Value: t.Format(a.value(t, a.word()))})
+		stage.specs = append(stage.specs, spirv.SpecValue{Key: strconv.Itoa(id), Type: t.String(), Value: t.Format(a.value(t, a.word()))})
 	}
+	stage.passes = p.stages[kind].passes
+	p.stages[kind] = stage
+}
+
+func (r *reader) stageKind(name string) stageKind {
+	kind := slices.Index(stageNames, name)
+	if kind < 0 {
+		r.stop(harness.Needs("a %s shader", name))
+	}
+	return stageKind(max(kind, 0))
 }
 
 func (a *amberScript) subgroup(p *pipeline) {
@@ -95,6 +118,9 @@ func (a *amberScript) bind(p *pipeline) {
 			p.push = d.views[0].buffer
 			return
 		}
+		if p.isGraphics && a.attachment(&p.graphics, d.views[0].buffer) {
+			return
+		}
 		a.descriptorType(&d)
 	}
 	a.expect("DESCRIPTOR_SET")
@@ -131,7 +157,7 @@ func (a *amberScript) descriptorType(d *descriptor) {
 		a.expect("SAMPLER")
 		d.kind, d.samplers = compute.KindSampledImage, []*compute.Sampler{lookUp(a.reader, "sampler", a.samplers)}
 	default:
-		a.failf("a compute pipeline cannot bind a buffer as %q", word)
+		a.failf("this pipeline cannot bind a buffer as %q", word)
 	}
 }
 
@@ -161,8 +187,7 @@ func (r *reader) parseSampler() *compute.Sampler {
 		case "COMPARE": // the instruction decides
 			r.choose("on", "off")
 		case "COMPARE_OP":
-			s.Compare = compute.CompareOp(
-				r.choose("never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"))
+			s.Compare = compute.CompareOp(r.choose(compareOps...))
 		default:
 			r.failf("unknown setting %q of a sampler", word)
 		}

@@ -2,6 +2,7 @@ package amber
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/compute"
@@ -46,10 +47,11 @@ func parseAmberScript(r *reader, script *Script) {
 		case "SAMPLER":
 			declare(r, a.samplers, r.word(), r.parseSampler())
 		case "PIPELINE":
-			if kind := r.word(); kind != "compute" {
+			kind := r.word()
+			if kind != "compute" && kind != "graphics" {
 				r.stop(harness.Needs("a %s pipeline", kind))
 			}
-			declare(r, a.pipelines, r.word(), a.pipeline(pipeline{entry: "main"}))
+			declare(r, a.pipelines, r.word(), a.pipeline(pipeline{isGraphics: kind == "graphics", graphics: newGraphics(math.MaxUint8)}))
 		case "DERIVE_PIPELINE":
 			name := r.word()
 			r.expect("FROM")
@@ -61,7 +63,7 @@ func parseAmberScript(r *reader, script *Script) {
 		case "REPEAT":
 			script.steps = append(script.steps, a.repeat())
 		default:
-			script.steps = append(script.steps, a.command(word))
+			script.steps = a.appendCommand(script.steps, word)
 		}
 	}
 }
@@ -77,9 +79,14 @@ func (a *amberScript) inlineText() *shader {
 func (a *amberScript) shader() {
 	stage, name, format := a.word(), a.word(), a.word()
 	lang := slices.Index([]string{glsl: "GLSL", hlsl: "HLSL", assembly: "SPIRV-ASM", hexadecimal: "SPIRV-HEX", binary: "SPIRV-BIN", slang: "SLANG", wgsl: "WGSL"}, format)
+	var kind stageKind
+	if stage != "multi" {
+		kind = a.stageKind(stage)
+	}
 	switch {
-	case stage != "compute" && stage != "multi":
-		a.stop(harness.Needs("a %s shader", stage))
+	case format == "PASSTHROUGH" && kind == vertexStage:
+		declare(a.reader, a.shaders, name, &shader{stage: kind, language: assembly, text: passThrough})
+		return
 	case lang < 0:
 		a.stop(harness.Needs("a compiler from %s to Vulkan's SPIR-V", format))
 	}
@@ -98,7 +105,7 @@ func (a *amberScript) shader() {
 	default:
 		sh = *a.inlineText()
 	}
-	sh.language, sh.env = language(lang), env
+	sh.stage, sh.language, sh.env = kind, language(lang), env
 	declare(a.reader, a.shaders, name, &sh)
 }
 
@@ -106,7 +113,7 @@ func (a *amberScript) repeat() step {
 	var steps []step
 	times, line := a.count(), a.line
 	for a.inBlock() {
-		steps = append(steps, a.command(a.word()))
+		steps = a.appendCommand(steps, a.word())
 	}
 	if times == 0 {
 		a.failf("REPEAT needs a count above zero")
@@ -119,12 +126,21 @@ func (a *amberScript) repeat() step {
 	}}
 }
 
+func (a *amberScript) appendCommand(steps []step, word string) []step {
+	if a.clearValue(word) {
+		return steps
+	}
+	return append(steps, a.command(word))
+}
+
 // command reads a command that does something when the script runs.
 func (a *amberScript) command(word string) step {
 	switch word {
 	case "RUN":
 		a.accept("TIMED_EXECUTION")
-		return a.dispatch(lookUp(a.reader, "pipeline", a.pipelines))
+		return a.run(lookUp(a.reader, "pipeline", a.pipelines))
+	case "CLEAR":
+		return a.clear(lookUp(a.reader, "pipeline", a.pipelines).graphics)
 	case "EXPECT":
 		return a.expectation()
 	case "COPY":

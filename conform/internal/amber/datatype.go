@@ -129,6 +129,9 @@ func (r *reader) amberType() dataType {
 // texelType lays out a format. A script gives each channel's bits in memory
 // order, or all of a packed texel as one number.
 func (r *reader) texelType(name string) dataType {
+	if words := map[string]int{"D16_UNORM_S8_UINT": 1, "D24_UNORM_S8_UINT": 1, "D32_SFLOAT_S8_UINT": 2}[name]; words > 0 {
+		return dataType{scalar: datafile.U32, rows: words, columns: 1, columnBytes: 4 * words, format: name}
+	}
 	format, err := abi.FormatNamed(name)
 	if err != nil {
 		r.stop(harness.Needs("the texel format %s", name))

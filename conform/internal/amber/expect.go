@@ -165,43 +165,55 @@ func closeHistograms(got, want *buffer, tolerance float64) error {
 	return nil
 }
 
+// colourProbe checks a rectangle of an image. Its channels and tolerances run from 0 to 1.
+type colourProbe struct {
+	*buffer
+	x, y, width, height int
+	want                []float64
+	tolerances          []harness.Tolerance
+}
+
 // expectColour reads the rest of EXPECT ... IDX x y SIZE w h EQ_RGBA r g b a.
 func (r *reader) expectColour(b *buffer, x int) step {
-	y := r.count()
+	p := colourProbe{buffer: b, x: x, y: r.count()}
 	r.expect("SIZE")
-	width, height := r.count(), r.count()
-	want := make([]float64, 3+r.choose("EQ_RGB", "EQ_RGBA"))
-	for i := range want {
-		want[i] = r.float() / math.MaxUint8
+	p.width, p.height = r.count(), r.count()
+	p.want = make([]float64, 3+r.choose("EQ_RGB", "EQ_RGBA"))
+	for i := range p.want {
+		p.want[i] = r.float() / math.MaxUint8
 	}
-	tolerances := []harness.Tolerance{{Amount: 0.002}} // Amber's: just over half a step of 8 bits
 	if r.accept("TOLERANCE") {
-		tolerances = r.tolerances()
-		for i := range tolerances {
-			if tolerances[i].Unit == harness.Absolute {
-				tolerances[i].Amount /= math.MaxUint8
+		p.tolerances = r.tolerances()
+		for i := range p.tolerances {
+			if p.tolerances[i].Unit == harness.Absolute {
+				p.tolerances[i].Amount /= math.MaxUint8
 			}
 		}
 	}
 	if b.shape.Samples > 1 {
 		r.failf("%s has several samples for each colour", b.name)
 	}
-	return check(r.line, func() error {
-		format, err := abi.FormatNamed(b.t.format)
-		if err != nil || width == 0 || height == 0 || x+width > int(b.shape.Width) || y+height > int(max(b.shape.Height, 1)) {
-			return errors.New("the rectangle is not inside an image")
-		}
-		var wrong harness.Mismatches
-		for i := range width * height {
-			column, row := x+i%width, y+i/width
-			colour := picture.Decode(format, b.data[(row*int(b.shape.Width)+column)*b.t.itemBytes():])
-			for c, w := range want {
-				got, tolerance := colour[c], tolerances[min(c, len(tolerances)-1)]
-				if !tolerance.Accepts(datafile.F64, math.Float64bits(got), math.Float64bits(w)) {
-					wrong.Add("%s, texel %d,%d, channel %c: expected %.4g, got %.4g", b.name, column, row, "RGBA"[c], w*math.MaxUint8, got*math.MaxUint8)
-				}
+	return check(r.line, p.check)
+}
+
+func (p colourProbe) check() error {
+	format, err := abi.FormatNamed(p.t.format)
+	if err != nil || min(p.x, p.y) < 0 || min(p.width, p.height) < 1 || p.x+p.width > int(p.shape.Width) || p.y+p.height > int(max(p.shape.Height, 1)) {
+		return errors.New("the rectangle is not inside an image")
+	}
+	if p.tolerances == nil {
+		p.tolerances = []harness.Tolerance{{Amount: 0.002}} // Amber's: just over half a step of 8 bits
+	}
+	var wrong harness.Mismatches
+	for i := range p.width * p.height {
+		column, row := p.x+i%p.width, p.y+i/p.width
+		colour := picture.Decode(format, p.data[(row*int(p.shape.Width)+column)*p.t.itemBytes():])
+		for c, w := range p.want {
+			got, tolerance := colour[c], p.tolerances[min(c, len(p.tolerances)-1)]
+			if !tolerance.Accepts(datafile.F64, math.Float64bits(got), math.Float64bits(w)) {
+				wrong.Add("%s, texel %d,%d, channel %c: expected %.4g, got %.4g", p.name, column, row, "RGBA"[c], w*math.MaxUint8, got*math.MaxUint8)
 			}
 		}
-		return wrong.Err(width * height * len(want))
-	})
+	}
+	return wrong.Err(p.width * p.height * len(p.want))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/render"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -30,8 +31,21 @@ const (
 	wgsl
 )
 
-// shader is a compute shader's source.
+// stageKind is a kind of shader that we run.
+type stageKind uint8
+
+const (
+	computeStage stageKind = iota
+	vertexStage
+	fragmentStage
+	stageCount
+)
+
+var stageNames = []string{"compute", "vertex", "fragment"}
+
+// shader is a source.
 type shader struct {
+	stage     stageKind // unless ATTACH says
 	language  language
 	text      string
 	firstLine int      // of text in the script, or 0
@@ -42,7 +56,7 @@ type shader struct {
 }
 
 // compile returns input for compute.NewProgram.
-func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, error) {
+func (sh *shader) compile(ctx context.Context, s *harness.Session, kind stageKind) ([]byte, error) {
 	text := []byte(sh.text)
 	if sh.file != "" {
 		var err error
@@ -79,7 +93,7 @@ func (sh *shader) compile(ctx context.Context, s *harness.Session) ([]byte, erro
 	}
 	var out toolchain.Output
 	for _, env := range envs {
-		out, err = frontEnd(ctx, source, "comp", env)
+		out, err = frontEnd(ctx, source, stageNames[kind][:4], env)
 		if err == nil {
 			break
 		}
@@ -112,17 +126,37 @@ func decodeHex(text string) (module []byte, err error) {
 	return module, r.err
 }
 
-// pipeline is a shader with its bindings.
+// pipeline is shaders with their bindings.
 type pipeline struct {
-	shader      *shader
-	entry       string
-	specs       []spirv.SpecValue
-	passes      []string // of spirv-opt
-	lanes       int      // if the script requires a size of subgroup
+	isGraphics  bool
+	stages      [stageCount]attached
+	graphics    graphics
+	lanes       int // if the script requires a size of subgroup
 	descriptors []descriptor
 	push        *buffer
 
-	program *compute.Program // once it has run
+	// These are made as it runs.
+	program *compute.Program
+	drawn   map[string]*render.Pipeline
+}
+
+// attached is a pipeline's shader for one stage.
+type attached struct {
+	shader *shader
+	name   string
+	entry  string
+	specs  []spirv.SpecValue
+	passes []string // of spirv-opt
+}
+
+func (a *attached) module(ctx context.Context, s *harness.Session, kind stageKind) (_ []byte, err error) {
+	if a.shader.module == nil {
+		a.shader.module, err = a.shader.compile(ctx, s, kind)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return optimize(ctx, a.shader.module, a.passes)
 }
 
 // descriptor is what one binding holds.
@@ -151,23 +185,18 @@ func (p *pipeline) bind(d descriptor) {
 	}), d)
 }
 
-func (p *pipeline) kernel(ctx context.Context, s *harness.Session, entry string) (_ *compute.Kernel, err error) {
-	if p.shader == nil {
+func (p *pipeline) kernel(ctx context.Context, s *harness.Session, entry string) (*compute.Kernel, error) {
+	a := &p.stages[computeStage]
+	if a.shader == nil {
 		return nil, errors.New("the pipeline has no compute shader")
 	}
-	if p.shader.module == nil {
-		p.shader.module, err = p.shader.compile(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-	}
 	if p.program == nil {
-		module, err := optimize(ctx, p.shader.module, p.passes)
+		module, err := a.module(ctx, s, computeStage)
 		if err != nil {
 			return nil, err
 		}
 		opts := s.Options
-		opts.Specs = declaredSpecs(module, p.specs)
+		opts.Specs = declaredSpecs(module, a.specs)
 		if p.lanes != 0 {
 			opts.Lanes = p.lanes
 		}
@@ -207,7 +236,7 @@ func declaredSpecs(module []byte, specs []spirv.SpecValue) []spirv.SpecValue {
 
 // dispatch reads X Y Z, and returns the step that runs the pipeline.
 func (r *reader) dispatch(p *pipeline) step {
-	entry, groups := p.entry, []uint32{uint32(r.count()), uint32(r.count()), uint32(r.count())}
+	entry, groups := p.stages[computeStage].entry, []uint32{uint32(r.count()), uint32(r.count()), uint32(r.count())}
 	return step{r.line, func(ctx context.Context, s *harness.Session) error {
 		kernel, err := p.kernel(ctx, s, entry)
 		if err != nil {
@@ -293,6 +322,12 @@ func (d *descriptor) resource(leastBytes int) (compute.Resource, error) {
 // image returns a view's texels from the descriptor's base level on.
 func (d *descriptor) image(v view, data []byte) (compute.Image, error) {
 	image := compute.Image{Format: v.t.format, Texels: compute.Buffer(data)}
+	switch isImage := d.kind != compute.KindBuffer; {
+	case image.Format == "D24_UNORM_S8_UINT": // a shader sees the depth
+		image.Format = "X8_D24_UNORM_PACK32"
+	case isImage && strings.HasSuffix(image.Format, "_S8_UINT"):
+		return image, harness.Needs("a shader to read %s", image.Format)
+	}
 	if d.asTexels {
 		return image, nil
 	}

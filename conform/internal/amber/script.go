@@ -1,4 +1,4 @@
-// Package amber reads and runs the compute tests of Google's Amber, in both its
+// Package amber reads and runs the tests of Google's Amber, in both its
 // syntaxes: AmberScript and VkScript.
 package amber
 
@@ -26,7 +26,7 @@ type step struct {
 func IsAmberScript(text string) bool { return strings.HasPrefix(text, "#!amber") }
 
 // Parse reads a script of either syntax. The error is a [harness.SkipError] if
-// the script needs what a compute device lacks.
+// the script needs what we lack.
 func Parse(text string) (*Script, error) {
 	r, script := newReader(text), new(Script)
 	if IsAmberScript(text) {

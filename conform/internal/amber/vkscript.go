@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/conform/internal/harness"
+	"github.com/spirv2ll/spirv2ll/render"
 )
 
 // vkScript is the state of a script in VkScript, which has one pipeline.
@@ -15,6 +16,11 @@ type vkScript struct {
 	pipeline   *pipeline
 	buffers    map[[2]uint32]*buffer // by set and binding
 	tolerances []harness.Tolerance
+
+	colourFormat, depthFormat string
+	// bias counts if isBiased.
+	bias     render.DepthBias
+	isBiased bool
 }
 
 func isSection(line string) bool {
@@ -23,7 +29,10 @@ func isSection(line string) bool {
 
 func parseVkScript(r *reader, script *Script) {
 	v := vkScript{
-		reader: r, script: script, pipeline: &pipeline{entry: "main"}, buffers: map[[2]uint32]*buffer{},
+		reader: r, script: script, pipeline: &pipeline{graphics: newGraphics(1)}, buffers: map[[2]uint32]*buffer{}, colourFormat: "B8G8R8A8_UNORM",
+	}
+	for i := range v.pipeline.stages {
+		v.pipeline.stages[i].entry = "main"
 	}
 	r.verbatim(isSection) // a licence, as a rule
 	var command func()
@@ -40,33 +49,44 @@ func parseVkScript(r *reader, script *Script) {
 			command = v.requirement
 		case "test":
 			command = v.command
-		case "compute shader":
-			v.shader(glsl)
-		case "compute shader spirv":
-			v.shader(assembly)
-		case "compute shader spirv hex":
-			v.shader(hexadecimal)
+		case "vertex data":
+			command = v.vertexData()
+		case "indices":
+			command = v.indices()
 		default:
-			if strings.Contains(name, " shader") || name == "vertex data" || name == "indices" {
-				r.stop(harness.Needs("a graphics pipeline, for [%s]", name))
-			}
-			r.failf("unknown section [%s]", name)
+			v.shader(name)
 		}
 	}
 }
 
-func (v *vkScript) shader(lang language) {
-	if v.pipeline.shader != nil {
-		v.failf("there is more than one compute shader")
+// shader reads a section with a name like "vertex shader spirv".
+func (v *vkScript) shader(section string) {
+	name, form, isShader := strings.Cut(section, " shader")
+	lang, isKnown := map[string]language{"": glsl, " spirv": assembly, " spirv hex": hexadecimal, " passthrough": assembly}[form]
+	if !isShader || !isKnown {
+		v.failf("unknown section [%s]", section)
 	}
-	v.pipeline.shader = &shader{language: lang, firstLine: v.next + 1}
-	v.pipeline.shader.text = v.verbatim(isSection)
+	stage := &v.pipeline.stages[v.stageKind(name)]
+	if stage.shader != nil {
+		v.failf("there is more than one %s shader", name)
+	}
+	stage.shader = &shader{language: lang, firstLine: v.next + 1}
+	stage.shader.text = v.verbatim(isSection)
+	if form == " passthrough" {
+		stage.shader.text = passThrough
+	}
 }
 
 func (v *vkScript) requirement() {
-	switch v.peek() {
-	case "fence_timeout", "fbsize", "framebuffer", "depthstencil": // nothing that compute can see
+	switch g := &v.pipeline.graphics; {
+	case v.accept("fence_timeout"): // the runner has its own
 		v.rest()
+	case v.accept("fbsize"):
+		g.width, g.height = v.count(), v.count()
+	case v.accept("framebuffer"):
+		v.colourFormat = v.word()
+	case v.accept("depthstencil"):
+		v.depthFormat = v.word()
 	default:
 		v.require()
 	}
@@ -92,17 +112,32 @@ func (v *vkScript) command() {
 		v.write(v.pipeline.push, v.glslType())
 	case "compute":
 		if v.accept("entrypoint") {
-			v.pipeline.entry = v.word()
+			v.pipeline.stages[computeStage].entry = v.word()
 		} else {
 			v.add(v.dispatch(v.pipeline))
 		}
 	case "tolerance":
 		v.tolerances = v.reader.tolerances()
+	case "vertex", "fragment":
+		v.expect("entrypoint")
+		v.pipeline.stages[v.stageKind(word)].entry = v.word()
+	case "clear":
+		v.clearCommand()
+	case "draw":
+		v.drawCommand()
+	case "relative":
+		v.expect("probe")
+		v.probeColour(true)
 	case "probe":
-		v.expect("ssbo")
-		v.probe()
+		if v.accept("ssbo") {
+			v.probe()
+		} else {
+			v.probeColour(false)
+		}
 	default:
-		v.failf("unknown command %q", word)
+		if !v.setting(word) {
+			v.failf("unknown command %q", word)
+		}
 	}
 }
 

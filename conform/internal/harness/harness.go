@@ -42,6 +42,9 @@ func (s *Session) Alloc(n int) ([]byte, error) {
 	return data, err
 }
 
+// Defer has the end of the session call a function.
+func (s *Session) Defer(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
+
 // Program returns a program that lasts as long as the session.
 func (s *Session) Program(module []byte, opts compute.Options) *compute.Program {
 	p := compute.NewProgram(module, opts)
