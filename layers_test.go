@@ -28,7 +28,7 @@ var layers = [][]string{
 	{".", "internal/observe", "internal/raster"},
 	{"native", "compute", "internal/optionflag", "internal/opencl", "internal/vulkan"},
 	{"render"},
-	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/graph", "internal/testkit/randprog"},
+	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/renderflag", "internal/graph", "internal/testkit/randprog"},
 	{"graph"},
 	{"cmd", "tools", "examples"},
 }

@@ -99,25 +99,18 @@ func NewPipeline(ctx context.Context, vertex, fragment Shader, state State, o co
 // shareSpecs gives each value to the shaders that have its constant, or else to the fragment shader to refuse.
 func shareSpecs(specs []spirv.SpecValue, vertex, fragment *Shader) {
 	for _, spec := range specs {
-		inVertex := vertex.declares(spec.Key)
+		inVertex := vertex.declares(spec)
 		if inVertex {
 			vertex.Specs = append(slices.Clip(vertex.Specs), spec)
 		}
-		if !inVertex || fragment.declares(spec.Key) {
+		if !inVertex || fragment.declares(spec) {
 			fragment.Specs = append(slices.Clip(fragment.Specs), spec)
 		}
 	}
 }
 
-func (s *Shader) declares(key string) bool {
-	m, err := spirv.Parse(s.Module)
-	if err != nil { // compiling will say so
-		return false
-	}
-	properties, err := m.Reflect(spirv.ReflectOptions{})
-	return err == nil && slices.ContainsFunc(properties.SpecConstants, func(c spirv.SpecConstant) bool {
-		return c.Name == key || c.ID != nil && fmt.Sprint(*c.ID) == key
-	})
+func (s *Shader) declares(spec spirv.SpecValue) bool {
+	return len(raster.SpecsFor(s.Module, []spirv.SpecValue{spec})) > 0
 }
 
 func (s *Shader) convert(o *compute.Options) raster.Shader {
@@ -143,7 +136,7 @@ type Input struct {
 	Format string
 }
 
-// Inputs lists the vertex shader's. If the state has no attributes, a draw's vertices come in this order.
+// Inputs lists the vertex shader's by location. If the state has no attributes, a draw has vertices for each.
 func (p *Pipeline) Inputs() (inputs []Input) {
 	for _, a := range abi.PlainAttributes(p.raster.Inputs) {
 		port := p.raster.Inputs[slices.IndexFunc(p.raster.Inputs, func(port abi.Port) bool { return port.Location == a.Location })]

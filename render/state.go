@@ -54,6 +54,15 @@ type Attribute struct {
 	PerInstance bool
 }
 
+// Count returns how many vertices have the attribute in so many bytes, or 0 if it has no meaning.
+func (a *Attribute) Count(bytes int) int {
+	converted, err := a.convert()
+	if size := int(converted.Bytes()); err == nil && bytes >= size {
+		return (bytes-size)/cmp.Or(a.Stride, size) + 1
+	}
+	return 0
+}
+
 // Colour is a colour attachment. One without a Format is absent.
 type Colour struct {
 	Format string

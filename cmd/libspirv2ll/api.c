@@ -62,3 +62,19 @@ EXPORTED spirv2ll_error *spirv2ll_unbind(spirv2ll_call *call) { IN_GO(apiUnbind(
 EXPORTED spirv2ll_error *spirv2ll_run(spirv2ll_call *call, const spirv2ll_grid *grid) {
   IN_GO(apiRun((uintptr_t)call, (spirv2ll_grid *)grid));
 }
+
+EXPORTED spirv2ll_error *spirv2ll_open_pipeline(spirv2ll_bytes vertex, spirv2ll_bytes fragment, const char *const *flags,
+                                                spirv2ll_printer *printer, void *context, spirv2ll_pipeline **pipeline) {
+  IN_GO(apiOpenPipeline(vertex, fragment, (char **)flags, (uintptr_t)printer, (uintptr_t)context, (uintptr_t *)pipeline));
+}
+
+EXPORTED spirv2ll_error *spirv2ll_close_pipeline(spirv2ll_pipeline *pipeline) { IN_GO(apiClosePipeline((uintptr_t)pipeline)); }
+
+EXPORTED spirv2ll_error *spirv2ll_draw(spirv2ll_pipeline *pipeline, const spirv2ll_binding *bindings, size_t count,
+                                       const spirv2ll_target *target, const spirv2ll_drawing *drawing) {
+  IN_GO(apiDraw((uintptr_t)pipeline, (spirv2ll_binding *)bindings, count, (spirv2ll_target *)target, (spirv2ll_drawing *)drawing));
+}
+
+EXPORTED spirv2ll_error *spirv2ll_resolve(const char *format, uint32_t width, uint32_t height, spirv2ll_bytes samples, spirv2ll_memory pixels) {
+  IN_GO(apiResolve((char *)format, width, height, samples, pixels));
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
+	"github.com/spirv2ll/spirv2ll/render"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -41,7 +42,7 @@ func newError(err error) *C.spirv2ll_error {
 	e.kind, e.message = C.SPIRV2LL_FAILED, (*C.char)(unsafe.Add(whole, C.sizeof_spirv2ll_error))
 	for cause, kind := range map[error]C.spirv2ll_error_kind{
 		spirv2ll.ErrOptions: C.SPIRV2LL_WRONG_CALL, compute.ErrClosed: C.SPIRV2LL_WRONG_CALL, compute.ErrLaunch: C.SPIRV2LL_WRONG_LAUNCH,
-		compute.ErrNoLLVM: C.SPIRV2LL_NO_LLVM, compute.ErrTrap: C.SPIRV2LL_TRAPPED,
+		compute.ErrNoLLVM: C.SPIRV2LL_NO_LLVM, compute.ErrTrap: C.SPIRV2LL_TRAPPED, render.ErrInterface: C.SPIRV2LL_WRONG_BINDING,
 	} {
 		if errors.Is(err, cause) {
 			e.kind = kind

@@ -1,4 +1,4 @@
-/* spirv2ll's C API: SPIR-V to LLVM IR or machine code, and compute kernels on the CPU, from memory to memory.
+/* spirv2ll's C API: SPIR-V to LLVM IR or machine code, and kernels and shaders on the CPU, from memory to memory.
  *
  * A function returns NULL, or an error. None prints, exits or aborts, and all may be called from any thread.
  * Options are the command's flags, as an array of strings that ends with NULL. NULL in its place means none.
@@ -130,6 +130,64 @@ typedef struct spirv2ll_grid {
 
 /* Returns when the workgroups are done. */
 spirv2ll_error *spirv2ll_run(spirv2ll_call *call, const spirv2ll_grid *grid);
+
+/* A pipeline is a vertex and a fragment shader, with the state that Vulkan's has. */
+typedef struct spirv2ll_pipeline spirv2ll_pipeline;
+
+/* Copies the modules, and checks them against each other. With no vertex shader a draw covers the viewport, and with no
+ * fragment shader it has only depth and stencil. Takes the flags of spirv2ll_open, and those of "spirv2ll render" from
+ * --vertex-entry to --stencil. With no --format there is one attachment of rgba8. */
+spirv2ll_error *spirv2ll_open_pipeline(spirv2ll_bytes vertex, spirv2ll_bytes fragment, const char *const *flags,
+                                       spirv2ll_printer *printer, void *context, spirv2ll_pipeline **pipeline);
+
+/* Frees a pipeline. It takes NULL too. */
+spirv2ll_error *spirv2ll_close_pipeline(spirv2ll_pipeline *pipeline);
+
+typedef struct spirv2ll_memory {
+  void *data;
+  size_t size;
+} spirv2ll_memory;
+
+/* Texels lie without gaps: samples vary fastest, then x, then y from the top. */
+typedef struct spirv2ll_target {
+  uint32_t width, height;
+  spirv2ll_memory colours[8]; /* one for each --format */
+  spirv2ll_memory depth;
+} spirv2ll_target;
+
+typedef struct spirv2ll_clear {
+  double colours[8][4];
+  float depth;
+  uint32_t stencil;
+} spirv2ll_clear;
+
+typedef struct spirv2ll_scissor {
+  int32_t x, y;
+  uint32_t width, height;
+} spirv2ll_scissor;
+
+/* Zeros are the defaults. */
+typedef struct spirv2ll_drawing {
+  /* One for each --attribute. With none of those, one for each location that the shader reads, in its own type. */
+  const spirv2ll_bytes *vertices;
+  size_t attribute_count;
+  spirv2ll_bytes indices;
+  uint32_t index_bytes;  /* 1, 2 or 4 */
+  int32_t vertex_offset; /* added to each index */
+  uint32_t first, count; /* of the vertices, or of the indices */
+  uint32_t first_instance, instances;
+  float viewport[6]; /* x, y, width, height, and the depths of 0 and 1 */
+  const spirv2ll_scissor *scissor;
+  const spirv2ll_clear *clear; /* for the whole target, first */
+  uint32_t threads;
+} spirv2ll_drawing;
+
+/* Returns when the target is done. The drawing may be NULL for a pipeline with no vertex shader. */
+spirv2ll_error *spirv2ll_draw(spirv2ll_pipeline *pipeline, const spirv2ll_binding *bindings, size_t count,
+                              const spirv2ll_target *target, const spirv2ll_drawing *drawing);
+
+/* Makes one texel of the four samples of each pixel. */
+spirv2ll_error *spirv2ll_resolve(const char *format, uint32_t width, uint32_t height, spirv2ll_bytes samples, spirv2ll_memory pixels);
 
 #ifdef __cplusplus
 }

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/host/textfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -22,10 +22,10 @@ naga or tint, OpenCL C (.cl) with clang, and MLIR's SPIR-V dialect (.mlir) with 
 // inputOptions says how an INPUT becomes one SPIR-V module.
 type inputOptions struct {
 	optionflag.Source
-	links []string
-	remarks      bool
-	passes       passWatch
-	lines        bool // have a front end keep source lines
+	links   []string
+	remarks bool
+	passes  passWatch
+	lines   bool // have a front end keep source lines
 }
 
 // displayName is how messages name a file.

@@ -54,7 +54,7 @@ func execute(interrupted func(cause error)) int {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		translateCommand(),
-		runCommand(), graphCommand(),
+		runCommand(), renderCommand(), graphCommand(),
 		conformCommand(),
 		reflectCommand(), disCommand(), asCommand(), linkCommand(), bundleCommand(),
 		execCommand(), doctorCommand(),

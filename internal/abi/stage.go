@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -188,7 +189,7 @@ const (
 // Bytes is the size of an attribute.
 func (a *Attribute) Bytes() uint32 { return a.Layout.Bytes + 8*uint32(a.Doubles) }
 
-// PlainAttributes gives each location of a vertex shader's inputs an attribute of whole words, in the order of their first ports.
+// PlainAttributes gives each location of a vertex shader's inputs an attribute of whole words, in order.
 func PlainAttributes(inputs []Port) (attributes []Attribute) {
 	for _, p := range inputs {
 		n := slices.IndexFunc(attributes, func(a Attribute) bool { return a.Location == p.Location })
@@ -201,6 +202,7 @@ func PlainAttributes(inputs []Port) (attributes []Attribute) {
 			a.Layout = p.PlainFormat(words).TexelLayout
 		}
 	}
+	slices.SortFunc(attributes, func(a, b Attribute) int { return cmp.Compare(a.Location, b.Location) })
 	return attributes
 }
 

@@ -205,3 +205,17 @@ var ErrInterface = errors.New("the interfaces do not match")
 func mismatch(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInterface, fmt.Sprintf(format, args...))
 }
+
+// SpecsFor returns the values whose constants a module has. It has none if it cannot be read, which compiling will say.
+func SpecsFor(module []byte, specs []spirv.SpecValue) []spirv.SpecValue {
+	m, err := spirv.Parse(module)
+	if err != nil || len(specs) == 0 {
+		return nil
+	}
+	properties, err := m.Reflect(spirv.ReflectOptions{})
+	return slices.DeleteFunc(slices.Clone(specs), func(spec spirv.SpecValue) bool {
+		return err != nil || !slices.ContainsFunc(properties.SpecConstants, func(c spirv.SpecConstant) bool {
+			return c.Name == spec.Key || c.ID != nil && fmt.Sprint(*c.ID) == spec.Key
+		})
+	})
+}

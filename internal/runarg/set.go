@@ -100,10 +100,12 @@ func (s *Set) Buffer(text string) error {
 	return s.add(place{key: name, element: -1, bind: compute.Indirect, param: -1}, source)
 }
 
+const pushKey = "push constants"
+
 // Push adds the push constants.
 func (s *Set) Push(source string) error {
 	param := slices.IndexFunc(s.Params, func(p compute.Param) bool { return p.Kind == compute.KindPushConstants })
-	return s.add(place{key: "push constants", element: -1, bind: compute.Push, param: param}, source)
+	return s.add(place{key: pushKey, element: -1, bind: compute.Push, param: param}, source)
 }
 
 // find returns what was given for a place.
