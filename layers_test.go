@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"render"},
 	{"conform", "internal/emit", "internal/testkit/irtest", "internal/testkit/mutate", "internal/runarg", "internal/renderflag", "internal/graph", "internal/testkit/randprog"},
 	{"graph"},
-	{"cmd", "tools", "examples"},
+	{"cmd", "bench", "tools", "examples"},
 }
 
 const modulePath = "github.com/spirv2ll/spirv2ll"

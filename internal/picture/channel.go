@@ -145,3 +145,11 @@ func stored(f *abi.Format) (channels []int) {
 	}
 	return channels
 }
+
+// FromSRGB gives the linear value of an encoded channel.
+func FromSRGB(x float64) float64 {
+	if x <= 0.04045 {
+		return x / 12.92
+	}
+	return math.Pow((x+0.055)/1.055, 2.4)
+}

@@ -210,6 +210,12 @@ func (p colourProbe) check() error {
 		colour := picture.Decode(format, p.data[(row*int(p.shape.Width)+column)*p.t.itemBytes():])
 		for c, w := range p.want {
 			got, tolerance := colour[c], p.tolerances[min(c, len(p.tolerances)-1)]
+			if format.Numeric == abi.SRGB && c < 3 { // Amber compares light
+				got = picture.FromSRGB(got)
+			}
+			if tolerance.Unit == harness.Absolute {
+				tolerance.Amount += 1e-12 // n steps are within n steps, however they round
+			}
 			if !tolerance.Accepts(datafile.F64, math.Float64bits(got), math.Float64bits(w)) {
 				wrong.Add("%s, texel %d,%d, channel %c: expected %.4g, got %.4g", p.name, column, row, "RGBA"[c], w*math.MaxUint8, got*math.MaxUint8)
 			}
