@@ -6,36 +6,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spirv2ll/spirv2ll/internal/engine"
-	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/observe"
 	"github.com/spirv2ll/spirv2ll/internal/vulkan/vk"
-	"github.com/spirv2ll/spirv2ll/spirv"
 )
-
-// ShaderModule is read when a pipeline first needs it.
-type ShaderModule struct {
-	code   []byte
-	decode func() (*spirv.Module, error)
-}
-
-func CreateShaderModule(_ *Device, info *vk.ShaderModuleCreateInfo, _ allocator, result *vk.Handle) error {
-	code := slices.Clone(cfunc.Bytes(uintptr(info.PCode), uintptr(info.CodeSize)))
-	return publish(&ShaderModule{code, sync.OnceValues(func() (*spirv.Module, error) {
-		m, err := spirv.Decode(code)
-		if err != nil {
-			return nil, err
-		}
-		return m, m.Check()
-	})}, result)
-}
-
-func DestroyShaderModule(_ *Device, h vk.Handle, _ allocator) { h.Free() }
 
 // PipelineLayout matters only to push descriptors, since kernels find their resources by set and binding.
 type PipelineLayout struct{ sets []*DescriptorSetLayout }
@@ -78,66 +55,29 @@ func CreateComputePipelines(_ *Device, _ *PipelineCache, infos []vk.ComputePipel
 }
 
 func newPipeline(stage *vk.PipelineShaderStageCreateInfo) (*Pipeline, error) {
-	module := find[ShaderModule](stage.Module)
-	m, err := module.decode()
+	s, err := find[ShaderModule](stage.Module).read()
 	if err != nil {
 		return nil, err
 	}
 	if _, err := llvm.Load(); err != nil {
 		return nil, err
 	}
-	config := engine.Config{Output: os.Stdout, Module: m}
-	config.Specs = specsOf(m, stage.PSpecializationInfo.Get())
-	if seesSubgroup(m) { // any other runs at the width that suits it best
+	config := engine.Config{Output: os.Stdout, Module: s.module}
+	config.Specs = s.specsOf(stage.PSpecializationInfo.Get())
+	if s.seesSubgroup { // any other runs at the width that suits it best
 		config.Lanes = int(vk.FindOrZero[vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo](stage.PNext).RequiredSubgroupSize)
 	}
-	p := &Pipeline{program: observe.NewProgram(module.code, config), entry: engine.Entry{Name: vk.String(stage.PName) + ":GLCompute", Views: true}}
-	if _, err := p.program.Vet(context.Background(), p.entry); err != nil {
-		return nil, err
+	entry := engine.Entry{Name: vk.String(stage.PName) + ":GLCompute", Views: true}
+	p := &Pipeline{program: observe.NewProgram(s.code, config), entry: entry}
+	if !s.isVetted(config, entry) {
+		if _, err := p.program.Vet(context.Background(), entry); err != nil {
+			return nil, err
+		}
 	}
-	based := p.entry
+	based := entry
 	based.Regions = true
-	p.plain, p.based = p.program.NewVersions(p.entry), p.program.NewVersions(based)
+	p.plain, p.based = p.program.NewVersions(entry), p.program.NewVersions(based)
 	return p, nil
-}
-
-func seesSubgroup(m *spirv.Module) bool {
-	return slices.ContainsFunc(m.Instructions, func(in spirv.Instruction) bool {
-		if in.Op != spirv.OpCapability {
-			return in.Op == spirv.OpControlBarrier && !isConstant(m, in.Operands[0], uint32(spirv.ScopeWorkgroup))
-		}
-		name := spirv.Capability(in.Operands[0]).String()
-		return strings.Contains(strings.ToLower(name), "group") && !strings.HasPrefix(name, "Workgroup") || strings.Contains(name, "Cooperative")
-	})
-}
-
-func isConstant(m *spirv.Module, id, value uint32) bool {
-	i := slices.IndexFunc(m.Instructions, func(in spirv.Instruction) bool { return in.Result == spirv.ID(id) })
-	return m.Instructions[i].Op == spirv.OpConstant && m.Instructions[i].Operands[0] == value
-}
-
-// specsOf leaves out the values that the module has no constant for, as Vulkan asks.
-func specsOf(m *spirv.Module, info *vk.SpecializationInfo) (specs []spirv.SpecValue) {
-	if info == nil {
-		return nil
-	}
-	declared := map[uint32]bool{}
-	for _, in := range m.Instructions {
-		if in.Op == spirv.OpFunction {
-			break
-		}
-		if in.Op == spirv.OpDecorate && spirv.Decoration(in.Operands[1]) == spirv.DecorationSpecId {
-			declared[in.Operands[2]] = true
-		}
-	}
-	for _, e := range info.PMapEntries.Slice(info.MapEntryCount) {
-		if declared[e.ConstantID] {
-			var bits [8]byte
-			copy(bits[:], cfunc.Bytes(uintptr(info.PData)+uintptr(e.Offset), uintptr(e.Size)))
-			specs = append(specs, spirv.SpecValue{Key: fmt.Sprint(e.ConstantID), Type: spirv.SpecBits, Value: fmt.Sprint(binary.LittleEndian.Uint64(bits[:]))})
-		}
-	}
-	return specs
 }
 
 func DestroyPipeline(_ *Device, h vk.Handle, _ allocator) {
