@@ -2,6 +2,7 @@ package lower_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -40,6 +41,13 @@ func TestIntegerTwins(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAnUndefinedRuntimeArrayIsHarmless(t *testing.T) {
+	code := startText(t, function("", "%endless = OpTypeRuntimeArray %int %global = OpUndef %endless", "%local = OpUndef %endless\nOpReturnValue %y"))
+	if got := code.call(1, 2); got != 2 {
+		t.Errorf("got %d, want 2", got)
 	}
 }
 
@@ -137,6 +145,19 @@ func TestAFenceStopsReassociation(t *testing.T) {
 		OpReturnValue %r`))
 	if got := code.call(bitsOf(1), bitsOf(1e20)); got != 0 {
 		t.Errorf("(1 + 1e20) - 1e20 has the bits %#x", got)
+	}
+}
+
+func TestExtremesOrderZerosWhenAsked(t *testing.T) {
+	const minus = math.MinInt32
+	for op, want := range map[string]int32{"FMin %a %b": minus, "NMin %a %b": minus, "FMax %a %b": 0, "NMax %a %b": 0, "FClamp %a %a %b": minus} {
+		text := function("OpDecorate %c FPFastMathMode NotInf", "", asFloats+"%c = OpExtInst %float %glsl "+op+"\n%r = OpBitcast %int %c\nOpReturnValue %r")
+		code := startText(t, strings.Replace(text, "OpMemoryModel", `%glsl = OpExtInstImport "GLSL.std.450" OpMemoryModel`, 1))
+		for _, zeros := range [][2]int32{{0, minus}, {minus, 0}} {
+			if got := code.call(zeros[0], zeros[1]); got != want {
+				t.Errorf("%s of %#x has the bits %#x, want %#x", op, zeros, got, want)
+			}
+		}
 	}
 }
 

@@ -145,6 +145,7 @@ func (l *lowerer) describeCall(call *builtin.Call, args []argument) {
 	rounding, isRounded := ds.literal(spirv.DecorationFPRoundingMode, whole)
 	call.Rounding, call.IsRounded = spirv.FPRoundingMode(rounding), isRounded
 	call.Saturate = ds.has(spirv.DecorationSaturatedConversion) || ds.has(spirv.DecorationSaturatedToLargestFloat8NormalConversionEXT)
+	call.OrdersZeros = call.Set == builtin.GLSL && l.keepsSignedZeros()
 	for i, arg := range args {
 		t := arg.t
 		if t != nil && t.pointee != 0 && call.Pointee == nil {

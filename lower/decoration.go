@@ -108,6 +108,14 @@ func (l *lowerer) fastMath() ir.Flags {
 	return 0
 }
 
+// keepsSignedZeros reports whether a shader has asked that the current instruction tell -0 from +0, which by default it need not.
+func (l *lowerer) keepsSignedZeros() bool {
+	if l.floatFlags != nil || l.ids[l.in.Result].decorations.has(spirv.DecorationFPFastMathMode) {
+		return l.fastMath()&ir.NoSignedZero == 0
+	}
+	return l.floats.signedZeros.has(l.resultType().value)
+}
+
 func fastMathFlags(mode spirv.FPFastMathMode) ir.Flags {
 	if mode == 0 {
 		return 0
@@ -129,15 +137,18 @@ func fastMathFlags(mode spirv.FPFastMathMode) ir.Flags {
 	return flags
 }
 
-// readFloatDefaults applies FPFastMathDefault. Entry points share functions,
+// readFloatDefaults applies FPFastMathDefault and SignedZeroInfNanPreserve. Entry points share functions,
 // so a type keeps only the freedoms that all of them grant.
 func (l *lowerer) readFloatDefaults() {
 	granting := map[*ir.Type]int{}
 	var defaults []*spirv.Instruction
 	for _, entry := range l.entryOps {
 		for _, in := range l.modeOps[entry.Operands[1]] {
-			if spirv.ExecutionMode(in.Operands[1]) == spirv.ExecutionModeFPFastMathDefault {
+			switch spirv.ExecutionMode(in.Operands[1]) {
+			case spirv.ExecutionModeFPFastMathDefault:
 				defaults = append(defaults, in)
+			case spirv.ExecutionModeSignedZeroInfNanPreserve:
+				l.floats.signedZeros |= widths(in.Operands[2])
 			}
 		}
 	}

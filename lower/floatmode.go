@@ -24,9 +24,10 @@ func (w widths) has(t *ir.Type) bool {
 type floatModes struct{ towardZero, flushed widths }
 
 type floatState struct {
-	modes      floatModes         // of the function being lowered
-	flushed    map[*ir.Value]bool // the values that have no denormals under those modes
-	inHardware widths             // those of modes.flushed that the machine's arithmetic flushes
+	modes       floatModes         // of the function being lowered
+	flushed     map[*ir.Value]bool // the values that have no denormals under those modes
+	inHardware  widths             // those of modes.flushed that the machine's arithmetic flushes
+	signedZeros widths             // those that any entry point preserves
 	// versions holds the functions' addresses for each set of modes, if entry points differ in them.
 	versions map[floatModes][]*ir.Value
 }

@@ -162,7 +162,7 @@ func (c *checker) checkResultType() {
 	case t.op == OpTypeVoid:
 		c.wantResult(c.op.mayGiveVoid(), "a type that has values")
 	case t.unsized:
-		c.wantResult(false, "a type of fixed size")
+		c.wantResult(c.op == OpUndef, "a type of fixed size") // which nothing may use
 	case t.scalars > maxValueScalars && (c.facts[c.at].block != 0 || c.op == OpFunction):
 		c.failAs(OverLimit, "the value has %d scalars, and the limit is %d", t.scalars, maxValueScalars)
 	}

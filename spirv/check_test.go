@@ -59,6 +59,7 @@ func TestCheckBodies(t *testing.T) {
 		{"%x = OpExtInst %u32 %cl u_max %u %u", "u_max", "fmax", "must be a float"},
 		{"%x = OpFunctionCall %void %main", "%main", "%main %u", "the call has 1 arguments"},
 		{"%x = OpFunctionCall %void %main %y = OpCopyObject %u32 %u", "%u32 %u", "%void %x", "has no value"},
+		{"%x = OpUndef %Endless %y = OpCopyObject %u32 %u", "%u32 %u", "%u32 %x", "its type has no fixed size"},
 		{"OpReturn %b = OpLabel", "OpReturn", "OpReturnValue %u", "must be void"},
 		{"OpReturn %b = OpLabel", "OpReturn", "OpNop", "has no branch or return"},
 		{"OpReturn %b = OpLabel", "OpReturn", "OpBranch %entry", "the first block"},
@@ -75,7 +76,8 @@ func TestCheckBodies(t *testing.T) {
 		{loops, "OpLoopMerge %after %next None", "", "has no OpLoopMerge"},
 		{loops, "OpLoopMerge %after", "OpLoopMerge %exit", "merge block of another"},
 	} {
-		const globals = `%Twins = OpTypeStruct %u32 %u32 %zero = OpConstant %u32 0 %uvec3 = OpTypeVector %u32 3 %uuu = OpConstantNull %uvec3`
+		const globals = `%Twins = OpTypeStruct %u32 %u32 %zero = OpConstant %u32 0 %uvec3 = OpTypeVector %u32 3 %uuu = OpConstantNull %uvec3
+%Endless = OpTypeRuntimeArray %u32`
 		t.Run(c[3], func(t *testing.T) {
 			checked(t, shader(globals, c[0]))
 			wantError(t, assembled(t, shader(globals, strings.Replace(c[0], c[1], c[2], 1))).Check(), c[3])

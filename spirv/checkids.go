@@ -221,6 +221,8 @@ func (c *checker) use(id ID, want role, forward bool) {
 		c.fail("%%%d is used before it is defined", id)
 	case def.role == roleValue && c.types[def.typ].op == OpTypeVoid:
 		c.fail("%%%d has no value: its type is void", id)
+	case def.role == roleValue && c.types[def.typ].unsized:
+		c.fail("%%%d has no value: its type has no fixed size", id)
 	case def.block != here && def.block != 0 && !c.dominates(def.block, here):
 		c.fail("%%%d is not defined on every path to this use", id)
 	case def.role == roleValue && here != 0 && c.types[def.typ].scalars > maxValueScalars:

@@ -133,7 +133,7 @@ func (c *checker) checkTexelAccess() {
 		c.wantRule(1, someInts)
 	}
 	if c.op == OpImageWrite {
-		c.want(2, isTexel(c.arg(2)), "one to four numbers")
+		c.want(2, c.arg(2).component.isNumber() && c.arg(2).count >= 1, "one or more numbers")
 		c.checkImageOperands(image, 3)
 		return
 	}

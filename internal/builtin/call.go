@@ -71,6 +71,8 @@ type Call struct {
 	Rounding  spirv.FPRoundingMode
 	IsRounded bool
 	Saturate  bool
+	// OrdersZeros says that a shader's minimum or maximum takes -0 to be less than +0.
+	OrdersZeros bool
 	// Image describes the image that the first operand is, holds or points to.
 	Image *Image
 	// SignedTexel says that the texel that is read or written has a signed type.

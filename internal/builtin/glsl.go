@@ -21,6 +21,30 @@ func clampRow(kind rule, raise, lower formula) row {
 	return whole(alike(kind, 3), func(a ...value) value { return lower(raise(a[0], a[1]), a[2]) })
 }
 
+// extremeRow takes the least or the greatest of its first operand and each of the others in turn.
+func extremeRow(steps ...ir.Intrinsic) row {
+	return of(alike(floats, len(steps)+1), func(u *use) value {
+		x := widened(u.args[0])
+		for i, step := range steps {
+			x = extreme(step, x, widened(u.args[i+1]), u.OrdersZeros)
+		}
+		return narrowed(x, u.result)
+	})
+}
+
+// extreme is MinNum or MaxNum, which alone may give either of two zeros.
+func extreme(which ir.Intrinsic, x, y value, ordersZeros bool) value {
+	either := x.Call(which, y)
+	if !ordersZeros {
+		return either
+	}
+	join := value.And
+	if which == ir.MinNum {
+		join = value.Or
+	}
+	return x.Eq(y).Pick(either.CopySign(join(x.Bits(), y.Bits()).As(x.Type())), either)
+}
+
 func scaleRow(factor float64) row {
 	return whole(alike(floats, 1), unary(func(x value) value { return x.Times(factor) }))
 }
@@ -82,12 +106,12 @@ func glslCommonRows() map[spirv.GLSLOp]row {
 		spirv.GLSLDegrees:   scaleRow(180 / math.Pi),
 
 		// These are undefined for a NaN, where GPUs give the other operand.
-		spirv.GLSLFMin:   floatIntrinsic(ir.MinNum, 2),
-		spirv.GLSLFMax:   floatIntrinsic(ir.MaxNum, 2),
-		spirv.GLSLFClamp: clampRow(floats, intrinsic(ir.MaxNum), intrinsic(ir.MinNum)),
-		spirv.GLSLNMin:   floatIntrinsic(ir.MinNum, 2),
-		spirv.GLSLNMax:   floatIntrinsic(ir.MaxNum, 2),
-		spirv.GLSLNClamp: clampRow(floats, intrinsic(ir.MaxNum), intrinsic(ir.MinNum)),
+		spirv.GLSLFMin:   extremeRow(ir.MinNum),
+		spirv.GLSLFMax:   extremeRow(ir.MaxNum),
+		spirv.GLSLFClamp: extremeRow(ir.MaxNum, ir.MinNum),
+		spirv.GLSLNMin:   extremeRow(ir.MinNum),
+		spirv.GLSLNMax:   extremeRow(ir.MaxNum),
+		spirv.GLSLNClamp: extremeRow(ir.MaxNum, ir.MinNum),
 		spirv.GLSLUMin:   intIntrinsic(ir.UMin, 2),
 		spirv.GLSLUMax:   intIntrinsic(ir.UMax, 2),
 		spirv.GLSLUClamp: clampRow(ints, intrinsic(ir.UMax), intrinsic(ir.UMin)),

@@ -29,7 +29,7 @@ func imageRows() map[spirv.Op]row {
 
 		spirv.OpImageRead:         imageRow(takes(texelType, handle, anyInts).andMore(), readImage),
 		spirv.OpImageFetch:        imageRow(takes(texelType, handle, anyInts).andMore(), readImage),
-		spirv.OpImageWrite:        imageRow(takes(void, handle, anyInts, texelType).andMore(), writeImage),
+		spirv.OpImageWrite:        imageRow(takes(void, handle, anyInts, anyNumbers).andMore(), writeImage),
 		spirv.OpImageTexelPointer: imageRow(takes(pointer, pointer, anyInts, scalarInt), texelPointer),
 
 		spirv.OpSubgroupImageBlockReadINTEL:  imageRow(takes(anyNumbers, handle, anyInts, scalarInt), readBlock),
@@ -164,7 +164,8 @@ func writeImage(u *use, m *texel.Image) (value, error) {
 	seenAs(m, u.args[2].Type())
 	zero := expr.Of(u.b, u.b.Zero(m.Scalar))
 	color := texel.Color{zero, zero, zero, zero}
-	for i, x := range u.args[2].Members() {
+	given := u.args[2].Members()
+	for i, x := range given[:min(len(given), len(color))] {
 		if x.Type().IsFloat() {
 			color[i] = x.FResize(m.Scalar)
 		} else {
@@ -192,7 +193,7 @@ func querySize(u *use, m *texel.Image) (value, error) {
 	}
 	var sizes []value
 	for axis := range m.Axes {
-		sizes = append(sizes, m.Size(axis, level))
+		sizes = append(sizes, m.Size(axis, level).Min(m.Size(axis, m.Origin().Level))) // a null image has no texel at any level
 	}
 	if m.Arrayed {
 		sizes = append(sizes, m.Elements())

@@ -16,7 +16,7 @@ const readsTables = `layout(local_size_x = 1) in;
 		out_[1] = ins[1].x;
 		out_[2] = texelFetch(picture, ivec3(1, 1, 0), 0) * 255;
 		out_[3] = textureLod(picture, vec3(0.25, 0.75, 0), 0) * 255;
-		out_[4] = vec4(textureSize(picture, 0), 0);
+		out_[4] = vec4(textureSize(picture, 0), textureSize(picture, 1).x);
 		imageStore(canvas, ivec2(0, 1), vec4(1));
 	}`
 
@@ -50,7 +50,7 @@ func TestTablesViewsAndNullDescriptors(t *testing.T) {
 	sets[1].Set(5, 0, abi.Slot{Address: slotOf(t, views).Address})
 	sets[1].Set(6, 0, slotOf(t, views[1:]))
 	dispatch()
-	equal(t, "through views", out, [][4]float32{{}, {1, 2, 3, 4}, {51, 0, 255, 48}, {47, 0, 255, 44}, {2, 2, 2, 0}})
+	equal(t, "through views", out, [][4]float32{{}, {1, 2, 3, 4}, {51, 0, 255, 48}, {47, 0, 255, 44}, {2, 2, 2, 1}})
 	equal(t, "round the store", texels[11:17], []byte{11, 255, 255, 255, 255, 16})
 	if sets[1].Set(3, 2, abi.Slot{}) || sets[1].Set(4, 0, abi.Slot{}) {
 		t.Error("a descriptor was written outside its table")
@@ -58,6 +58,23 @@ func TestTablesViewsAndNullDescriptors(t *testing.T) {
 	if n := testing.AllocsPerRun(100, func() { call.Reset(call.Kernel); call.SetTables(sets) }); n != 0 {
 		t.Errorf("binding allocates %v times", n)
 	}
+}
+
+func TestALongTexelIsWrittenFromItsStart(t *testing.T) {
+	p := NewProgram([]byte(`OpCapability Shader OpCapability LongVectorEXT OpMemoryModel Logical GLSL450
+		OpEntryPoint GLCompute %main "main" %canvas OpExecutionMode %main LocalSize 1 1 1
+		OpDecorate %canvas DescriptorSet 0 OpDecorate %canvas Binding 0
+		%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0 %five = OpTypeVector %uint 5
+		%image = OpTypeImage %uint 1D 0 0 0 2 Rgba8ui %pointer = OpTypePointer UniformConstant %image %canvas = OpVariable %pointer UniformConstant
+		%a = OpConstant %uint 0 %b = OpConstant %uint 7 %c = OpConstant %uint 9 %texel = OpConstantComposite %five %b %a %b %b %c
+		%main = OpFunction %void None %function %entry = OpLabel %loaded = OpLoad %image %canvas
+		OpImageWrite %loaded %a %texel OpReturn OpFunctionEnd`), Config{NoCache: true})
+	t.Cleanup(func() { p.Close() })
+	texels := make([]byte, 8)
+	slotOf(t, texels)
+	image := must(abi.NewImage(must(abi.FormatNamed("R8G8B8A8_UINT"))(t), abi.Shape{Width: 2}, texels))(t)
+	run(t, callOf(t, p, Entry{}, slotOf(t, []abi.Image{image})), groups(1))
+	equal(t, "the texels", texels, []byte{7, 0, 7, 7, 0, 0, 0, 0})
 }
 
 func TestAViewOfALevel(t *testing.T) {
