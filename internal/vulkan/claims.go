@@ -15,7 +15,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/vulkan/vk"
 )
 
-// All that the driver claims is here. A feature or a property goes by the name of its member, in whichever structs have that.
+// All that the driver claims for compute is here. A feature or a property goes by the name of its member, in whichever structs have that.
 
 var instanceExtensions = strings.Fields(`VK_KHR_get_physical_device_properties2 VK_KHR_device_group_creation
 	VK_KHR_external_memory_capabilities VK_KHR_external_fence_capabilities VK_KHR_external_semaphore_capabilities`)
@@ -80,6 +80,7 @@ const (
 	maxSets         = 32
 	maxPushBytes    = 256
 	maxDescriptors  = 1 << 20
+	maxInlineBytes  = 4096
 	maxImageSide    = 16384
 	maxImageDepth   = 2048 // and layers
 	memoryAlign     = 128
@@ -110,7 +111,6 @@ func uuidOf(text string) [16]byte {
 
 func cacheUUID() [16]byte { return uuidOf("spirv2ll " + thisbuild.Version()) }
 
-// properties leaves at zero what is for graphics.
 var properties = sync.OnceValue(func() members {
 	const subgroupOperations = vk.SUBGROUP_FEATURE_CLUSTERED_BIT<<2 - 1 | vk.SUBGROUP_FEATURE_ROTATE_BIT | vk.SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT
 	host := machine.Describe()
@@ -126,7 +126,7 @@ var properties = sync.OnceValue(func() members {
 		"maxComputeWorkgroupSubgroups": abi.MaxInvocations / 4, "maxVectorComponents": 4096,
 
 		"maxBoundDescriptorSets": maxSets, "maxPushConstantsSize": maxPushBytes, "maxPushDescriptors": 32,
-		"maxInlineUniformBlockSize": 4096, "maxInlineUniformTotalSize": 1 << 16,
+		"maxInlineUniformBlockSize": maxInlineBytes, "maxInlineUniformTotalSize": 1 << 16,
 		"maxMemoryAllocationCount": 1 << 20, "maxSamplerAllocationCount": 1 << 20, "minMemoryMapAlignment": memoryAlign,
 		"minImportedHostPointerAlignment": 4096, "maxTexelBufferElements": 1 << 26,
 
@@ -159,5 +159,6 @@ var properties = sync.OnceValue(func() members {
 	for kind := range strings.FieldsSeq("UniformBuffersDynamic StorageBuffersDynamic") {
 		p.all(fmt.Sprintf("maxDescriptorSet%s maxDescriptorSetUpdateAfterBind%[1]s", kind), 64)
 	}
+	p.addGraphicsLimits()
 	return p
 })

@@ -22,7 +22,7 @@ func TestEveryClaimIsOfAMemberOrAnExtension(t *testing.T) {
 			exists[name] = true
 		}
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(features), maps.Keys(properties())) {
+	for _, name := range slices.AppendSeq(slices.Concat(features, graphicsFeatures), maps.Keys(properties())) {
 		if !exists[name] {
 			t.Errorf("no struct has %s", name)
 		}
@@ -40,6 +40,37 @@ func TestAFeatureThatIsLackingIsNamed(t *testing.T) {
 	err := checkFeatures(&vk.DeviceCreateInfo{PEnabledFeatures: vk.Pointer[vk.PhysicalDeviceFeatures](unsafe.Pointer(wanted))})
 	if !errors.Is(err, vk.ERROR_FEATURE_NOT_PRESENT) || !strings.Contains(err.Error(), "lacks geometryShader (") {
 		t.Error(err)
+	}
+}
+
+func TestFormatsAgreeWithTheirImages(t *testing.T) {
+	for number, f := range formats() {
+		features, _ := formatFeatures(number)
+		var p vk.ImageFormatProperties
+		err := GetPhysicalDeviceImageFormatProperties(nil, number, vk.IMAGE_TYPE_2D, vk.IMAGE_TILING_OPTIMAL, usagesOf(features), 0, &p)
+		if err != nil || p.MaxResourceSize < 1<<31 || (p.SampleCounts > 1) != (features&attachmentFeatures != 0) {
+			t.Errorf("%s: %+v, %v", f.Name, p, err)
+		}
+		if f.Name == "B8G8R8A8_UNORM" && features&vk.FORMAT_FEATURE_COLOR_ATTACHMENT_BIT == 0 {
+			t.Error("Amber would refuse every script")
+		}
+	}
+}
+
+func TestTheMostOfAVariableBinding(t *testing.T) {
+	for kind, most := range map[uint32]uint32{vk.DESCRIPTOR_TYPE_SAMPLED_IMAGE: maxDescriptors - 3, vk.DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK: maxInlineBytes} {
+		for _, count := range []uint32{0, 4, most, most + 4} {
+			bindings := []vk.DescriptorSetLayoutBinding{{DescriptorCount: 3}, {Binding: 1, DescriptorType: kind, DescriptorCount: count}}
+			flags := &vk.DescriptorSetLayoutBindingFlagsCreateInfo{BindingCount: 2}
+			flags.SType, flags.PBindingFlags = flags.StructureType(), at(t, &[]uint32{0, vk.DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT}[0])
+			variable := new(vk.DescriptorSetVariableDescriptorCountLayoutSupport)
+			variable.SType = variable.StructureType()
+			support := vk.DescriptorSetLayoutSupport{PNext: vk.Pointer[byte](at(t, variable))}
+			GetDescriptorSetLayoutSupport(nil, &vk.DescriptorSetLayoutCreateInfo{PNext: vk.Pointer[byte](at(t, flags)), BindingCount: 2, PBindings: at(t, &bindings[0])}, &support)
+			if support.Supported != bool32(count <= most) || variable.MaxVariableDescriptorCount != most {
+				t.Errorf("%d of type %d: supported is %d, and the most %d", count, kind, support.Supported, variable.MaxVariableDescriptorCount)
+			}
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/vulkan/vk"
 )
 
-// DescriptorSetLayout has its bindings in order, without those that are empty.
+// DescriptorSetLayout has its bindings in order, without those that are always empty.
 type DescriptorSetLayout struct{ bindings []binding }
 
 type binding struct {
@@ -37,7 +37,7 @@ func (b *binding) paramKind() abi.ParamKind {
 		return abi.SamplerHandle
 	case vk.DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, vk.DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER: // GLSL's samplerBuffer has the type of one
 		return abi.SampledImageHandle
-	case vk.DESCRIPTOR_TYPE_SAMPLED_IMAGE, vk.DESCRIPTOR_TYPE_STORAGE_IMAGE, vk.DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+	case vk.DESCRIPTOR_TYPE_SAMPLED_IMAGE, vk.DESCRIPTOR_TYPE_STORAGE_IMAGE, vk.DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, vk.DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
 		return abi.ImageHandle
 	}
 	return abi.Buffer
@@ -52,7 +52,7 @@ func newLayout(info *vk.DescriptorSetLayoutCreateInfo) *DescriptorSetLayout {
 		if b.hasSampler() {
 			b.immutable = findAll[Sampler](given.PImmutableSamplers.Slice(b.count))
 		}
-		if b.count > 0 {
+		if b.count > 0 || b.isVariable {
 			layout.bindings = append(layout.bindings, b)
 		}
 	}
@@ -68,15 +68,20 @@ func DestroyDescriptorSetLayout(_ *Device, h vk.Handle, _ allocator) { h.Free() 
 
 func GetDescriptorSetLayoutSupport(_ *Device, info *vk.DescriptorSetLayoutCreateInfo, support *vk.DescriptorSetLayoutSupport) {
 	var total uint64
+	fits := true
 	variable := vk.FindOrZero[vk.DescriptorSetVariableDescriptorCountLayoutSupport](support.PNext)
 	variable.MaxVariableDescriptorCount = 0
 	for _, b := range newLayout(info).bindings {
-		total += uint64(b.count)
-		if b.isVariable { // it is the last
-			variable.MaxVariableDescriptorCount = uint32(maxDescriptors - min(total-uint64(b.count), maxDescriptors))
+		descriptors, most := uint64(b.count), maxDescriptors-min(total, maxDescriptors)
+		if b.isInline() {
+			descriptors, most = 1, min(most, 1)*maxInlineBytes
 		}
+		if b.isVariable { // it is the last
+			variable.MaxVariableDescriptorCount = uint32(most)
+		}
+		total, fits = total+descriptors, fits && uint64(b.count) <= most
 	}
-	support.Supported = bool32(total <= maxDescriptors)
+	support.Supported = bool32(fits)
 }
 
 // DescriptorSet has addresses, which keep nothing alive. The program keeps the objects that are used.

@@ -28,11 +28,17 @@ func isDepthOrStencil(f *abi.Format) bool {
 
 // formatFeatures returns what images and buffers of a format can do. Both tilings are the same.
 func formatFeatures(number uint32) (ofImages, ofBuffers uint64) {
-	const unformatted = vk.FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | vk.FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT
 	f := formats()[number]
 	if f == nil {
 		return 0, 0
 	}
+	ofImages, ofBuffers = computeFormatFeatures(f)
+	moreOfImages, moreOfBuffers := graphicsFormatFeatures(f)
+	return ofImages | moreOfImages, ofBuffers | moreOfBuffers
+}
+
+func computeFormatFeatures(f *abi.Format) (ofImages, ofBuffers uint64) {
+	const unformatted = vk.FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | vk.FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT
 	ofImages = vk.FORMAT_FEATURE_SAMPLED_IMAGE_BIT | vk.FORMAT_FEATURE_TRANSFER_SRC_BIT | vk.FORMAT_FEATURE_TRANSFER_DST_BIT
 	if !picture.IsInteger(f) {
 		ofImages |= vk.FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT
@@ -66,24 +72,40 @@ func GetPhysicalDeviceFormatProperties2(device *PhysicalDevice, format uint32, p
 	wide.OptimalTilingFeatures = wide.LinearTilingFeatures
 }
 
+// usagesOf returns what an image may be made for, given its format's features.
+func usagesOf(features uint64) uint32 {
+	const ofAttachments = vk.IMAGE_USAGE_INPUT_ATTACHMENT_BIT | vk.IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT
+	usages := uint32(vk.IMAGE_USAGE_TRANSFER_SRC_BIT | vk.IMAGE_USAGE_TRANSFER_DST_BIT | vk.IMAGE_USAGE_SAMPLED_BIT)
+	if features&vk.FORMAT_FEATURE_STORAGE_IMAGE_BIT != 0 {
+		usages |= vk.IMAGE_USAGE_STORAGE_BIT
+	}
+	if features&vk.FORMAT_FEATURE_COLOR_ATTACHMENT_BIT != 0 {
+		usages |= vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT | ofAttachments
+	}
+	if features&vk.FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT != 0 {
+		usages |= vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | ofAttachments
+	}
+	return usages
+}
+
 func GetPhysicalDeviceImageFormatProperties(_ *PhysicalDevice, format, kind, tiling, usage, flags uint32, p *vk.ImageFormatProperties) error {
-	const (
-		usages = vk.IMAGE_USAGE_TRANSFER_SRC_BIT | vk.IMAGE_USAGE_TRANSFER_DST_BIT | vk.IMAGE_USAGE_SAMPLED_BIT | vk.IMAGE_USAGE_STORAGE_BIT
-		known  = vk.IMAGE_CREATE_MUTABLE_FORMAT_BIT | vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT | vk.IMAGE_CREATE_ALIAS_BIT |
-			vk.IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | vk.IMAGE_CREATE_EXTENDED_USAGE_BIT
-	)
+	const known = vk.IMAGE_CREATE_MUTABLE_FORMAT_BIT | vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT | vk.IMAGE_CREATE_ALIAS_BIT |
+		vk.IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | vk.IMAGE_CREATE_EXTENDED_USAGE_BIT
 	*p = vk.ImageFormatProperties{}
 	can, _ := formatFeatures(format)
-	lacksStorage := can&vk.FORMAT_FEATURE_STORAGE_IMAGE_BIT == 0 && flags&vk.IMAGE_CREATE_EXTENDED_USAGE_BIT == 0
-	if can == 0 || usage&^usages != 0 || flags&^known != 0 || usage&vk.IMAGE_USAGE_STORAGE_BIT != 0 && lacksStorage {
+	usages := usagesOf(can)
+	if flags&vk.IMAGE_CREATE_EXTENDED_USAGE_BIT != 0 && can&vk.FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT == 0 {
+		usages |= usagesOf(vk.FORMAT_FEATURE_STORAGE_IMAGE_BIT | vk.FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) // a view's format may have them
+	}
+	if can == 0 || usage&^usages != 0 || flags&^known != 0 {
 		return vk.ERROR_FORMAT_NOT_SUPPORTED
 	}
 	p.MaxExtent, p.MaxArrayLayers = vk.Extent3D{Width: maxImageSide, Height: 1, Depth: 1}, maxImageDepth
-	p.SampleCounts, p.MaxResourceSize = vk.SAMPLE_COUNT_1_BIT, abi.MaxBufferBytes
+	p.SampleCounts, p.MaxResourceSize = vk.SAMPLE_COUNT_1_BIT, 1<<31 // an upper bound, and the least that Vulkan allows
 	switch kind {
 	case vk.IMAGE_TYPE_2D:
 		p.MaxExtent.Height = maxImageSide
-		if tiling == vk.IMAGE_TILING_OPTIMAL && flags&vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT == 0 {
+		if tiling == vk.IMAGE_TILING_OPTIMAL && flags&vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT == 0 && can&attachmentFeatures != 0 {
 			p.SampleCounts = sampleCounts
 		}
 	case vk.IMAGE_TYPE_3D:

@@ -62,7 +62,7 @@ func queried(chain vk.Pointer[byte]) (found []any) {
 
 var featureMembers = sync.OnceValue(func() members {
 	m := members{}
-	m.all(strings.Join(features, " "), 1)
+	m.all(strings.Join(slices.Concat(features, graphicsFeatures), " "), 1)
 	return m
 })
 

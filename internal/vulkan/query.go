@@ -21,7 +21,7 @@ var epoch = time.Now()
 func now() int64 { return int64(time.Since(epoch)) + 1 }
 
 func CreateQueryPool(_ *Device, info *vk.QueryPoolCreateInfo, _ allocator, result *vk.Handle) error {
-	if info.QueryType != vk.QUERY_TYPE_TIMESTAMP {
+	if info.QueryType != vk.QUERY_TYPE_TIMESTAMP && info.QueryType != vk.QUERY_TYPE_OCCLUSION { // which only a graphics queue can begin
 		return fmt.Errorf("the device's only queries are timestamps (%w)", vk.ERROR_FEATURE_NOT_PRESENT)
 	}
 	return publish(&QueryPool{make([]atomic.Int64, info.QueryCount)}, result)

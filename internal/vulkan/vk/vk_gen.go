@@ -15,6 +15,7 @@ const (
 	DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT           = 1 << 3
 	DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER                     = 1
 	DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK                       = 1000138000
+	DESCRIPTOR_TYPE_INPUT_ATTACHMENT                           = 10
 	DESCRIPTOR_TYPE_SAMPLED_IMAGE                              = 2
 	DESCRIPTOR_TYPE_SAMPLER                                    = 0
 	DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC                     = 9
@@ -39,6 +40,11 @@ const (
 	FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT        = 1 << 33
 	FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT           = 1 << 31
 	FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT          = 1 << 32
+	FORMAT_FEATURE_BLIT_DST_BIT                                = 1 << 11
+	FORMAT_FEATURE_BLIT_SRC_BIT                                = 1 << 10
+	FORMAT_FEATURE_COLOR_ATTACHMENT_BIT                        = 1 << 7
+	FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT                  = 1 << 8
+	FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT                = 1 << 9
 	FORMAT_FEATURE_SAMPLED_IMAGE_BIT                           = 1 << 0
 	FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT             = 1 << 12
 	FORMAT_FEATURE_STORAGE_IMAGE_ATOMIC_BIT                    = 1 << 2
@@ -48,6 +54,7 @@ const (
 	FORMAT_FEATURE_TRANSFER_DST_BIT                            = 1 << 15
 	FORMAT_FEATURE_TRANSFER_SRC_BIT                            = 1 << 14
 	FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT                    = 1 << 3
+	FORMAT_FEATURE_VERTEX_BUFFER_BIT                           = 1 << 6
 	FORMAT_UNDEFINED                                           = 0
 	IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT                       = 1 << 5
 	IMAGE_CREATE_ALIAS_BIT                                     = 1 << 10
@@ -57,10 +64,14 @@ const (
 	IMAGE_TILING_OPTIMAL                                       = 0
 	IMAGE_TYPE_2D                                              = 1
 	IMAGE_TYPE_3D                                              = 2
+	IMAGE_USAGE_COLOR_ATTACHMENT_BIT                           = 1 << 4
+	IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT                   = 1 << 5
+	IMAGE_USAGE_INPUT_ATTACHMENT_BIT                           = 1 << 7
 	IMAGE_USAGE_SAMPLED_BIT                                    = 1 << 2
 	IMAGE_USAGE_STORAGE_BIT                                    = 1 << 3
 	IMAGE_USAGE_TRANSFER_DST_BIT                               = 1 << 1
 	IMAGE_USAGE_TRANSFER_SRC_BIT                               = 1 << 0
+	IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT                       = 1 << 6
 	INCOMPLETE                                          Result = 5
 	MEMORY_HEAP_DEVICE_LOCAL_BIT                               = 1 << 0
 	MEMORY_PROPERTY_DEVICE_LOCAL_BIT                           = 1 << 0
@@ -75,9 +86,11 @@ const (
 	QUERY_RESULT_64_BIT                                        = 1 << 0
 	QUERY_RESULT_WAIT_BIT                                      = 1 << 1
 	QUERY_RESULT_WITH_AVAILABILITY_BIT                         = 1 << 2
+	QUERY_TYPE_OCCLUSION                                       = 0
 	QUERY_TYPE_TIMESTAMP                                       = 2
 	QUEUE_COMPUTE_BIT                                          = 1 << 1
 	QUEUE_TRANSFER_BIT                                         = 1 << 2
+	RESOLVE_MODE_SAMPLE_ZERO_BIT                               = 1 << 0
 	SAMPLE_COUNT_1_BIT                                         = 1 << 0
 	SAMPLE_COUNT_4_BIT                                         = 1 << 2
 	SCOPE_SUBGROUP_KHR                                         = 3
