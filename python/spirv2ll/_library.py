@@ -69,7 +69,7 @@ def _find() -> Path:
         return Path(named)
     folders = [Path(__file__).parent]
     if command := shutil.which("spirv2ll"):
-        folders.append(Path(command).resolve().parent.parent / "lib")
+        folders += [folder / "lib" for folder in Path(command).resolve().parents[:2]]  # in an archive, or in a prefix
     for folder in folders:
         if (path := folder / "libspirv2ll.so").exists():
             return path
