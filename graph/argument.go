@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"regexp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +19,9 @@ import (
 const (
 	// maxLocalBytes limits the workgroup memory of one argument.
 	maxLocalBytes = 16 << 20
-	// maxPieces stops ports that double a constant at each level.
+	// maxPieces and maxSubstituted stop ports that double a constant at each level.
 	maxPieces = 256
+	maxSubstituted = 1 << 20
 )
 
 // argument reads a name, local:BYTES, a sampler, values by name, or constants and ports that hold them, joined by +.
@@ -38,7 +40,8 @@ func (f *flat) argument(s *scope, text string) (arg plan.Arg, err error) {
 	switch {
 	case f.file.Version == 1:
 	case layout.IsInline(text) || json.Valid([]byte(text)):
-		return plan.Arg{Named: layout.InJSON(text)}, nil
+		text, err = s.withConstants(text)
+		return plan.Arg{Named: layout.InJSON(text)}, err
 	case datafile.IsJSON(text):
 		arg.Named, err = source.Named(f.file.Dir, text)
 		return arg, err
@@ -46,6 +49,33 @@ func (f *flat) argument(s *scope, text string) (arg plan.Arg, err error) {
 		return s.sampled(image, words)
 	}
 	return s.constants(text)
+}
+
+// jsonString matches a string, and the colon that makes it a key.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
+
+// withConstants gives a string in JSON the value of the counter or the port that it names, if that is one number or is JSON itself.
+func (s *scope) withConstants(text string) (string, error) {
+	added := 0
+	text = jsonString.ReplaceAllStringFunc(text, func(token string) string {
+		var name string
+		if json.Unmarshal([]byte(token), &name) != nil || added > maxSubstituted {
+			return token
+		}
+		switch value := s.values[name]; {
+		case value.Named != nil && value.Named.JSON() != "":
+			added += len(value.Named.JSON())
+			return value.Named.JSON()
+		case len(value.Constants) == 1 && len(value.Constants[0].Data) == value.Constants[0].Type.Size():
+			number := value.Constants[0]
+			return strings.Trim(string(layout.Run(number.Type).JSON(number.Data)), "[]\n")
+		}
+		return token
+	})
+	if added > maxSubstituted {
+		return "", fmt.Errorf("ports add at most %d bytes to an argument's JSON", maxSubstituted)
+	}
+	return text, nil
 }
 
 // sampled reads a sampler's words, and what comes before them: nothing, or an image and a +.

@@ -60,6 +60,20 @@ func TestARepeatSortsWithBuffersThatTakeTurns(t *testing.T) {
 	}
 }
 
+func TestJSONTakesCountersAndPorts(t *testing.T) {
+	t.Parallel()
+	g := graph.New().Input("a", "f32", 64).Output("b", "f32", 64).Define("step", graph.Subgraph{
+		Ports: map[string]graph.Port{"from": {}, "to": {}, "weight": {}},
+		Nodes: []graph.Node{{Name: "n", Module: filepath.Join(version2, "smooth.comp"), Groups: []uint32{1}, Args: args(`from from to to push {"weight":"weight"}`)}},
+	}).Add(graph.Node{
+		Name: "steps", Graph: "step", Repeat: 3, Swap: [][]string{{"a", "b"}}, Counters: map[string]string{"w": "i32:-1,2,..."}, Args: args(`from a to b weight "w"`),
+	})
+	ones := graph.Buffers{"a": bytesOf(tabulate(64, func(int) float32 { return 1 }))}
+	if got := floatsOf(run(t, compile(t, g, graph.Options{}), ones)["b"])[0]; got != -2*4*10 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestImagesSamplersAndIndirectCounts(t *testing.T) {
 	t.Parallel()
 	for _, options := range []graph.Options{{}, {Check: true}} {

@@ -60,7 +60,7 @@ void main() { uint i = gl_GlobalInvocationID.x; cells[i].heat *= COOLING; cells[
 	s.expect("graph run g.json --expect cells=want.json --tolerance 0.2%", 0, "")
 	s.expect("graph run g.json --expect cells=after.json", statusUsage, "would replace the input")
 	s.expect("graph run g.json --expect cells=want.json -D COOLING=2", statusFailed, "cells[0].heat: expected 1.001, got 64")
-	s.expect("graph run g.json --check", statusFailed, `node "cool/1"`)
+	s.expect("graph run g.json --check", statusFailed, `node "cool/1": step.comp:5: out of range`)
 	if got := string(s.read("after.json")); !strings.Contains(got, `{"heat": 1, "steps": 3}`) {
 		t.Errorf("saved %s", got)
 	}

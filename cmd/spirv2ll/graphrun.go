@@ -112,7 +112,16 @@ func (j *graphRunJob) run(ctx context.Context) error {
 		}
 		others = append(others, atomicfile.File{Path: j.stats, Data: text})
 	}
-	return cmp.Or(j.save(outputs, 0, others...), errors.Join(inFile(j.path, findings), j.expect.verify(j.checks(outputs))))
+	return cmp.Or(j.save(outputs, 0, others...), errors.Join(inFile(j.path, fromHere(findings)), j.expect.verify(j.checks(outputs))))
+}
+
+// fromHere has findings name their sources from the working folder.
+func fromHere(findings error) error {
+	here, err := os.Getwd()
+	if findings == nil || err != nil {
+		return findings
+	}
+	return errors.New(strings.NewReplacer(" "+here+string(os.PathSeparator), " ", "\n"+here+string(os.PathSeparator), "\n").Replace(findings.Error()))
 }
 
 func (j *graphRunJob) checkExpectations() error {

@@ -47,6 +47,7 @@ func TestMacrosAndIncludesReachEveryLanguageAndCommand(t *testing.T) {
 		s.expect(command+" src/k.hlsl --entry Fill -o k.out"+options, 0, "")
 		s.prints("run k.out --groups 1 --bind r=zero:4 --print r=i32", "123\n")
 	}
+	s.expect("reflect src/other.comp"+options, statusFailed, "-x hlsl")
 	s.expect("reflect src/k.comp"+options, 0, "")
 	s.expect("src/k.comp -o k.ll --depfile k.d"+options, 0, "")
 	if rule := string(s.read("k.d")); !strings.Contains(rule, "lib/base.h") || !strings.Contains(rule, "src/near.h") {

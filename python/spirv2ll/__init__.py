@@ -19,12 +19,14 @@ from ._errors import (
 from ._kernel import Call, Kernel
 from ._library import version
 from ._module import Module, from_source, link, load
+from ._render import Drawing, Pipeline, render
 from ._resources import Image, Local, Sampler
 
 __all__ = [
     "BindingError",
     "Call",
     "CheckError",
+    "Drawing",
     "Error",
     "Image",
     "Kernel",
@@ -34,6 +36,7 @@ __all__ = [
     "MalformedError",
     "MissingError",
     "Module",
+    "Pipeline",
     "Sampler",
     "TrapError",
     "UnsupportedError",
@@ -41,5 +44,6 @@ __all__ = [
     "from_source",
     "link",
     "load",
+    "render",
     "version",
 ]

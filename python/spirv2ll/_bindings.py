@@ -55,6 +55,9 @@ def parameters_of(entry_points: Iterable[Mapping[str, Any]]) -> list[Parameter]:
             add((library.AT, binding["set"], binding["binding"]), f"{binding['set']}:{binding['binding']}", binding)
         for block in entry.get("push_constants", ()):
             add((library.PUSH, 0, 0), "push", block)
+    if push := found.get((library.PUSH, 0, 0)):  # each stage may declare its own part
+        fields = {(member.get("name"), member["offset"]): member for block in push.types for member in block["members"]}
+        push.types = [{"kind": "struct", "size": max(block["size"] for block in push.types), "members": list(fields.values())}]
     return list(found.values())
 
 
@@ -132,12 +135,16 @@ class Bindings:
             self._point(binding, np.frombuffer(data, np.uint8).copy(), is_written=False)
 
     def _point(self, binding: library.Binding, array: Array, is_written: bool) -> None:
-        if not array.flags.c_contiguous or not array.flags.aligned or array.dtype.hasobject:
-            raise BindingError("an array is used in place, so it must be numbers, contiguous in C's order, and aligned")
-        if is_written and not array.flags.writeable:
-            raise BindingError("the array is read-only, and the declaration lets the kernel write to it")
+        check_memory(array, is_written)
         binding.data, binding.size = array.ctypes.data, array.nbytes
         self._kept.append(array)
+
+
+def check_memory(array: Array, is_written: bool) -> None:
+    if not array.flags.c_contiguous or not array.flags.aligned or array.dtype.hasobject:
+        raise BindingError("an array is used in place, so it must be numbers, contiguous in C's order, and aligned")
+    if is_written and not array.flags.writeable:
+        raise BindingError("the array is read-only, and may be written to")
 
 
 def _check(array: Array, parameter: Parameter) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from ._errors import BY_KIND, Error, MissingError, UsageError
 
 NAMED, AT, ARGUMENT, PUSH, SHARED = range(5)
+MAX_COLOURS = 8
 
 
 class Failure(c.Structure):
@@ -55,6 +56,33 @@ class Binding(c.Structure):
 
 class Grid(c.Structure):
     _fields_ = (("dimensions", c.c_uint32), ("groups", c.c_uint32 * 3), ("offset", c.c_uint64 * 3), ("threads", c.c_uint32))
+
+
+class Target(c.Structure):
+    _fields_ = (("width", c.c_uint32), ("height", c.c_uint32), ("colours", Bytes * MAX_COLOURS), ("depth", Bytes))
+
+
+class Clear(c.Structure):
+    _fields_ = (("colours", c.c_double * 4 * MAX_COLOURS), ("depth", c.c_float), ("stencil", c.c_uint32))
+
+
+class Scissor(c.Structure):
+    _fields_ = (("x", c.c_int32), ("y", c.c_int32), ("width", c.c_uint32), ("height", c.c_uint32))
+
+
+class Drawing(c.Structure):
+    _fields_ = (
+        ("vertices", c.POINTER(Bytes)),
+        ("attribute_count", c.c_size_t),
+        ("indices", Bytes),
+        ("index_bytes", c.c_uint32),
+        ("vertex_offset", c.c_int32),
+        *((name, c.c_uint32) for name in ("first", "count", "first_instance", "instances")),
+        ("viewport", c.c_float * 6),
+        ("scissor", c.POINTER(Scissor)),
+        ("clear", c.POINTER(Clear)),
+        ("threads", c.c_uint32),
+    )
 
 
 def _print(_context: int, text: int, size: int) -> None:

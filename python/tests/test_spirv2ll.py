@@ -140,3 +140,33 @@ def test_errors_are_exceptions(scale: spirv2ll.Module) -> None:
     with pytest.raises(spirv2ll.CheckError) as caught:
         call.dispatch(1)
     assert caught.value.line == 6
+
+
+def test_renders_a_fragment_shader() -> None:
+    source = """#version 460
+    layout(push_constant) uniform Push { float blue; };
+    layout(location = 0) out vec4 colour;
+    void main() { colour = vec4(floor(gl_FragCoord.xy) / 255, blue, 1); }"""
+    picture = spirv2ll.render(spirv2ll.from_source(source, "k.frag"), (3, 2), blue=0.2)
+    assert picture.tolist() == [[[x, y, 51, 255] for x in range(3)] for y in range(2)]
+
+
+def test_draws_indexed_triangles_with_depth() -> None:
+    vertex = """#version 460
+    layout(push_constant) uniform Push { float lift; };
+    layout(location = 0) in vec3 point;
+    void main() { gl_Position = vec4(point.xy, point.z + lift, 1); }"""
+    fragment = """#version 460
+    layout(push_constant) uniform Push { layout(offset = 16) float gain; };
+    layout(location = 0) out float shade;
+    void main() { shade = gl_FragCoord.z * gain; }"""
+    pipeline = spirv2ll.Pipeline(spirv2ll.from_source(fragment, "k.frag"), spirv2ll.from_source(vertex, "k.vert"), depth="less")
+    near, far = [[0, -9, 0], [0, 9, 0], [-9, 0, 0]], [[-1, -1, 0.5], [3, -1, 0.5], [-1, 3, 0.5]]
+    points, shades, depths = np.array(near + far, np.float32), np.zeros((1, 3), np.float32), np.zeros((1, 3), np.float32)
+    drawing, indices = pipeline.bind(lift=0.25, gain=4), np.arange(6, dtype=np.uint16)
+    drawing.draw(shades, depth=depths, vertices=[points], indices=indices, clear=(7, 0, 0, 0), viewport=(0, 0, 2, 1))
+    assert (shades.tolist(), depths.tolist()) == ([[1, 3, 7]], [[0.25, 0.75, 1]])
+    with pytest.raises(spirv2ll.BindingError, match="location 0: it takes float32, not float64"):
+        drawing.draw(shades, depth=depths, vertices=[points.astype(float)])
+    with pytest.raises(spirv2ll.BindingError, match="rows of 3"):
+        drawing.draw(shades, depth=depths, vertices=[points.reshape(-1, 2)])

@@ -1,6 +1,8 @@
 package toolchain
 
 import (
+	"errors"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -33,7 +35,11 @@ func Compile(ctx context.Context, source Source, route Route) (Output, error) {
 	switch language := cmp.Or(route.Language, languageOf(source.Path)); {
 	case slices.Contains([]string{".spv", ".spvasm"}, strings.ToLower(filepath.Ext(source.Path))): // linked to a source, perhaps
 	case language == "glsl":
-		return GLSL(ctx, source, stage, env)
+		out, err := GLSL(ctx, source, stage, env)
+		if errors.Is(err, ErrRejected) && route.Language == "" && !bytes.Contains(source.Text, []byte("#version")) {
+			err = fmt.Errorf("%w\nit has no #version; if it is not GLSL, name its language, as with -x hlsl", err)
+		}
+		return out, err
 	case language == "hlsl":
 		return hlsl(ctx, source, stage, env)
 	case language == "slang":

@@ -57,7 +57,7 @@ func runForLog(ctx context.Context, dir, path string, args ...string) (string, e
 		return "", &RunError{filepath.Base(path), ErrRejected, log}
 	case ctx.Err() != nil:
 		return "", ctx.Err()
-	case cmd.ProcessState.ExitCode() == 1:
+	case cmd.ProcessState.ExitCode() == 1, cmd.ProcessState.ExitCode() == 2: // the second is glslang's
 		return "", &RunError{filepath.Base(path), ErrRejected, log}
 	}
 	return "", &RunError{filepath.Base(path), fmt.Errorf("ended with %w", err), log}
