@@ -102,7 +102,7 @@ var uses = map[string]func(installation){
 			PATH= venv/bin/python -c 'import spirv2ll; spirv2ll.version()' 2>&1 | grep -c "^spirv2ll.*MissingError" || true`, "True\n1\n")
 	},
 	"Python's page of the manual, with the package in place": func(i installation) {
-		i.expect(`sed -n '/^...python$/,/^...$/p' ../../docs/python.md | sed '1d;$d' | PYTHONPATH=../../python /usr/bin/python3 -B -`, "[0. 6. 0.]\n")
+		i.expect(`sed -n '/^import spirv2ll/,/^print/p' ../../docs/python.md | PYTHONPATH=../../python /usr/bin/python3 -B -`, "[0. 6. 0.]\n")
 	},
 	"exec": func(i installation) {
 		i.expect(`spirv2ll exec -- sh -c 'exit 7' || echo $?; spirv2ll exec no-such-program 2>/dev/null || echo $?`, "7\n127\n")

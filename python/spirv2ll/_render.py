@@ -23,13 +23,15 @@ def _entry_point(module: Module | None, model: str, name: object, spec: Specs | 
         return {}
     constants = module.reflect().get("spec_constants", ())
     known = {str(constant.get(key)) for constant in constants for key in ("id", "name")}
-    entry_points = module.reflect(spec={key: value for key, value in (spec or {}).items() if str(key) in known}).get("entry_points", ())
+    entry_points = module.reflect(spec={key: value for key, value in (spec or {}).items() if str(key) in known}).get(
+        "entry_points", ()
+    )
     return next((entry for entry in entry_points if entry["model"] == model and name in (None, entry["name"])), {})
 
 
 def _by_location(variables: Sequence[Mapping[str, Any]]) -> dict[int, Type]:
     """A matrix or an array has a location for each element."""
-    types = {}
+    types: dict[int, Type] = {}
     for variable in variables:
         parts = [variable["type"]] if "location" in variable else []
         while parts and parts[0]["kind"] in ("matrix", "array"):
@@ -49,11 +51,14 @@ class Pipeline:
     With no vertex shader a draw covers the whole target. Code is compiled at the first draw into targets of some formats.
     """
 
-    def __init__(self, fragment: Module | None, vertex: Module | None = None, *, spec: Specs | None = None, **state: object) -> None:
+    def __init__(
+        self, fragment: Module | None, vertex: Module | None = None, *, spec: Specs | None = None, **state: object
+    ) -> None:
         if "format" in state:
             raise UsageError("a target has its own format: give an array of that type, or an Image")
         self._codes = [module.code if module else b"" for module in (vertex, fragment)]
-        self._state, self._opened = {**state, "spec": spec}, dict[tuple[str, ...], c.c_void_p]()
+        self._state: dict[str, object] = state | {"spec": spec}
+        self._opened: dict[tuple[str, ...], c.c_void_p] = {}
         first = _entry_point(vertex, "Vertex", state.get("vertex_entry"), spec)
         second = _entry_point(fragment, "Fragment", state.get("entry"), spec)
         self._parameters = parameters_of([first, second])
@@ -79,6 +84,13 @@ class Pipeline:
         if image.texels.ndim - axes not in (0, 1):
             raise BindingError(f"a target is height by width{' by samples' * (axes - 2)} [by channels], not {image.texels.shape}")
         return format_of(image, image.texels.shape[-1] if image.texels.ndim > axes else 1, holds_floats)
+
+    def _count(self, vertices: Sequence[Array]) -> int:
+        if not self._codes[0]:
+            return 0  # the draw covers the target
+        if not vertices or not self._inputs or "attribute" in self._state:
+            raise UsageError("the draw needs a count, since no array shows it")
+        return int(vertices[0].nbytes // next(iter(self._inputs.values()))["size"])
 
     def _check_vertices(self, vertices: Sequence[Array]) -> None:
         if "attribute" in self._state:  # which has said how they lie
@@ -106,7 +118,7 @@ class Drawing:
         vertices: Sequence[Array] = (),
         indices: Array | None = None,
         first: int = 0,
-        count: int = 0,
+        count: int | None = None,
         instances: int = 1,
         clear: Sequence[float] | None = None,
         clear_depth: float = 1,
@@ -122,6 +134,8 @@ class Drawing:
         sizes = {array.shape[:2] for array in [*(image.texels for image in images), depth] if array is not None}
         if len(sizes) != 1 or len(size := sizes.pop()) != 2 or len(images) > library.MAX_COLOURS:
             raise BindingError(f"a draw needs targets of one height and width, with up to {library.MAX_COLOURS} for colours")
+        if count is None:
+            count = (pipeline._count(vertices) if indices is None else indices.size) - first
         if not all(0 <= n < 1 << 32 for n in (first, count, instances - 1, threads)) or len(viewport) not in (0, 4, 6):
             raise UsageError("first, count, instances, threads or the viewport is out of range")
         formats = tuple(pipeline._format(location, image) for location, image in enumerate(images))
