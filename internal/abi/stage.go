@@ -38,7 +38,7 @@ const (
 type Stage struct {
 	Kind StageKind
 
-	// A vertex shader fetches Attributes, and keeps Varyings.
+	// A vertex shader fetches Attributes, and keeps Varyings. A fragment shader adds to them what it needs.
 	Attributes []Attribute
 	Varyings   []Varying
 

@@ -73,7 +73,8 @@ type Tile struct {
 	Primitives uintptr
 	Count      uint32
 	// Height is the picture's.
-	Height     uint32
+	Height uint32
+	// Bounds has rows that span less than 2 GiB, unless the stage IsLarge.
 	Bounds     Rect
 	DepthRange [2]float32 // the least and the greatest
 	Colours    [MaxColours]Surface

@@ -139,6 +139,7 @@ func NewPipeline(ctx context.Context, vertex, fragment Shader, state State) (*Pi
 		return nil, err
 	}
 	vertexState.Attributes, vertexState.Varyings = p.Attributes, fragmentKernel.Stage.Varyings
+	fragmentState.Varyings = vertexState.Varyings
 	p.vertex, p.small = p.newShader(&vertex, vertexState, &vertexKernel), p.newShader(&fragment, fragmentState, &fragmentKernel)
 	fragmentState.IsLarge = true
 	p.large = p.newShader(&fragment, fragmentState, &fragmentKernel)

@@ -18,6 +18,11 @@ func (f *fragment) sampleIn(surface uintptr, bytes uint32, i int) texelMemory {
 	entry, pixelBytes := f.entryOfQueue(), uintptr(bytes)*uintptr(f.state.Samples)
 	pitch := field(ir.I64, f.job(), surface+unsafe.Offsetof(abi.Surface{}.Pitch))
 	address := field(ir.Ptr, f.job(), surface+unsafe.Offsetof(abi.Surface{}.Address))
+	if f.packing != nil { // from the tile's first row, so that the lanes' offsets fit 32 bits
+		pixel, top := f.pixel(), field(ir.I32, f.job(), unsafe.Offsetof(tile.Bounds)+unsafe.Offsetof(tile.Bounds.Y0))
+		offset := pixel[1].Sub(top).Mul(pitch.Resize(ir.I32, false)).Add(pixel[0].Times(float64(bytes)))
+		return texelMemory{address: address.Index(ir.I8, top.Resize(ir.I64, false).Mul(pitch)).Index(ir.I8, offset), guard: f.isCovered(i), bytes: bytes}
+	}
 	// The block's corner comes first, so that the lanes' parts are constants that cannot wrap.
 	for _, at := range [...][2]value{
 		{field(ir.I32, entry, unsafe.Offsetof(queued.X)), field(ir.I32, entry, unsafe.Offsetof(queued.Y))}, {f.layout(opColumn), f.layout(opRow)},

@@ -19,6 +19,8 @@ type fragment struct {
 	// coverage has a variable for each sample that the invocation stands for, and isHelper is one too.
 	coverage []*ir.Value
 	isHelper *ir.Value
+	// packing is set if a sieve comes first.
+	packing *packing
 }
 
 // traits are what a shader does that decides what comes round it.
@@ -90,7 +92,12 @@ func (s *Stage) wrapFragment(shader, end *ir.Block) {
 		s.state = plainState(s.Outputs)
 	}
 	f, variables := &fragment{Stage: s}, ir.NewBuilder(s.unit.F)
+	s.shader, s.Varyings = f, slices.Clone(s.state.Varyings)
 	f.survey()
+	if f.mayPack() && f.gainsByPacking() {
+		f.startSieve()
+		defer f.packing.end.Ret()
+	}
 	f.isHelper = variables.Alloca(ir.I1)
 	for range f.samplesEach() {
 		f.coverage = append(f.coverage, variables.Alloca(ir.I1))
@@ -98,10 +105,18 @@ func (s *Stage) wrapFragment(shader, end *ir.Block) {
 	f.silenceHelpers()
 	f.rewriteBuiltins(f.expand)
 	f.reopen(f.unit.F.Blocks[0])
-	testsLate := f.begin()
+	if f.packing != nil {
+		f.beginPacked()
+	} else {
+		f.begin()
+	}
+	for _, v := range f.inputs {
+		f.fill(v, v.local, nil)
+	}
+	f.startOutputs()
 	f.b.Br(shader)
 	f.reopen(end)
-	f.finish(testsLate)
+	f.finish()
 	f.b.Ret()
 	expandDerivatives(f.unit, f.quads())
 }
@@ -133,11 +148,14 @@ func (s *Stage) sample(i int) value {
 	return s.int(i)
 }
 
-func (s *Stage) pixel() [2]value {
-	entry := s.entryOfQueue()
+func (f *fragment) pixel() [2]value {
+	if f.packing != nil {
+		return f.packedPixel()
+	}
+	entry := f.entryOfQueue()
 	return [2]value{
-		field(ir.I32, entry, unsafe.Offsetof(queued.X)).Add(s.layout(opColumn)),
-		field(ir.I32, entry, unsafe.Offsetof(queued.Y)).Add(s.layout(opRow)),
+		field(ir.I32, entry, unsafe.Offsetof(queued.X)).Add(f.layout(opColumn)),
+		field(ir.I32, entry, unsafe.Offsetof(queued.Y)).Add(f.layout(opRow)),
 	}
 }
 
@@ -163,23 +181,29 @@ func (f *fragment) isRasterised(i int) value {
 	return covered
 }
 
-// begin builds all that precedes the shader, and reports whether the tests are still to come.
-func (f *fragment) begin() (testsLate bool) {
+// isUnseen reports whether a fragment that fails its tests need not be shaded.
+func (f *fragment) isUnseen() bool {
+	return !f.hasEffects && f.builtInOutput(spirv.BuiltInFragDepth) == nil && f.builtInOutput(spirv.BuiltInFragStencilRefEXT) == nil
+}
+
+// testsEarly reports whether the tests can be done with before the shader.
+func (f *fragment) testsEarly() bool {
+	_, isEarly := f.entry.Mode(spirv.ExecutionModeEarlyFragmentTests)
+	mayDrop := f.discards || f.state.AlphaToCoverage || f.builtInOutput(spirv.BuiltInSampleMask) != nil
+	writes := f.testsStencil() || f.state.DepthLayout.Depth.Bits > 0 && f.state.Depth.Test && f.state.Depth.Write
+	return isEarly || f.isUnseen() && (!mayDrop || !writes)
+}
+
+// begin builds the tests that precede the shader, and leaves on the lanes that are to run it.
+func (f *fragment) begin() {
 	for i, variable := range f.coverage {
 		f.of(variable).Store(f.isRasterised(i))
 	}
-	_, isEarly := f.entry.Mode(spirv.ExecutionModeEarlyFragmentTests)
-	replaces := f.builtInOutput(spirv.BuiltInFragDepth) != nil || f.builtInOutput(spirv.BuiltInFragStencilRefEXT) != nil
-	mayDrop := f.discards || f.state.AlphaToCoverage || f.builtInOutput(spirv.BuiltInSampleMask) != nil
-	isUnseen := !f.hasEffects && !replaces
 	switch {
-	case isEarly || isUnseen && !mayDrop:
+	case f.testsEarly():
 		f.testSamples(testing{writes: true})
-	case isUnseen && !f.testsStencil():
+	case f.isUnseen() && !f.testsStencil():
 		f.testSamples(testing{}) // only to spare the shader
-		testsLate = true
-	default:
-		testsLate = true
 	}
 	covered := f.isAnyCovered()
 	runs := covered
@@ -191,15 +215,10 @@ func (f *fragment) begin() (testsLate bool) {
 	if !f.usesQuads && len(f.coverage) == 1 { // the lanes' own mask says it
 		f.of(f.coverage[0]).Store(f.bool(true))
 	}
-	for _, v := range f.inputs {
-		f.fill(v, v.local, nil)
-	}
-	f.startOutputs()
-	return testsLate
 }
 
 // finish builds all that follows the shader.
-func (f *fragment) finish(testsLate bool) {
+func (f *fragment) finish() {
 	f.checkOutputs()
 	colours, mask := f.readColours(), f.builtInOutput(spirv.BuiltInSampleMask)
 	for i := range f.coverage {
@@ -211,7 +230,7 @@ func (f *fragment) finish(testsLate bool) {
 			f.narrow(i, first[3].Times(float64(f.state.Samples)).Gt(f.sample(i).ToFloat(ir.F32).Plus(0.5)))
 		}
 	}
-	if testsLate {
+	if !f.testsEarly() {
 		f.testSamples(testing{writes: true, depth: f.builtInOutput(spirv.BuiltInFragDepth), reference: f.builtInOutput(spirv.BuiltInFragStencilRefEXT)})
 	}
 	for location, state := range f.state.Colours {
@@ -293,5 +312,10 @@ func (f *fragment) readInputAttachment(call *builtin.Call, v *ir.Value) *ir.Valu
 
 func (f *fragment) quads() quads {
 	_, isFlipped := f.entry.Mode(spirv.ExecutionModeOriginLowerLeft)
-	return quads{rowStep: func(b *ir.Builder) *ir.Value { return b.Builtin(opRowStep, ir.I32) }, isFlipped: isFlipped}
+	return quads{isFlipped: isFlipped, rowStep: func(b *ir.Builder) *ir.Value {
+		if f.packing != nil {
+			return b.Int(ir.I32, 2)
+		}
+		return b.Builtin(opRowStep, ir.I32)
+	}}
 }

@@ -142,6 +142,8 @@ func (f *fragment) input(v variable, p lower.Port, i int, at *point) value {
 			return f.of(f.b.Zero(p.Scalar))
 		}
 		return resized(x, p.Scalar, false)
+	case f.packing != nil:
+		return f.packedInput(v, p, i)
 	case p.IsFlat || p.IsPerVertex || !p.Scalar.IsFloat() || p.Scalar.Bits == 64:
 		return fromWords(p.Scalar, i, func(word int) value { return f.varying(first+abi.Varying(word), p.Element, ir.I32) })
 	case at != nil:
@@ -183,6 +185,9 @@ func (f *fragment) interpolateAt(op spirv.GLSLOp, v *ir.Value) *ir.Value {
 
 // builtIn gives a component of a built-in input.
 func (f *fragment) builtIn(which spirv.BuiltIn, i int) (value, bool) {
+	if f.packing != nil && which != spirv.BuiltInHelperInvocation && (which != spirv.BuiltInFragCoord || i > 1) {
+		return f.packedBuiltIn(which, i)
+	}
 	switch which {
 	case spirv.BuiltInFragCoord:
 		return f.fragCoord(i), true

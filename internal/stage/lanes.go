@@ -54,6 +54,9 @@ func (s *Stage) layout(o layoutOp) value { return s.of(s.b.Builtin(o, ir.I32)) }
 
 func (s *Stage) lane() value { return s.of(simd.Lane(s.b)) }
 
+// firstLane is how many lanes the turns before this one had.
+func (s *Stage) firstLane() value { return s.of(s.frame.Turn(s.b)).Mul(s.layout(opLanes)) }
+
 // Lay puts the invocations of a stage's function on lanes.
 func (k Block) Lay(f *ir.Func) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -20,6 +20,8 @@ type queuedBlock struct {
 	Origin                 [2]int32
 	Primitive              uintptr
 	X, Y, Sample           int32
+	// Kept has a bit for each lane that has passed the sieve.
+	Kept uint32
 	// Masks have a bit for each lane, for each sample that an invocation stands for.
 	Masks [abi.MaxSamples]uint64
 	_     [16]byte
@@ -38,15 +40,30 @@ func (s *Stage) entryOfQueue() value {
 	return element(s.of(s.frame.Queue(s.b)), unsafe.Sizeof(queued), s.of(s.frame.Turn(s.b)))
 }
 
-// Launch builds the work of a call. shade builds a call of the widened function for so many turns, which are at least one.
-func (s *Stage) Launch(b *ir.Builder, block Block, shade func(turns *ir.Value)) {
+// Widened is a function that has been put on a block's lanes.
+type Widened struct {
+	Block
+	// Call builds a call for so many turns, which are at least one.
+	Call func(turns *ir.Value)
+}
+
+// Launch builds the work of a call. The sieve counts only if the stage has one.
+func (s *Stage) Launch(b *ir.Builder, shader, sieve Widened) {
 	s.b = b
-	flush := func(turns value) { b.When(turns.IsNot(0).V, func() { shade(turns.V) }) }
+	shadeLanes := func(count value) {
+		b.When(count.IsNot(0).V, func() { shader.Call(pass.DivideUp(b, count.V, int64(shader.Lanes))) })
+	}
 	if s.Kind == abi.VertexStage {
-		flush(s.of(pass.DivideUp(b, field(ir.I32, s.job(), unsafe.Offsetof(batch.Count)).V, int64(block.Lanes))))
+		shadeLanes(field(ir.I32, s.job(), unsafe.Offsetof(batch.Count)))
 		return
 	}
-	r := &rasteriser{Stage: s, Block: block, shade: shade, length: s.of(b.Alloca(ir.I32))}
+	r := &rasteriser{Stage: s, Block: shader.Block, shade: shader.Call, length: s.of(b.Alloca(ir.I32))}
+	if s.Sieve != nil {
+		r.Block, r.shade = sieve.Block, func(turns *ir.Value) {
+			sieve.Call(turns)
+			shadeLanes(s.shader.pack(sieve.Block, s.of(turns)))
+		}
+	}
 	r.length.Store(s.int(0))
 	list := field(ir.Ptr, s.job(), unsafe.Offsetof(tile.Primitives))
 	b.For(field(ir.I32, s.job(), unsafe.Offsetof(tile.Count)).V, func(i *ir.Value) {
@@ -54,7 +71,8 @@ func (s *Stage) Launch(b *ir.Builder, block Block, shade func(turns *ir.Value)) 
 		r.setUp()
 		r.scan()
 	})
-	flush(r.length.Load(ir.I32))
+	rest := r.length.Load(ir.I32)
+	b.When(rest.IsNot(0).V, func() { r.shade(rest.V) })
 }
 
 type rasteriser struct {

@@ -25,15 +25,23 @@ type Frame interface {
 	Turn(b *ir.Builder) *ir.Value
 	// Queue gives QueueBytes of the thread's memory.
 	Queue(b *ir.Builder) *ir.Value
+	// Reserve sets more of it aside, and returns what builds the address.
+	Reserve(bytes int64) func(*ir.Builder) *ir.Value
+	// NewFunc returns an empty function, in which the other methods work too.
+	NewFunc(name string) *ir.Func
 }
 
 // Stage is one entry point on its way to being a kernel.
 type Stage struct {
 	abi.Interface
-	unit  *pass.Unit
-	frame Frame
-	entry *lower.Entry
-	state abi.Stage
+	// Sieve, if there is one, is to be widened too. pack.go explains it.
+	Sieve *ir.Func
+	// shader is set if it is a fragment shader.
+	shader *fragment
+	unit   *pass.Unit
+	frame  Frame
+	entry  *lower.Entry
+	state  abi.Stage
 	// b is where the code round the shader is being built.
 	b *ir.Builder
 	// inputs and outputs are the variables that the shader uses, each with the private memory that stands for it.
@@ -161,7 +169,7 @@ func (s *Stage) reopen(block *ir.Block) {
 
 // enter goes on in a new block if a condition holds, and otherwise ends the invocation.
 func (s *Stage) enter(cond value) {
-	inside, outside := s.unit.F.NewBlock("on"), s.unit.F.NewBlock("off")
+	inside, outside := s.b.Func.NewBlock("on"), s.b.Func.NewBlock("off")
 	s.b.CondBr(cond.V, inside, outside)
 	pass.At(outside).Ret()
 	s.b.Block = inside
@@ -194,11 +202,15 @@ func (s *Stage) rewriteBuiltins(visit func(call *builtin.Call, v *ir.Value) *ir.
 	})
 }
 
+func isOfSubgroup(which spirv.BuiltIn) bool {
+	return which == spirv.BuiltInSubgroupSize || which == spirv.BuiltInSubgroupLocalInvocationId ||
+		which >= spirv.BuiltInSubgroupEqMask && which <= spirv.BuiltInSubgroupLtMask
+}
+
 // answer replaces a query by what scalarOf gives for each of its components, which is false for a built-in that the stage lacks.
 func (s *Stage) answer(call *builtin.Call, v *ir.Value, scalarOf func(which spirv.BuiltIn, i int) (value, bool)) *ir.Value {
 	which := spirv.BuiltIn(call.Code)
-	if which == spirv.BuiltInSubgroupSize || which == spirv.BuiltInSubgroupLocalInvocationId || which == spirv.BuiltInDeviceIndex ||
-		which >= spirv.BuiltInSubgroupEqMask && which <= spirv.BuiltInSubgroupLtMask {
+	if isOfSubgroup(which) || which == spirv.BuiltInDeviceIndex {
 		return v // as in any kernel
 	}
 	members := make([]*ir.Value, v.Type.Count())
@@ -229,5 +241,5 @@ func (s *Stage) Place(b *ir.Builder, dimension int) *ir.Value {
 	if s.Kind == abi.VertexStage {
 		return s.vertexIndices()[dimension].V
 	}
-	return s.pixel()[dimension].V
+	return s.shader.pixel()[dimension].V
 }

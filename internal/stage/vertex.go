@@ -21,12 +21,9 @@ var (
 	vertexBlock abi.VertexBlock
 )
 
-// firstVertex is the number in the batch of the first lane's vertex.
-func (s *Stage) firstVertex() value { return s.of(s.frame.Turn(s.b)).Mul(s.layout(opLanes)) }
-
 func (s *Stage) vertexIndices() (indices [2]value) {
 	for i, list := range [...]uintptr{unsafe.Offsetof(batch.Vertices), unsafe.Offsetof(batch.Instances)} {
-		indices[i] = field(ir.I32, element(element(field(ir.Ptr, s.job(), list), 4, s.firstVertex()), 4, s.lane()), 0)
+		indices[i] = field(ir.I32, element(element(field(ir.Ptr, s.job(), list), 4, s.firstLane()), 4, s.lane()), 0)
 	}
 	return indices
 }
@@ -42,7 +39,7 @@ func (s *Stage) wrapVertex(shader, end *ir.Block) {
 	})
 	s.reopen(s.unit.F.Blocks[0])
 	if couldTell {
-		s.enter(s.firstVertex().Add(s.lane()).ULt(field(ir.I32, s.job(), unsafe.Offsetof(batch.Count))))
+		s.enter(s.firstLane().Add(s.lane()).ULt(field(ir.I32, s.job(), unsafe.Offsetof(batch.Count))))
 	}
 	if s.state.Kind == abi.NoStage {
 		s.state.Attributes = abi.PlainAttributes(s.Inputs)
@@ -210,7 +207,7 @@ func (s *Stage) keepVertex() {
 	if s.state.Kind == abi.NoStage {
 		s.Varyings = o.order
 	}
-	first := s.firstVertex()
+	first := s.firstLane()
 	block := element(field(ir.Ptr, s.job(), unsafe.Offsetof(batch.Output)), abi.BlockBytes(len(s.Varyings)), first.Div(s.int(abi.BlockVertices)))
 	own := element(element(block, 4, first.Mask(abi.BlockVertices-1)), 4, s.lane())
 	window, q, isProjected := s.project(o.position)

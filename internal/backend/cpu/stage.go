@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -87,18 +88,29 @@ func (k *kernel) inlineStage() {
 }
 
 func (k *kernel) wrapStage() {
-	k.stage = stage.Wrap(&k.Unit, frame{k.arena.forWorkgroup(stage.QueueBytes, 0)}, k.entry, k.variant.Stage)
+	k.stage = stage.Wrap(&k.Unit, frame{k, k.arena.forWorkgroup(stage.QueueBytes, 0)}, k.entry, k.variant.Stage)
 	k.abi.Stage = &k.stage.Interface
 }
 
 // frame is the stage.Frame of a kernel, and of the function that launches it.
-type frame struct{ queue int64 }
+type frame struct {
+	kernel *kernel
+	queue  int64
+}
 
 func (frame) Job(b *ir.Builder) *ir.Value { return loadFixed(b, ir.Ptr, slotAt(b, 0)) }
 
 func (frame) Turn(b *ir.Builder) *ir.Value { return b.Func.Params[subgroupParam] }
 
 func (f frame) Queue(b *ir.Builder) *ir.Value { return b.Offset(b.Func.Params[arenaParam], f.queue) }
+
+func (f frame) Reserve(bytes int64) func(*ir.Builder) *ir.Value {
+	return frame{queue: f.kernel.arena.forWorkgroup(bytes, abi.ArenaAlign)}.Queue
+}
+
+func (f frame) NewFunc(name string) *ir.Func {
+	return f.kernel.newFunc(f.kernel.entry.Name+"."+name, f.kernel.F.Pos)
+}
 
 // resolveStageWaits lets lanes give way to each other. Vulkan promises no progress between a stage's subgroups.
 func (k *kernel) resolveStageWaits() {
@@ -115,7 +127,7 @@ func (k *kernel) chooseStageWidth() {
 	}
 	register, state := k.Machine.Lanes(), &k.variant.Stage
 	k.grid.lanes = register
-	if k.stage.Kind == abi.FragmentStage && (state.IsLarge || state.Kind == abi.NoStage) {
+	if k.stage.Kind == abi.FragmentStage && (state.IsLarge || state.Kind == abi.NoStage || k.stage.Sieve != nil) {
 		t := *k
 		t.Function = k.Trial()
 		t.Launcher = &t
@@ -142,9 +154,31 @@ func (k *kernel) placeStage() {
 // launchStage calls the body and does not inline it, since the body takes the queue not to change.
 func (k *kernel) launchStage(b *ir.Builder, body *ir.Func) {
 	params, zero := b.Func.Params, i32(b, 0)
-	k.stage.Launch(b, k.block(), func(turns *ir.Value) {
-		b.Call(body, params[slotsParam], params[dispatchParam], params[arenaParam], turns, zero, zero, zero)
-	})
+	widened := func(block stage.Block, f *ir.Func) stage.Widened {
+		return stage.Widened{Block: block, Call: func(turns *ir.Value) {
+			b.Call(f, params[slotsParam], params[dispatchParam], params[arenaParam], turns, zero, zero, zero)
+		}}
+	}
+	var sieve stage.Widened
+	if k.stage.Sieve != nil {
+		t := k.compileSieve()
+		sieve = widened(t.block(), t.F)
+	}
+	k.stage.Launch(b, widened(k.block(), body), sieve)
+}
+
+// compileSieve takes it through the passes that are not about a module's variables and builtins, of which it has none.
+func (k *kernel) compileSieve() *kernel {
+	t := k.newKernel(k.entry, k.Options)
+	t.F, t.stage, t.arena, t.IsTrial = k.stage.Sieve, k.stage, k.arena, true
+	t.grid = grid{lanes: min(max(k.Machine.Lanes(), stage.QuadLanes), stage.MaxSieveLanes), isStage: true, constants: k.Module}
+	t.F.SortBlocks()
+	passes := t.adaptPasses(t.passes())[len(t.firstPasses()):]
+	if t.Run(slices.DeleteFunc(passes, func(p pass.Pass) bool { return p.Name == "bounds" || p.Name == "launch" })...) == nil {
+		t.finishBody()
+	}
+	k.Err, k.abi.WorkgroupBytes = cmp.Or(k.Err, t.Err), max(k.abi.WorkgroupBytes, t.abi.WorkgroupBytes)
+	return t
 }
 
 // stageChecks has a finding name its vertex or its pixel.
