@@ -22,11 +22,12 @@ import (
 const width, height = 1920, 1080
 
 var (
-	corpus = flag.String("corpus", "", "in place of timing, compare the pictures of the fragment shaders under `DIR`")
-	every  = flag.Int("every", 1, "take every `N`th of those")
-	only   = flag.String("only", "", "time only the scene `NAME`")
-	lanes  = flag.Int("lanes", 0, "give our shaders `N` lanes")
-	frames = flag.Int("frames", 15, "take the median of `N` frames")
+	corpus  = flag.String("corpus", "", "in place of timing, compare the pictures of the fragment shaders under `DIR`")
+	every   = flag.Int("every", 1, "take every `N`th of those")
+	only    = flag.String("only", "", "time only the scene `NAME`")
+	lanes   = flag.Int("lanes", 0, "give our shaders `N` lanes")
+	cpuTime = flag.Bool("cpu", false, "count the processor time of all threads, which other work on the machine disturbs less")
+	frames  = flag.Int("frames", 15, "take the median of `N` frames")
 )
 
 func main() {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spirv2ll/spirv2ll/compute"
@@ -42,6 +43,14 @@ type drawn struct {
 	times  []float64
 }
 
+func now() time.Duration {
+	var usage syscall.Rusage
+	if *cpuTime && syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return time.Duration(time.Now().UnixNano())
+}
+
 // ours draws until it has so many frames and has taken so long.
 func (s *scene) ours(ctx context.Context, frames int, least time.Duration, lanes int) (d drawn, err error) {
 	state := render.State{Colours: []render.Colour{{Format: "R8G8B8A8_UNORM"}}}
@@ -63,9 +72,9 @@ func (s *scene) ours(ctx context.Context, frames int, least time.Duration, lanes
 	}
 	draw := render.Draw{Vertices: s.attributes, Indices: s.indices, IndexBytes: 4, Count: uint32(max(len(s.indices)/4, 3)), Clear: &render.Clear{Depth: 1}}
 	for first := time.Now(); err == nil && (len(d.times) < frames || time.Since(first) < least); {
-		start := time.Now()
+		start := now()
 		err = call.Draw(ctx, target, draw)
-		d.times = append(d.times, time.Since(start).Seconds()*1000)
+		d.times = append(d.times, (now()-start).Seconds()*1000)
 	}
 	d.pixels = target.Colours[0]
 	return d, err
@@ -122,6 +131,9 @@ func (p peer) draw(ctx context.Context, s *scene, frames int, environment ...str
 	}
 	command := exec.CommandContext(ctx, p.program, args...)
 	command.Env = append(os.Environ(), environment...)
+	if *cpuTime {
+		command.Env = append(command.Env, "PEER_CPU_TIME=1")
+	}
 	printed, err := command.Output()
 	if err != nil {
 		return d, fmt.Errorf("the peer: %w", err)

@@ -3,6 +3,7 @@ package abi
 import (
 	"fmt"
 	"hash/fnv"
+	"slices"
 )
 
 // Info is what an object says of a kernel, in a constant beside its function.
@@ -29,5 +30,11 @@ func (k *Kernel) Fingerprint() uint64 {
 		fmt.Fprintln(h, p.Kind, p.Arg, p.Set, p.Binding, p.IsArray, p.Count, p.Bytes, p.Default, p.Scalar, p.Components, p.ReadOnly)
 	}
 	fmt.Fprintln(h, k.InstanceBytes)
+	if s := k.Stage; s != nil {
+		fmt.Fprintln(h, s.Kind, s.Varyings, len(s.Inputs))
+		for _, p := range slices.Concat(s.Inputs, s.Outputs) {
+			fmt.Fprintln(h, p.Location, p.Component, p.Index, p.Scalar, p.Count, p.IsFlat)
+		}
+	}
 	return h.Sum64()
 }

@@ -85,6 +85,8 @@ type Port struct {
 	// Scalar is like f32, i32 or u16.
 	Scalar string
 	Count  int
+	// IsFlat says that a fragment shader does not interpolate it.
+	IsFlat bool
 }
 
 // Interface describes a compiled stage.

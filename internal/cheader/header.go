@@ -33,7 +33,7 @@ type header struct {
 // properties describes.
 func Write(kernels []abi.Kernel, properties *spirv.Properties) []byte {
 	h := &header{globals: namespace{}}
-	for name := range strings.FieldsSeq("status launch slot dispatch info kernel format image filter address_mode sampler make_image") {
+	for name := range strings.FieldsSeq("status launch slot dispatch info kernel format image filter address_mode sampler make_image tile vertices") {
 		h.globals["spirv2ll_"+name] = true
 	}
 	hasHandles := false
@@ -53,13 +53,24 @@ func Write(kernels []abi.Kernel, properties *spirv.Properties) []byte {
 	if hasHandles {
 		h.images()
 	}
+	isStages := kernels[0].Stage != nil
+	if isStages {
+		h.stages()
+	}
 	h.printf("\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n")
 	if kernels[0].InstanceBytes > 0 {
 		h.lifetime(&kernels[0], structors)
 	}
-	entries := slices.DeleteFunc(slices.Clone(properties.EntryPoints), func(e spirv.EntryPoint) bool { return !e.IsDispatchable() })
+	entries := slices.DeleteFunc(slices.Clone(properties.EntryPoints), func(e spirv.EntryPoint) bool {
+		isStage := e.Model == spirv.ExecutionModelVertex.String() || e.Model == spirv.ExecutionModelFragment.String()
+		return isStages && !isStage || !isStages && !e.IsDispatchable()
+	})
+	write := h.kernel
+	if isStages {
+		write = h.stage
+	}
 	for i := range kernels {
-		h.kernel(&kernels[i], &entries[i], properties.SpecConstants)
+		write(&kernels[i], &entries[i], properties.SpecConstants)
 	}
 	h.printf("#ifdef __cplusplus\n}\n#endif\n\n#endif\n")
 	return []byte(h.out.String())
@@ -86,8 +97,7 @@ func (h *header) images() {
 	h.checkSize("sampler", unsafe.Sizeof(abi.Sampler{}))
 }
 
-func (h *header) kernel(k *abi.Kernel, entry *spirv.EntryPoint, specs []spirv.SpecConstant) {
-	args, dispatch := h.globals.claim(k.Symbol+"_args", ""), h.globals.claim(k.Symbol+"_dispatch", "")
+func (h *header) newParamWriter(k *abi.Kernel, entry *spirv.EntryPoint, specs []spirv.SpecConstant) *paramWriter {
 	w := &paramWriter{
 		typeWriter: typeWriter{out: &h.out, prefix: k.Symbol + "_", globals: h.globals, defined: map[string]cType{}},
 		entry:      entry, specs: specs, names: namespace{},
@@ -96,15 +106,28 @@ func (h *header) kernel(k *abi.Kernel, entry *spirv.EntryPoint, specs []spirv.Sp
 		field := w.field(h.instance+" *", "instance", "", "")
 		w.statement("if (!(job.dispatch.instance = %s)) return SPIRV2LL_BAD_ARGUMENT;", field)
 	}
+	return w
+}
+
+// declare writes a kernel's arguments and symbols.
+func (h *header) declare(k *abi.Kernel, args string, w *paramWriter) {
+	if w.fields.Len() == 0 {
+		w.fields.WriteString("  char unused;\n")
+	}
+	h.printf("typedef struct %s {\n%s} %[1]s;\n\n", args, &w.fields)
+	h.printf("spirv2ll_kernel %s;\nextern const spirv2ll_info %s;\n\n", k.Symbol, k.InfoSymbol)
+}
+
+func (h *header) kernel(k *abi.Kernel, entry *spirv.EntryPoint, specs []spirv.SpecConstant) {
+	args, dispatch := h.globals.claim(k.Symbol+"_args", ""), h.globals.claim(k.Symbol+"_dispatch", "")
+	w := h.newParamWriter(k, entry, specs)
 	for i := range k.Params {
 		w.param(i, &k.Params[i])
 	}
 	if w.fields.Len() == 0 {
-		w.fields.WriteString("  char unused;\n")
 		w.statement("(void)args;")
 	}
-	h.printf("typedef struct %s {\n%s} %[1]s;\n\n", args, &w.fields)
-	h.printf("spirv2ll_kernel %s;\nextern const spirv2ll_info %s;\n\n", k.Symbol, k.InfoSymbol)
+	h.declare(k, args, w)
 	h.printf(`static inline spirv2ll_status %s(const %s *args, const spirv2ll_launch *launch) {
   spirv2ll_job_ job;
   spirv2ll_slot slots[%d] = {{NULL, 0}};

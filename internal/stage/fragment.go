@@ -125,7 +125,7 @@ func (s *Stage) wrapFragment(shader, end *ir.Block) {
 func plainState(outputs []abi.Port) abi.Stage {
 	state := abi.Stage{Edges: 3, Samples: 1, IsLarge: true, Colours: make([]abi.ColourState, abi.MaxColours)}
 	for _, p := range outputs {
-		if p.Location < abi.MaxColours {
+		if p.Location < abi.MaxColours && p.Index == 0 {
 			state.Colours[p.Location].Layout = p.PlainFormat(4).TexelLayout
 		}
 	}

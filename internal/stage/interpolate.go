@@ -132,6 +132,10 @@ func (f *fragment) fill(v variable, local *ir.Value, at *point) {
 	}
 }
 
+func isFlat(p lower.Port) bool {
+	return p.IsFlat || p.IsPerVertex || !p.Scalar.IsFloat() || p.Scalar.Bits == 64
+}
+
 func (f *fragment) input(v variable, p lower.Port, i int, at *point) value {
 	first := abi.Varying(4*p.Location + p.Component)
 	switch {
@@ -144,7 +148,7 @@ func (f *fragment) input(v variable, p lower.Port, i int, at *point) value {
 		return resized(x, p.Scalar, false)
 	case f.packing != nil:
 		return f.packedInput(v, p, i)
-	case p.IsFlat || p.IsPerVertex || !p.Scalar.IsFloat() || p.Scalar.Bits == 64:
+	case isFlat(p):
 		return fromWords(p.Scalar, i, func(word int) value { return f.varying(first+abi.Varying(word), p.Element, ir.I32) })
 	case at != nil:
 	case p.AtCentroid:

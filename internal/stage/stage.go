@@ -139,7 +139,7 @@ func (s *Stage) describe(ports []abi.Port, v *lower.Variable) []abi.Port {
 			s.unit.Refuse(spirv.Unsupported, v.Pos, "the %v %q, of a type that stages cannot pass", v.Class, v.Name)
 		default:
 			ports = append(ports, abi.Port{
-				Name: v.Name, Location: p.Location, Component: p.Component, Index: p.Index, Scalar: scalarName(p), Count: p.Count,
+				Name: v.Name, Location: p.Location, Component: p.Component, Index: p.Index, Scalar: scalarName(p), Count: p.Count, IsFlat: isFlat(p),
 			})
 		}
 	}

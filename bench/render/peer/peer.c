@@ -1,4 +1,5 @@
-// Draws one scene through whichever Vulkan driver the loader finds, and prints each frame's milliseconds.
+// Draws one scene through whichever Vulkan driver the loader finds, and prints each frame's milliseconds:
+// with PEER_CPU_TIME set, those of all threads' work.
 // usage: peer VERTEX.spv FRAGMENT.spv WIDTH HEIGHT FRAMES OUTPUT [ITEM...], where an ITEM is one of
 //   attribute=LOCATION,FILE (three floats each)   indices=FILE (32 bits each)   push=FILE   solid (depth test and culling)
 //   uniform=SET,BINDING,FILE   storage=SET,BINDING,FILE   texture=SET,BINDING,WIDTH,HEIGHT,FILE (rgba8, linear, repeating)
@@ -28,7 +29,7 @@ static void require(int holds, const char *what) {
 
 static double milliseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(getenv("PEER_CPU_TIME") ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 

@@ -90,6 +90,9 @@ func (k *kernel) inlineStage() {
 func (k *kernel) wrapStage() {
 	k.stage = stage.Wrap(&k.Unit, frame{k, k.arena.forWorkgroup(stage.QueueBytes, 0)}, k.entry, k.variant.Stage)
 	k.abi.Stage = &k.stage.Interface
+	if k.stage.Sieve != nil {
+		k.Applied(k.F.Pos, "the fragments of small primitives are packed into full lanes")
+	}
 }
 
 // frame is the stage.Frame of a kernel, and of the function that launches it.
@@ -120,7 +123,8 @@ func (k *kernel) resolveStageWaits() {
 	k.ResolveWaits(func(*ir.Builder) {})
 }
 
-// chooseStageWidth asks the cost model only for large primitives. A small one fills no more than a register.
+// chooseStageWidth asks the cost model only for large primitives and packed fragments. A small primitive fills no more than a register.
+// Shading is mostly long chains of arithmetic, which one narrow register would wait for.
 func (k *kernel) chooseStageWidth() {
 	if k.grid.lanes != 0 {
 		return
@@ -128,11 +132,12 @@ func (k *kernel) chooseStageWidth() {
 	register, state := k.Machine.Lanes(), &k.variant.Stage
 	k.grid.lanes = register
 	if k.stage.Kind == abi.FragmentStage && (state.IsLarge || state.Kind == abi.NoStage || k.stage.Sieve != nil) {
+		least := max(register, min(2*register, 16))
 		t := *k
 		t.Function = k.Trial()
 		t.Launcher = &t
 		if t.Run(t.adaptPasses(t.shapePasses())...) == nil {
-			k.grid.lanes = max(register, t.Measure().BestWidth(k.Machine, func(width int) bool { return width >= register }))
+			k.grid.lanes = max(least, t.Measure().BestWidth(k.Machine, func(width int) bool { return width >= least }))
 		}
 	}
 	k.Applied(k.F.Pos, "%d lanes", k.grid.lanes)
