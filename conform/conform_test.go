@@ -20,8 +20,8 @@ import (
 
 func TestFromAGoTest(t *testing.T) {
 	t.Run("with (odd) name", func(t *testing.T) {
-		if report := conform.Test(t, conform.Options{}, "testdata"); report.Count(conform.Pass) != 6 {
-			t.Errorf("got %v, want 6 passed", report)
+		if report := conform.Test(t, conform.Options{}, "testdata"); report.Count(conform.Pass) != 8 {
+			t.Errorf("got %v, want 8 passed", report)
 		}
 	})
 }
@@ -61,7 +61,7 @@ func read(t *testing.T, name string) string {
 func TestAnAlteredValueFails(t *testing.T) {
 	lastValue := regexp.MustCompile(`(\S+) #!$`)
 	files := map[string]string{}
-	for _, name := range []string{"buffers.amber", "image.amber", "matrix.vkscript", "kernel.cl"} {
+	for _, name := range []string{"buffers.amber", "image.amber", "draw.amber", "matrix.vkscript", "kernel.cl"} {
 		lines := strings.Split(read(t, name), "\n")
 		for i, line := range lines {
 			if match := lastValue.FindStringSubmatch(line); match != nil {
@@ -73,8 +73,8 @@ func TestAnAlteredValueFails(t *testing.T) {
 		}
 	}
 	results := run(t, conform.Options{}, files)
-	if len(results) != 11 {
-		t.Errorf("%d values were altered, want 11", len(results))
+	if len(results) != 13 {
+		t.Errorf("%d values were altered, want 13", len(results))
 	}
 	for name, r := range results {
 		line, _, _ := strings.Cut(name, "-")
@@ -110,7 +110,7 @@ func TestOutcomes(t *testing.T) {
 		"trailing.amber":   {buffers + "EXPECT points EQ_BUFFER wanted NOT", conform.Fail, `"NOT" is not expected`},
 		"beyond.amber":     {buffers + "EXPECT unused IDX 0 EQ 0 0", conform.Fail, "unused has 4"},
 		"feature.amber":    {"#!amber\nDEVICE_FEATURE geometryShader", conform.Skip, "needs geometryShader"},
-		"graphics.amber":   {"#!amber\nSHADER vertex v PASSTHROUGH", conform.Skip, "needs a vertex shader"},
+		"graphics.amber":   {"#!amber\nSHADER geometry g GLSL\nEND", conform.Skip, "needs a geometry shader"},
 		"empty.amber":      {"", conform.Fail, "no commands"},
 		"outside.amber":    {"#!amber\nBUFFER b DATA_TYPE int32 SIZE 1 FILE TEXT ../x\nEXPECT b IDX 0 EQ 0", conform.Fail, "outside"},
 		"binary.amber":     {"#!amber\nSHADER compute s SPIRV-BIN\nEND", conform.Fail, "needs a FILE"},

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/render"
-	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // sheet is a grid of triangles that reaches past the picture. Many of its vertices lie on samples, so that edges do.
@@ -117,7 +117,7 @@ func TestThePictureDependsNeitherOnThreadsNorOnPacking(t *testing.T) {
 			var first *render.Target
 			for _, blend := range []*render.Blend{replacing, nil} {
 				var isPacked atomic.Bool
-				way.options.PassRemarks = func(_ string, remark spirv.Remark) {
+				way.options.PassRemarks = func(remark spirv2ll.Remark) {
 					if strings.Contains(remark.Message, "packed") {
 						isPacked.Store(true)
 					}

@@ -85,7 +85,7 @@ func TestDerivativesInAComputeShader(t *testing.T) {
 	}
 	call, err := kernel.Bind(compute.At(0, 0, compute.Buffer(slopes)))
 	if err == nil {
-		err = call.Dispatch(t.Context(), compute.Launch{Groups: [3]uint32{1, 1, 1}})
+		err = call.Dispatch(t.Context(), compute.Launch{Groups: []uint32{1}})
 	}
 	for i, got := range slopes {
 		if got != [2]float32{float32(i / 6), float32(i % 6)} || err != nil {
@@ -166,7 +166,9 @@ func TestSamples(t *testing.T) {
 		return when(x < 4 || columns[x%4] < 0.5, vec4{float32(x/4) + columns[x%4], float32(x % 4), columns[x%4]})
 	})
 	c := half(`layout(location = 0) centroid in vec4 v; void main() { colour = vec4(v.x, gl_SampleMaskIn[0], 0, 0); gl_SampleMask[0] = ~2; }`)
-	c.expect(func(x, _ int) vec4 { return []vec4{{0.5, 15}, {}, {0.5, 15}, {0.5, 15}, {1.375, 5}, {}, {1.375, 5}, {}}[x] })
+	c.expect(func(x, _ int) vec4 {
+		return []vec4{{0.5, 15}, {}, {0.5, 15}, {0.5, 15}, {1.375, 5}, {}, {1.375, 5}, {}}[x]
+	})
 	samples := c.Colours[0]
 	c.Colours[0] = render.Bytes(make([]vec4, 2))
 	if err := render.Resolve(t.Context(), floats, 2, 1, samples, c.Colours[0]); err != nil {

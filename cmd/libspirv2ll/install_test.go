@@ -51,7 +51,9 @@ var uses = map[string]func(installation){
 		i.expect(compileC+`testdata/api.c $(pkg-config --cflags --libs spirv2ll) -o "$scratch/api"
 			glslang --quiet -V testdata/scale.comp -o "$scratch/scale.spv"
 			spirv2ll link testdata/count.cl -o "$scratch/count.spv"
-			LD_LIBRARY_PATH=$prefix/lib "$scratch/api" "$scratch/scale.spv" "$scratch/count.spv"`, "")
+			glslang --quiet -V testdata/place.vert -o "$scratch/place.spv"
+			glslang --quiet -V testdata/tint.frag -o "$scratch/tint.spv"
+			LD_LIBRARY_PATH=$prefix/lib "$scratch/api" "$scratch/scale.spv" "$scratch/count.spv" "$scratch/place.spv" "$scratch/tint.spv"`, "")
 	},
 	"C++ through CMake, beside a kernel's header": func(i installation) {
 		i.expect(`cp -R testdata/cmake "$scratch"

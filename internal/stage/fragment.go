@@ -61,6 +61,10 @@ func (s *Stage) isPrivate(pointer *ir.Value) bool {
 	return holds(pointer)
 }
 
+func discards(op spirv.Op) bool {
+	return op == spirv.OpKill || op == spirv.OpTerminateInvocation || op == spirv.OpDemoteToHelperInvocation
+}
+
 func (f *fragment) survey() {
 	_, isFull := f.entry.Mode(spirv.ExecutionModeRequireFullQuadsKHR)
 	_, reconverges := f.entry.Mode(spirv.ExecutionModeMaximallyReconvergesKHR)
@@ -72,7 +76,7 @@ func (f *fragment) survey() {
 		case call == nil:
 		case call.Set == builtin.Query:
 			f.perSample = f.perSample || call.Code == uint32(spirv.BuiltInSampleId) || call.Code == uint32(spirv.BuiltInSamplePosition)
-		case op == spirv.OpKill, op == spirv.OpTerminateInvocation, op == spirv.OpDemoteToHelperInvocation:
+		case discards(op):
 			f.discards = true
 		case takesDerivatives(v), op == spirv.OpGroupNonUniformQuadBroadcast, op == spirv.OpGroupNonUniformQuadSwap,
 			op == spirv.OpGroupNonUniformQuadAllKHR, op == spirv.OpGroupNonUniformQuadAnyKHR:

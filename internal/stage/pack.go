@@ -48,8 +48,13 @@ func (f *fragment) mayPack() bool {
 	}
 	return f.state.Samples == 1 && !f.hasEffects && f.testsEarly() && !analysis.Contains(f.unit.F.Blocks, func(v *ir.Value) bool {
 		call := builtin.Of(v)
-		return call != nil && (call.Image != nil && call.Image.Dim == spirv.DimSubpassData || call.Set == builtin.Query && isOfSubgroup(spirv.BuiltIn(call.Code)) ||
-			v.Effects()&ir.Convergent != 0 && !takesDerivatives(v))
+		switch {
+		case call == nil || takesDerivatives(v) || discards(call.Op()):
+			return false
+		case call.Set == builtin.Query:
+			return isOfSubgroup(spirv.BuiltIn(call.Code))
+		}
+		return v.Effects()&ir.Convergent != 0 || call.Image != nil && call.Image.Dim == spirv.DimSubpassData
 	})
 }
 

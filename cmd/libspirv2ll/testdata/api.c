@@ -1,5 +1,5 @@
 // Uses all of the C API. It prints nothing unless something is wrong.
-// usage: api SCALE.spv COUNT.spv
+// usage: api SCALE.spv COUNT.spv PLACE.spv TINT.spv
 
 #include <assert.h>
 #include <pthread.h>
@@ -134,12 +134,31 @@ static void after_fork(void) {
   assert(WEXITSTATUS(status) == SPIRV2LL_FORKED);
 }
 
+static void draw(spirv2ll_bytes place, spirv2ll_bytes tint) {
+  const float corners[] = {0, -9, 0, 9, -9, 0}, white[] = {1, 1, 1, 1};
+  const spirv2ll_bytes vertices = {corners, sizeof corners};
+  const spirv2ll_binding push = {.place = SPIRV2LL_PUSH, .data = (void *)white, .size = sizeof white};
+  const spirv2ll_clear clear = {.colours = {{0.2}}};
+  const spirv2ll_drawing drawing = {.vertices = &vertices, .attribute_count = 1, .count = 3, .clear = &clear};
+  uint8_t samples[12], pixels[3];
+  spirv2ll_target target = {.width = 3, .height = 1, .colours = {{samples, sizeof samples}}};
+  spirv2ll_pipeline *pipeline;
+  ok(spirv2ll_open_pipeline(place, tint, FLAGS("--format=r8", "--samples=4", "--attribute=0=rg32f"), NULL, NULL, &pipeline));
+  ok(spirv2ll_draw(pipeline, &push, 1, &target, &drawing));
+  ok(spirv2ll_resolve("r8", 3, 1, (spirv2ll_bytes){samples, sizeof samples}, (spirv2ll_memory){pixels, sizeof pixels}));
+  assert(pixels[0] == 255 && pixels[1] == 153 && pixels[2] == 51);
+  target.height++;
+  fails(spirv2ll_draw(pipeline, &push, 1, &target, &drawing), SPIRV2LL_WRONG_CALL, "needs 24 bytes");
+  ok(spirv2ll_close_pipeline(pipeline));
+}
+
 int main(int argc, char **argv) {
-  assert(argc == 3);
+  assert(argc == 5);
   scale = read_file(argv[1]);
   count = read_file(argv[2]);
   translate();
   run_on_threads();
   run_kernel();
+  draw(read_file(argv[3]), read_file(argv[4]));
   after_fork();
 }
