@@ -86,6 +86,9 @@ type lowerer struct {
 	in      *spirv.Instruction // being lowered
 	debug   *debugState        // nil without Options.Debug
 
+	// hasUntypedPointers is the capability under which Workgroup blocks are apart, unless they are Aliased.
+	hasUntypedPointers bool
+
 	bodies     [][]spirv.Instruction // of each function, from OpFunction on
 	entryOps   []*spirv.Instruction
 	modeOps    map[uint32][]*spirv.Instruction // by function
@@ -162,6 +165,8 @@ func (l *lowerer) index() {
 			l.ids[in.Result].def = in
 		}
 		switch in.Op {
+		case spirv.OpCapability:
+			l.hasUntypedPointers = l.hasUntypedPointers || spirv.Capability(in.Operands[0]) == spirv.CapabilityUntypedPointersKHR
 		case spirv.OpMemoryModel:
 			l.Shader = spirv.MemoryModel(in.Operands[1]) != spirv.MemoryModelOpenCL
 			if spirv.AddressingModel(in.Operands[0]) == spirv.AddressingModelPhysical32 {

@@ -125,6 +125,8 @@ type Variable struct {
 	Resource Resource
 	// IsBlock marks an interface block, or an array of them.
 	IsBlock bool
+	// IsOverlaid marks a Workgroup block that starts at the same address as all others that are.
+	IsOverlaid bool
 	// IsBufferBlock marks a storage buffer of the old kind, in the Uniform class.
 	IsBufferBlock bool
 	// PerSubgroup marks workgroup memory that each subgroup needs a copy of, if they run side by side.

@@ -101,6 +101,8 @@ func (l *lowerer) describeVariable(v *Variable, t *typ) {
 	v.IsBufferBlock = ds.has(spirv.DecorationBufferBlock)
 	v.IsBlock = v.IsBufferBlock || ds.has(spirv.DecorationBlock)
 	switch v.Class {
+	case spirv.StorageClassWorkgroup:
+		v.IsOverlaid = v.IsBlock && (decorations(v.Decorations).has(spirv.DecorationAliased) || !l.hasUntypedPointers)
 	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer, spirv.StorageClassUniformConstant:
 		if l.Shader && inner != t && (v.IsBlock || v.Resource != NoHandle) {
 			v.IsArray, v.Count, t = true, count, inner

@@ -79,7 +79,7 @@ func (l *lowerer) findVolatileVariables(variables []*spirv.Instruction) {
 // written. They stay globals, and LLVM takes two globals to be apart.
 func (l *lowerer) findAliases(variables []*spirv.Instruction) {
 	type place struct {
-		isWorkgroup  bool // all such blocks start at one address
+		isOverlaid   bool // all such blocks start at one address
 		set, binding uint32
 	}
 	type block struct {
@@ -101,7 +101,7 @@ func (l *lowerer) findAliases(variables []*spirv.Instruction) {
 		}
 		set, _ := v.Literal(spirv.DecorationDescriptorSet)
 		binding, isBound := v.Literal(spirv.DecorationBinding)
-		if at := (place{v.Class == spirv.StorageClassWorkgroup, set, binding}); isBound || at.isWorkgroup {
+		if at := (place{v.IsOverlaid, set, binding}); isBound || at.isOverlaid {
 			count := tallies[at]
 			count.blocks++
 			if !v.ReadOnly {

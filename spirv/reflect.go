@@ -252,15 +252,16 @@ func (r *reflector) variable(in *Instruction) Variable {
 	return v
 }
 
-// workgroupBytes lays the variables end to end, apart from blocks, which all start at zero.
+// workgroupBytes lays the variables end to end, apart from blocks that alias, which all start at zero.
 func (r *reflector) workgroupBytes(globals []*Instruction) uint64 {
 	var end, largestBlock uint64
+	allAlias := !r.m.hasCapability(CapabilityUntypedPointersKHR)
 	for _, variable := range globals {
 		if StorageClass(variable.Operands[0]) != StorageClassWorkgroup || r.isSizedAtLaunch(variable) {
 			continue
 		}
 		t := r.layout(r.m.dataType(variable), placement{})
-		if r.notes.has(r.m.dataType(variable), DecorationBlock) {
+		if r.notes.has(r.m.dataType(variable), DecorationBlock) && (allAlias || r.notes.has(variable.Result, DecorationAliased)) {
 			largestBlock = max(largestBlock, t.Size)
 		} else {
 			end = alignUp(end, t.alignment) + t.Size

@@ -231,6 +231,7 @@ func TestExamples(t *testing.T) {
 		{glsl(spirv.GLSLFma), f32, three, list(2, 3, 4), list(10)},
 		{glsl(spirv.GLSLRadians), f32, one, list(180), list(math.Pi)},
 		{glsl(spirv.GLSLDegrees), f32, one, list(math.Pi), list(180)},
+		{glsl(spirv.GLSLDegrees), f16, types(f16), list(0x3f0p-24), list(0x70cp-19)},
 		{glsl(spirv.GLSLLength), f32, types(v2), list(3, -4), list(5)},
 		{glsl(spirv.GLSLDistance), f32, two, list(3, 7), list(4)},
 		{glsl(spirv.GLSLNormalize), v4, types(v4), list(2, -2, 2, 2), list(0.5, -0.5, 0.5, 0.5)},

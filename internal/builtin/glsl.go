@@ -45,8 +45,9 @@ func extreme(which ir.Intrinsic, x, y value, ordersZeros bool) value {
 	return x.Eq(y).Pick(either.CopySign(join(x.Bits(), y.Bits()).As(x.Type())), either)
 }
 
+// scaleRow rounds its factor to the operand's type, as Vulkan does, even for a half.
 func scaleRow(factor float64) row {
-	return whole(alike(floats, 1), unary(func(x value) value { return x.Times(factor) }))
+	return of(alike(floats, 1), func(u *use) value { return u.args[0].Times(factor) })
 }
 
 // absRow changes one bit, even of a half.

@@ -77,6 +77,23 @@ func TestALongTexelIsWrittenFromItsStart(t *testing.T) {
 	equal(t, "the texels", texels, []byte{7, 0, 7, 7, 0, 0, 0, 0})
 }
 
+func TestWorkgroupBlocksWithUntypedPointersAliasOnlyIfTheySaySo(t *testing.T) {
+	p := NewProgram([]byte(`OpCapability Shader OpCapability UntypedPointersKHR OpCapability WorkgroupMemoryExplicitLayoutKHR
+		OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main" %out %a %b %c OpExecutionMode %main LocalSize 1 1 1
+		OpDecorate %out DescriptorSet 0 OpDecorate %out Binding 0 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
+		OpDecorate %a Aliased OpDecorate %b Aliased
+		%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0 %block = OpTypeStruct %uint
+		%shared = OpTypeUntypedPointerKHR Workgroup %stored = OpTypeUntypedPointerKHR StorageBuffer
+		%one = OpConstant %uint 1 %two = OpConstant %uint 2 %three = OpConstant %uint 3 %out = OpUntypedVariableKHR %stored StorageBuffer %block
+		%a = OpUntypedVariableKHR %shared Workgroup %block %b = OpUntypedVariableKHR %shared Workgroup %block %c = OpUntypedVariableKHR %shared Workgroup %block
+		%main = OpFunction %void None %function %entry = OpLabel OpStore %a %one OpStore %b %two OpStore %c %three
+		%read = OpLoad %uint %a OpStore %out %read OpReturn OpFunctionEnd`), Config{NoCache: true})
+	t.Cleanup(func() { p.Close() })
+	out := make([]uint32, 1)
+	run(t, callOf(t, p, Entry{}, slotOf(t, out)), groups(1))
+	equal(t, "the first block", out[0], 2)
+}
+
 func TestAViewOfALevel(t *testing.T) {
 	p := program(t, `layout(local_size_x = 1) in; layout(binding = 0) buffer Out { uvec4 out_; }; layout(binding = 1) uniform usampler3D volume;
 		void main() { out_ = uvec4(texelFetch(volume, ivec3(1), 0).x, texelFetch(volume, ivec3(0), 1).x, textureSize(volume, 0).x, textureQueryLevels(volume)); }`, Config{})

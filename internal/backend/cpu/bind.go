@@ -94,7 +94,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 	for _, v := range r.Variables {
 		switch g := v.Global; {
 		case !used[g], r.offsets[g] != 0, isDynamic(v):
-		case v.Class == spirv.StorageClassWorkgroup && v.IsBlock:
+		case v.IsOverlaid:
 			blocks = append(blocks, v)
 		case v.Class == spirv.StorageClassWorkgroup:
 			r.placeInWorkgroup(v)
@@ -127,7 +127,7 @@ func (r *binder) place(used map[ir.Symbol]bool) {
 	}
 }
 
-// placeInWorkgroup gives the variables one place. Blocks with explicit layout all alias.
+// placeInWorkgroup gives the variables one place.
 func (r *binder) placeInWorkgroup(variables ...*lower.Variable) {
 	var bytes, align int64
 	for _, v := range variables {

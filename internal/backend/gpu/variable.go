@@ -98,7 +98,7 @@ func (k *function) bindWorkgroupMemory() {
 	var bytes, align int64
 	for _, v := range k.Variables {
 		g := v.Global
-		if !used[g] && (!v.IsBlock || !slices.Contains(k.entry.Interface, v)) || v.Class != spirv.StorageClassWorkgroup {
+		if !used[g] && (!v.IsOverlaid || !slices.Contains(k.entry.Interface, v)) || v.Class != spirv.StorageClassWorkgroup {
 			continue
 		}
 		if g.Init == nil { // extern __shared__
@@ -106,7 +106,7 @@ func (k *function) bindWorkgroupMemory() {
 		} else if v.PerSubgroup {
 			subgroups := (int64(cmp.Or(k.bounds.MaxInvocations, MaxInvocations))-1)/int64(k.Lanes()) + 1
 			places[g] = k.newWorkgroupMemory(g.Name, subgroups*k.m.SizeOf(g.Type), g.Align)
-		} else if v.IsBlock {
+		} else if v.IsOverlaid {
 			blocks, bytes, align = append(blocks, g), max(bytes, k.m.SizeOf(g.Type)), max(align, g.Align)
 		}
 		if v.IsInitialised && k.launch != nil {

@@ -19,7 +19,7 @@ func describeInterface(p *lower.Program) {
 	if p.Shader {
 		for _, v := range p.Variables {
 			v.Global.Attrs = variableAttrs(v)
-			if v.Class == spirv.StorageClassWorkgroup && v.IsBlock && !v.IsInitialised {
+			if v.IsOverlaid && !v.IsInitialised {
 				v.Global.Init = nil // all such blocks start at one address, which only the consumer can arrange
 			}
 		}
