@@ -1,10 +1,10 @@
 package graph
 
 import (
-	"regexp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -20,7 +20,7 @@ const (
 	// maxLocalBytes limits the workgroup memory of one argument.
 	maxLocalBytes = 16 << 20
 	// maxPieces and maxSubstituted stop ports that double a constant at each level.
-	maxPieces = 256
+	maxPieces      = 256
 	maxSubstituted = 1 << 20
 )
 

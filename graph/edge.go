@@ -160,7 +160,8 @@ func (f *flat) settle(e *edge) error {
 	if !fits || bytes == 0 || bytes > abi.MaxBufferBytes {
 		return e.fault("shape", fmt.Errorf("a buffer has 1 to %d bytes", abi.MaxBufferBytes))
 	}
-	e.Buffer.Type, e.Buffer.Shape, e.Bytes = e.Array.Type, e.Array.Shape, int64(bytes)
+	buffer := e.Buffer
+	buffer.Type, buffer.Shape, buffer.Bytes = e.Array.Type, e.Array.Shape, int64(bytes)
 	output := e.file.Output
 	if output == "" {
 		return nil

@@ -166,3 +166,20 @@ func TestEqualNodesShareOneKernel(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenCLImagesMeetBuffersInAFusedChain(t *testing.T) {
+	t.Parallel()
+	node := func(name, entry, bound string) graph.Node {
+		return graph.Node{Name: name, Module: filepath.Join(version2, "images.cl"), Entry: entry, Groups: []uint32{1}, Local: []uint32{2}, Args: args(bound)}
+	}
+	g := graph.New().Input("x", "f32", 2).Intermediate("a", "f32", 2).Intermediate("b", "f32", 2).Output("y", "f32", 2).Add(
+		node("sample", "sample", "from row how sampler:linear,unnormalized to y"), node("paint", "paint", "from b to row"),
+		node("first", "twice", "from x to a"), node("second", "twice", "from a to b"),
+	)
+	g.Buffers["row"] = graph.Buffer{Image: "r32f,2x1"}
+	p := compile(t, g, graph.Options{})
+	expect(t, p, run(t, p, graph.Buffers{"x": bytesOf([]float32{1, 2})}), "y", "f32:406,808")
+	if p.Kernels() != 3 {
+		t.Errorf("%d kernels:\n%s", p.Kernels(), report(p))
+	}
+}

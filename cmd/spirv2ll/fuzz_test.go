@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/internal/renderflag"
 	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
+	"github.com/spirv2ll/spirv2ll/internal/renderflag"
 )
 
 // FuzzFlags parses a line as llvm-spirv's flags, and as those that the command shares with the C API. It runs nothing.

@@ -55,6 +55,18 @@ func TestMacrosAndIncludesReachEveryLanguageAndCommand(t *testing.T) {
 	}
 }
 
+func TestHLSLRegistersThatClashAreRefusedUntilShifted(t *testing.T) {
+	s := newSandbox(t)
+	s.env = append(s.env, "PATH="+s.TempDir(), "SPIRV2LL_GLSLANG="+strings.TrimSpace(s.shell("command -v glslang")))
+	s.write("k.hlsl", []byte(`StructuredBuffer<float> from : register(t0);
+RWStructuredBuffer<float> to : register(u0);
+cbuffer C : register(b0) { float gain; };
+[numthreads(1, 1, 1)] void main() { to[0] = from[0] * gain; }`))
+	s.expect("reflect k.hlsl", statusFailed, "both have the binding 0:0")
+	s.prints("run k.hlsl --groups 1 --bind from=f32:2 --bind 0:10=zero:4 --bind 0:20=f32:3 --print to"+
+		" --compile-options=--shift-uav-binding --compile-options=10 --compile-options=--shift-cbuffer-binding --compile-options=20", "6\n")
+}
+
 func TestMacrosAreInTheKeyOfTheCache(t *testing.T) {
 	s := newSandbox(t)
 	s.write("n.comp", []byte("#version 460\nlayout(binding = 0) buffer B { int r; }; void main() { r = N; }"))

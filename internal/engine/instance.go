@@ -14,7 +14,7 @@ import (
 // instance is a program's program-scope variables.
 type instance struct {
 	memory []byte
-	code   Code // has fill and the finalizers
+	code   Code       // has fill and the finalizers
 	fill   cfunc.Func // gives memory the values that are constants
 	// initialised is a copy of memory as the initializers left it, or nil if there are none.
 	initialised []byte

@@ -127,7 +127,7 @@ func (k *binder) call(entry *lower.Entry, arguments []Argument) {
 	values := make([]*ir.Value, len(entry.Args))
 	for i, arg := range entry.Args {
 		if arguments[i].isAbsent() {
-			values[i] = b.Module.Undef(entry.Func.Params[i].Type)
+			values[i] = b.Undef(entry.Func.Params[i].Type)
 			continue
 		}
 		values[i] = k.addressOf(arg.Name, arguments[i])

@@ -110,11 +110,11 @@ func (l *loader) prepare(ctx context.Context, i int) (err error) {
 }
 
 func (l *loader) prepareKernel(ctx context.Context, planned *plan.Step) (*code, error) {
-	key := planned.Kernel.Identity()
+	key := []byte(planned.Kernel.Identity())
 	for _, n := range planned.Nodes { // the text does not have all that a builtin knows
-		key += fmt.Sprintf("%p %q %q", n.Module, n.Entry, n.Specs)
+		key = fmt.Appendf(key, "%p %q %q", n.Module, n.Entry, n.Specs)
 	}
-	if known := l.codes[key]; known != nil {
+	if known := l.codes[string(key)]; known != nil {
 		return known, nil
 	}
 	finished, err := planned.Kernel.Finish("graph_", "node", l.options, engine.Managed)
@@ -125,7 +125,7 @@ func (l *loader) prepareKernel(ctx context.Context, planned *plan.Step) (*code, 
 	for _, b := range finished.Slots {
 		c.slots = append(c.slots, slices.Index(planned.Kernel.Buffers, b))
 	}
-	l.codes[key] = c
+	l.codes[string(key)] = c
 	l.compiles.Submit(func() (err error) {
 		c.kernel, err = l.engine.Adopt(ctx, finished.Result)
 		return err

@@ -1,10 +1,10 @@
 package toolchain
 
 import (
-	"errors"
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
 // The compilers of HLSL and Slang.
@@ -25,24 +28,55 @@ var (
 )
 
 // hlsl prefers dxc, which the language is defined by.
-func hlsl(ctx context.Context, source Source, stage, env string) (Output, error) {
+func hlsl(ctx context.Context, source Source, stage, env string) (out Output, err error) {
 	dxc, missing := DXC.Find()
+	shifts := "-fvk-u-shift 10 0 -fvk-b-shift 20 0"
 	switch {
 	case missing == nil:
-		return runDXC(ctx, dxc, source, stage, env)
+		out, err = runDXC(ctx, dxc, source, stage, env)
 	case os.Getenv(DXC.Env) != "":
 		return Output{}, missing
+	default:
+		out, err = HLSL(ctx, source, stage, env)
+		shifts = "--shift-uav-binding 10 --shift-cbuffer-binding 20"
 	}
-	out, err := HLSL(ctx, source, stage, env)
 	if err != nil && ctx.Err() == nil {
 		return out, errors.Join(err, missing)
+	}
+	if clash := sharedRegister(out.SPIRV); clash != "" && !bytes.Contains(source.Text, []byte("vk::binding")) {
+		return Output{}, fmt.Errorf("%s, since registers of different letters share their numbers; shift them with compile options such as %q", clash, shifts)
 	}
 	return out, err
 }
 
+// sharedRegister describes two resources that have one binding, and so would be one memory, or is empty.
+// A texture and its sampler may, and so may arrays, which bindless shaders alias on purpose.
+func sharedRegister(module []byte) string {
+	var properties *spirv.Properties
+	m, err := spirv.Parse(module)
+	if err == nil {
+		properties, err = m.Reflect(spirv.ReflectOptions{})
+	}
+	if err != nil {
+		return "" // whoever uses the module reports that
+	}
+	for _, entry := range properties.EntryPoints {
+		for i, a := range entry.Bindings {
+			for _, b := range entry.Bindings[:i] {
+				kinds := []spirv.BindingKind{a.Kind, b.Kind}
+				isCombined := slices.Contains(kinds, spirv.BindingSampler) && slices.Contains(kinds, spirv.BindingSampledImage)
+				if a.Set == b.Set && a.Binding == b.Binding && a.Count == 1 && b.Count == 1 && !isCombined {
+					return fmt.Sprintf("%s and %s both have the binding %d:%d", b.Name, a.Name, a.Set, a.Binding)
+				}
+			}
+		}
+	}
+	return ""
+}
+
 // HLSL is like GLSL, for the part of HLSL that glslang reads. The entry point is main by default.
 func HLSL(ctx context.Context, source Source, stage, env string) (Output, error) {
-	return runGlslang(ctx, source, stage, env, "-D", "-e", cmp.Or(source.entryName(), "main"), "--auto-map-bindings", "--auto-map-locations")
+	return runGlslang(ctx, source, stage, env, "-D", "-e", cmp.Or(source.entryName(), "main"), "--hlsl-iomap", "--auto-map-bindings", "--auto-map-locations")
 }
 
 var dxcProfiles = map[string]string{"comp": "cs", "vert": "vs", "frag": "ps", "geom": "gs", "tesc": "hs", "tese": "ds", "mesh": "ms", "task": "as"}
@@ -113,10 +147,10 @@ func Slang(ctx context.Context, source Source, stage, env string) (Output, error
 
 var slangStages = map[string]string{"comp": "compute", "vert": "vertex", "frag": "fragment"}
 
-func splitEnvironment(env string) (vulkan, spirv string, err error) {
-	vulkan, spirv, ok := SplitEnvironment(env)
+func splitEnvironment(env string) (vulkan, version string, err error) {
+	vulkan, version, ok := SplitEnvironment(env)
 	if !ok {
 		return "", "", fmt.Errorf("unknown target environment %q", env)
 	}
-	return vulkan, spirv, nil
+	return vulkan, version, nil
 }
