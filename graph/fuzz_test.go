@@ -32,7 +32,8 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"version":2,"in_order":true,"subgroup_size":8,"buffers":{"x":{"input":"[1,2]"},"y":{"elements":4,"output":"y.json"},
 		"i":{"image":"r32f,2x1","input":"f32:1,2"},"n":{"type":"u32","shape":[4],"input":"zero"}},"nodes":[{"name":"a","module":"affine.spvasm",
 		"repeat":3,"swap":[["x","y"]],"counters":{"k":"i32:1,2,..."},"groups":[1],"args":{"source":"x","result":"y","gain":"k","bias":0.5}},
-		{"name":"b","module":"affine.spvasm","indirect":"n","indirect_offset":4,"args":{"source[0]":"i","result":"y","push":{"gain":1,"bias":"inf"}}}]}`))
+		{"name":"b","module":"affine.spvasm","indirect":"n","indirect_offset":4,"args":{"source[0]":"i","result":"y","push":{"gain":1,"bias":"inf"}}},
+		{"name":"c","module":"affine.spvasm","groups":[1],"repeat":2,"counters":{"k":"f32:1,2"},"args":{"source":"x","result":"x","push":{"gain":"k","bias":0}}}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if tuning, err := graph.ParseTuning(text); err == nil {
 			tuning.Plot()
