@@ -51,6 +51,17 @@ func TestAnUndefinedRuntimeArrayIsHarmless(t *testing.T) {
 	}
 }
 
+func TestALongVectorMayHaveOneComponent(t *testing.T) {
+	code := startText(t, "OpCapability LongVectorEXT"+function("", "%int1 = OpTypeVector %int 1", `
+		%a = OpCompositeConstruct %int1 %x
+		%square = OpIMul %int1 %a %a
+		%r = OpCompositeExtract %int %square 0
+		OpReturnValue %r`))
+	if got := code.call(-7, 0); got != 49 {
+		t.Errorf("got %d, want 49", got)
+	}
+}
+
 const asFloats = "%a = OpBitcast %float %x\n%b = OpBitcast %float %y\n"
 
 func bitsOf(x float64) int32 { return int32(math.Float32bits(float32(x))) }

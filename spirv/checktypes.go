@@ -195,7 +195,7 @@ func (c *checker) checkVectorType(t *typeInfo) {
 	switch c.op {
 	case OpTypeVector:
 		count = uint64(c.words[1])
-		if count == 0 || count == 1 && !c.kernel {
+		if count == 0 || count == 1 && !c.kernel && !c.m.hasCapability(CapabilityLongVectorEXT) {
 			c.fail("a vector has at least 2 components, not %d", count)
 		}
 	case OpTypeVectorIdEXT:
