@@ -88,7 +88,9 @@ func sceneFor(module []byte) (*scene, string) {
 		return nil, ""
 	}
 	e := &properties.EntryPoints[0]
-	writesColour := slices.ContainsFunc(e.Outputs, func(v spirv.Variable) bool { return v.Location != nil && *v.Location == 0 && glslType(v.Type) == "vec4" })
+	writesColour := slices.ContainsFunc(e.Outputs, func(v spirv.Variable) bool {
+		return v.Location != nil && *v.Location == 0 && glslType(v.Type) == "vec4"
+	})
 	isVulkans := slices.ContainsFunc(e.Modes, func(m spirv.Mode) bool { return m.Name == "OriginUpperLeft" })
 	s := &scene{fragment: module, width: 96, height: 64}
 	source, hasInputs := vertexSource(e.Inputs)

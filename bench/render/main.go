@@ -55,7 +55,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("scene  ours ms  peer ms  peer, 512 bits  ratio to the better  pixels apart")
+	fmt.Println("scene  ours ms  peer ms  peer, 512 bits  ratio to the better  pixels apart  our MiB beside the attachments")
 	product := 1.0
 	scenes = slices.DeleteFunc(scenes, func(s *scene) bool { return !strings.Contains(s.name, *only) })
 	for _, s := range scenes {
@@ -94,7 +94,7 @@ func race(ctx context.Context, p peer, s *scene) (ratio float64, err error) {
 		}
 	}
 	ratio = min(narrow.median(), wideTime) / ours.median()
-	fmt.Printf("%-5s %8.2f %8.2f %15.2f %20.2f %13d\n", s.name, ours.median(), narrow.median(), wideTime, ratio, difference.Wrong)
+	fmt.Printf("%-5s %8.2f %8.2f %15.2f %20.2f %13d %31.1f\n", s.name, ours.median(), narrow.median(), wideTime, ratio, difference.Wrong, ours.workingMiB)
 	return ratio, nil
 }
 

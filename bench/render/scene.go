@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -41,6 +42,15 @@ type resource struct {
 type drawn struct {
 	pixels []byte
 	times  []float64
+	// workingMiB is what drawing has added to the heap.
+	workingMiB float64
+}
+
+func heapMiB() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc) / (1 << 20)
 }
 
 func now() time.Duration {
@@ -71,12 +81,16 @@ func (s *scene) ours(ctx context.Context, frames int, least time.Duration, lanes
 		return d, err
 	}
 	draw := render.Draw{Vertices: s.attributes, Indices: s.indices, IndexBytes: 4, Count: uint32(max(len(s.indices)/4, 3)), Clear: &render.Clear{Depth: 1}}
+	runtime.GC() // what an earlier scene left lasts two collections
+	before := heapMiB()
 	for first := time.Now(); err == nil && (len(d.times) < frames || time.Since(first) < least); {
 		start := now()
 		err = call.Draw(ctx, target, draw)
 		d.times = append(d.times, (now()-start).Seconds()*1000)
 	}
+	d.workingMiB = heapMiB() - before
 	d.pixels = target.Colours[0]
+	runtime.KeepAlive(target)
 	return d, err
 }
 

@@ -75,7 +75,13 @@ func (s *Stage) vertexBuiltIn(which spirv.BuiltIn, _ int) (value, bool) {
 // fetch fills a port from its attribute. Without one it is zero, which only vetting meets.
 func (s *Stage) fetch(v variable, p lower.Port) {
 	if p.IsBuiltIn {
-		s.unit.Refuse(spirv.Unsupported, v.Pos, "the built-in %v in a block of a vertex shader's inputs", p.BuiltIn)
+		x, ok := s.vertexBuiltIn(p.BuiltIn, 0)
+		if !ok || p.Scalar != ir.I32 || p.Count != 1 {
+			s.unit.Refuse(spirv.Unsupported, v.Pos, "the built-in %v in a block of a vertex shader's inputs", p.BuiltIn)
+			return
+		}
+		s.component(v.local, p, 0).Store(x)
+		return
 	}
 	n := slices.IndexFunc(s.state.Attributes, func(a abi.Attribute) bool { return a.Location == p.Location })
 	if s.unit.Err != nil || n < 0 {
