@@ -46,6 +46,6 @@ func Example() {
 		log.Fatal(err)
 	}
 	err = call.Draw(ctx, target, render.Draw{})
-	fmt.Println(target.Colours[0], err, pipeline.Close())
+	fmt.Printf("%d %v %v\n", target.Colours[0], err, pipeline.Close())
 	// Output: [64 64 191 64 64 191 191 191] <nil> <nil>
 }

@@ -266,8 +266,8 @@ func (a *Attribute) convert() (abi.Attribute, error) {
 		return made, options.Wrong("the stride at location %d can be up to %d bytes, not %d", a.Location, maxStride, a.Stride)
 	}
 	channels, numeric, _ := strings.Cut(name, "_")
-	if n := len(channels); n > 0 && n%3 == 0 && strings.HasPrefix("R64G64B64A64", channels) && slices.Contains([]string{"SFLOAT", "SINT", "UINT"}, numeric) {
-		made.Doubles = n / 3
+	if slices.Contains([]string{"R64", "R64G64", "R64G64B64", "R64G64B64A64"}, channels) && slices.Contains([]string{"SFLOAT", "SINT", "UINT"}, numeric) {
+		made.Doubles = strings.Count(channels, "64")
 		return made, nil
 	}
 	made.IsScaled = strings.Contains(name, "SCALED") && !strings.HasPrefix(name, "R32")

@@ -243,8 +243,9 @@ func (r *reader) topology() render.Topology {
 // vertexFormat names a type as an attribute. A vector of three is padded, and so no texel.
 func (t dataType) vertexFormat() string {
 	if t.format == "" && t.record == nil && t.columns == 1 {
-		four := newType(t.scalar, 1, 4).format
-		return four[:strings.Index(four, "A")] + four[strings.Index(four, "_"):]
+		channels, numeric, _ := strings.Cut(newType(t.scalar, 1, 4).format, "_")
+		three, _, _ := strings.Cut(channels, "A")
+		return three + "_" + numeric
 	}
 	return t.format
 }
