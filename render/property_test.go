@@ -109,7 +109,7 @@ func TestThePictureDependsNeitherOnThreadsNorOnPacking(t *testing.T) {
 		options      compute.Options
 	}{
 		"in order":    {"if (v.x < 0.3) discard;", floats, render.Depth{}, compute.Options{}},
-		"bytes":       {"x = fract(x);", "R8G8B8A8_UNORM", render.Depth{}, compute.Options{Lanes: 4}},
+		"bytes":       {"x = fract(x);", "R8G8B8A8_UNORM", render.Depth{}, compute.Options{Lanes: 4, Tune: "sse"}},
 		"derivatives": {"x += dFdx(x) + dFdyCoarse(v);", floats, less, compute.Options{Tune: "avx512"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 )
 
 // Small primitives leave half of a block's lanes empty, and more of a wider one. So a queue may be
-// taken in three steps. The sieve, a function one register wide, tests each block and writes a row
+// taken in three steps. The sieve, a function of its own width, tests each block and writes a row
 // for each word that the shader reads. The launcher packs the rows, keeping the fragments that passed,
 // or their whole quads. Then the shader runs on full lanes, of any number, and scatters its colours in order.
 

@@ -132,7 +132,7 @@ func (k *kernel) chooseStageWidth() {
 	register, state := k.Machine.Lanes(), &k.variant.Stage
 	k.grid.lanes = register
 	if k.stage.Kind == abi.FragmentStage && (state.IsLarge || state.Kind == abi.NoStage || k.stage.Sieve != nil) {
-		least := max(register, min(2*register, 16))
+		least := max(register, k.twoRegisters())
 		t := *k
 		t.Function = k.Trial()
 		t.Launcher = &t
@@ -141,6 +141,11 @@ func (k *kernel) chooseStageWidth() {
 		}
 	}
 	k.Applied(k.F.Pos, "%d lanes", k.grid.lanes)
+}
+
+// twoRegisters is their lanes, up to a block of 4 by 4.
+func (k *kernel) twoRegisters() int {
+	return min(max(2*k.Machine.Lanes(), stage.QuadLanes), stage.MaxSieveLanes)
 }
 
 func (k *kernel) block() stage.Block {
@@ -176,7 +181,7 @@ func (k *kernel) launchStage(b *ir.Builder, body *ir.Func) {
 func (k *kernel) compileSieve() *kernel {
 	t := k.newKernel(k.entry, k.Options)
 	t.F, t.stage, t.arena, t.IsTrial = k.stage.Sieve, k.stage, k.arena, true
-	t.grid = grid{lanes: min(max(k.Machine.Lanes(), stage.QuadLanes), stage.MaxSieveLanes), isStage: true, constants: k.Module}
+	t.grid = grid{lanes: k.twoRegisters(), isStage: true, constants: k.Module}
 	t.F.SortBlocks()
 	passes := t.adaptPasses(t.passes())[len(t.firstPasses()):]
 	if t.Run(slices.DeleteFunc(passes, func(p pass.Pass) bool { return p.Name == "bounds" || p.Name == "launch" })...) == nil {
