@@ -257,6 +257,12 @@ func TestRefusals(t *testing.T) {
 		{vertex, fragment, render.State{Colours: []render.Colour{{Format: "R8_UINT"}}}, "location 0&vec4"},
 		{vertex, fragment, render.State{Attributes: []render.Attribute{{Format: floats}}}, "location 1"},
 		{vertex, fragment, render.State{Samples: 2}, "1 or 4 samples"},
+		{render.Shader{}, render.Shader{Module: []byte(strings.Replace(gradient, "OpReturn", "%again = OpFunctionCall %void %self\nOpReturn", 1) + `
+			%self = OpFunction %void None %function
+			%top = OpLabel
+			%deeper = OpFunctionCall %void %self
+			OpReturn
+			OpFunctionEnd`)}, render.State{}, "recursion"},
 		{geometry, fragment, render.State{}, "Geometry"},
 		{fragment, fragment, render.State{}, "no vertex shader"},
 	} {

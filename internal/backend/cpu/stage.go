@@ -85,6 +85,12 @@ func (k *kernel) inlineStage() {
 	b.Call(k.entry.Func)
 	b.Ret()
 	k.Inline()
+	isLeft := func(v *ir.Value) bool {
+		return v.Op == ir.OpCallIndirect || v.Op == ir.OpCall && !v.Callee().IsDeclaration()
+	}
+	if calls := analysis.Find(k.F.Blocks, isLeft); len(calls) > 0 && k.Err == nil {
+		k.Refuse(spirv.Unsupported, calls[0].Pos, "recursion or a call through a pointer in a %v shader on the cpu target", stage.KindOf(k.entry.Model))
+	}
 }
 
 func (k *kernel) wrapStage() {
@@ -117,8 +123,8 @@ func (f frame) NewFunc(name string) *ir.Func {
 
 // resolveStageWaits lets lanes give way to each other. Vulkan promises no progress between a stage's subgroups.
 func (k *kernel) resolveStageWaits() {
-	if found := analysis.Find(k.F.Blocks, pass.IsBarrier); len(found) > 0 {
-		k.Refuse(spirv.Malformed, found[0].Pos, "a %v shader has no workgroup to wait for", k.stage.Kind)
+	if found := analysis.Find(k.F.Blocks, func(v *ir.Value) bool { return pass.IsBarrier(v) || opLocalID.matches(v) }); len(found) > 0 {
+		k.Refuse(spirv.Malformed, found[0].Pos, "a %v shader has no workgroup", k.stage.Kind)
 	}
 	k.ResolveWaits(func(*ir.Builder) {})
 }
