@@ -125,23 +125,48 @@ func (l *lowerer) cooperativeOp() *ir.Value {
 			return l.scale(l.arg(0), l.arg(1))
 		}
 	case spirv.OpCooperativeMatrixLoadKHR:
-		t := l.resultType()
-		address := l.matrixAddress(t, 1)
-		how, _ := l.access(l.in.Operands[0], l.in.Operands[3:])
-		return l.eachPart(func(i int) *ir.Value {
-			row, column, exists := l.element(t, i)
-			load := l.b.Load(t.elem.value, address(row, column), 0)
-			load.Flags = how.flags
-			return guarded(load, exists)
-		})
+		return l.loadMatrix()
 	case spirv.OpCooperativeMatrixStoreKHR:
-		address := l.matrixAddress(l.argType(1), 2)
+		t, place := l.argType(1), l.matrixPlace(l.argType(1), 2)
 		how, _ := l.access(l.in.Operands[0], l.in.Operands[4:])
-		return l.storeMatrix(l.argType(1), l.arg(1), address, how)
+		if l.isWhole(t) {
+			return l.wholeAccess(builtin.MatrixStore, t, place, how, ir.Void, l.arg(1))
+		}
+		return l.storeMatrix(t, l.arg(1), l.addressIn(t, place), how)
 	case spirv.OpCooperativeMatrixMulAddKHR:
 		return l.multiplyAdd()
 	}
 	return nil
+}
+
+func (l *lowerer) loadMatrix() *ir.Value {
+	t := l.resultType()
+	place := l.matrixPlace(t, 1)
+	how, _ := l.access(l.in.Operands[0], l.in.Operands[3:])
+	if l.isWhole(t) {
+		return l.wholeAccess(builtin.MatrixLoad, t, place, how, t.value)
+	}
+	return l.eachPart(func(i int) *ir.Value {
+		row, column, exists := l.element(t, i)
+		load := l.b.Load(t.elem.value, l.addressIn(t, place)(row, column), 0)
+		load.Flags = how.flags
+		return guarded(load, exists)
+	})
+}
+
+// isWhole reports whether the target takes an operation on matrices of these types. It knows no float modes.
+func (l *lowerer) isWhole(types ...*typ) bool {
+	return l.options.WholeMatrices && l.Shader && l.floats.modes == floatModes{} && !slices.ContainsFunc(types, func(t *typ) bool {
+		m := t.matrix
+		return m == nil || m.scope != spirv.ScopeSubgroup || m.rows*m.columns%m.invocations != 0 || !t.value.IsVector() || t.value.IsOddInt() || t.elem.value == ir.I1
+	})
+}
+
+func (l *lowerer) wholeAccess(op builtin.MatrixOp, t *typ, place matrixPlace, how access, result *ir.Type, stored ...*ir.Value) *ir.Value {
+	b := l.b
+	stride := b.Mul(b.Resize(place.stride, ir.I64, false), b.Int(ir.I64, b.SizeOf(place.unit)))
+	whole := builtin.Matrix{Op: op, Rows: t.matrix.rows, Columns: t.matrix.columns, IsColumnMajor: place.isColumnMajor, IsVolatile: how.flags&ir.Volatile != 0}
+	return b.Builtin(whole, result, append([]*ir.Value{place.base, stride}, stored...)...)
 }
 
 func guarded(access, guard *ir.Value) *ir.Value {
@@ -172,10 +197,16 @@ func (l *lowerer) element(t *typ, i int) (row, column, exists *ir.Value) {
 
 type addressOf func(row, column *ir.Value) *ir.Value
 
-// matrixAddress reads the pointer, and the layout and stride that start at an operand.
-// The stride counts what the pointer points to, which need not be the matrix's elements.
-func (l *lowerer) matrixAddress(t *typ, operand int) addressOf {
-	b, words := l.b, l.in.Operands
+// matrixPlace is where a matrix lies in memory. The stride counts units, which need not be the matrix's elements.
+type matrixPlace struct {
+	base, stride  *ir.Value
+	unit          *ir.Type
+	isColumnMajor bool
+}
+
+// matrixPlace reads the pointer, and the layout and stride that start at an operand.
+func (l *lowerer) matrixPlace(t *typ, operand int) matrixPlace {
+	words := l.in.Operands
 	layout := spirv.CooperativeMatrixLayout(l.number(words[operand]))
 	if layout > spirv.CooperativeMatrixLayoutColumnMajorKHR || len(words) < operand+2 {
 		l.fail(spirv.Unsupported, "the cooperative matrix layout %v, or no stride", layout)
@@ -184,12 +215,16 @@ func (l *lowerer) matrixAddress(t *typ, operand int) addressOf {
 	if pointee := l.knownPointee(words[0]); pointee != nil {
 		unit = pointee.stored
 	}
-	base, stride := l.escaping(words[0]), b.Resize(l.arg(operand+1), ir.I32, false)
+	return matrixPlace{l.escaping(words[0]), l.b.Resize(l.arg(operand+1), ir.I32, false), unit, layout == spirv.CooperativeMatrixLayoutColumnMajorKHR}
+}
+
+func (l *lowerer) addressIn(t *typ, place matrixPlace) addressOf {
+	b := l.b
 	return func(row, column *ir.Value) *ir.Value {
-		if layout == spirv.CooperativeMatrixLayoutColumnMajorKHR {
+		if place.isColumnMajor {
 			row, column = column, row
 		}
-		return b.GEP(t.elem.stored, b.GEP(unit, base, b.Mul(row, stride)), column)
+		return b.GEP(t.elem.stored, b.GEP(place.unit, place.base, b.Mul(row, place.stride)), column)
 	}
 }
 
@@ -260,19 +295,49 @@ func (l *lowerer) multiplyAdd() *ir.Value {
 	case !saturate || elem.IsFloat():
 		wide = elem
 	}
+	isSigned := func(i int) bool { return options&(spirv.CooperativeMatrixOperandsMatrixASignedComponentsKHR<<i) != 0 }
 	widened := func(i int) *ir.Value {
 		x := l.widenedArg(i)
 		if wide.IsFloat() {
 			return b.FResize(x, x.Type.WithScalar(wide))
 		}
-		return b.Resize(x, x.Type.WithScalar(wide), options&(spirv.CooperativeMatrixOperandsMatrixASignedComponentsKHR<<i) != 0)
+		return b.Resize(x, x.Type.WithScalar(wide), isSigned(i))
 	}
+	var result *ir.Value
+	if l.isWhole(t, l.argType(0), l.argType(1)) {
+		addend := l.arg(2) // the target rounds to its type
+		if !wide.IsFloat() || t.isFloat8() || addend.Type != t.value {
+			addend = widened(2)
+		}
+		product := builtin.Matrix{
+			Op: builtin.MatrixProduct, Rows: t.matrix.rows, Columns: t.matrix.columns, Depth: l.argType(0).matrix.columns,
+			Sum: wide, IsSigned: [2]bool{isSigned(0), isSigned(1)},
+		}
+		result = b.Builtin(product, addend.Type, l.widenedArg(0), l.widenedArg(1), addend)
+	} else {
+		result = l.productThroughScratch(widened(0), widened(1), widened(2))
+	}
+	if wide.IsFloat() {
+		return l.floatResult(result)
+	}
+	if bits := t.elem.value.Bits; saturate && bits < 64 {
+		low, high := int64(0), int64(1)<<bits-1
+		if options&spirv.CooperativeMatrixOperandsMatrixResultSignedComponentsKHR != 0 {
+			low, high = -1<<(bits-1), high>>1
+		}
+		result = b.Intrinsic(ir.SMin, b.Intrinsic(ir.SMax, result, b.Int(result.Type, low)), b.Int(result.Type, high))
+	}
+	return b.Resize(result, t.value, false)
+}
+
+// productThroughScratch has each invocation sum its own elements.
+func (l *lowerer) productThroughScratch(first, second, addend *ir.Value) *ir.Value {
+	b, t, wide := l.b, l.resultType(), addend.Type.Scalar()
 	l.matrixBarrier(t.matrix)
-	left, end := l.scratchMatrix(l.argType(0), widened(0), 0)
-	right, _ := l.scratchMatrix(l.argType(1), widened(1), end)
+	left, end := l.scratchMatrix(l.argType(0), first, 0)
+	right, _ := l.scratchMatrix(l.argType(1), second, end)
 	l.matrixBarrier(t.matrix)
-	initial := append(b.Members(widened(2)), b.Zero(ir.I32))
-	sums := b.Loop(initial, func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
+	sums := b.Loop(append(b.Members(addend), b.Zero(ir.I32)), func(state []*ir.Value) ([]*ir.Value, *ir.Value) {
 		k := state[t.count]
 		for i := range t.count {
 			row, column, exists := l.element(t, i)
@@ -286,18 +351,7 @@ func (l *lowerer) multiplyAdd() *ir.Value {
 		state[t.count] = b.Add(k, b.Int(ir.I32, 1))
 		return state, b.Compare(ir.ULT, state[t.count], b.Int(ir.I32, int64(l.argType(0).matrix.columns)))
 	})
-	result := b.Compose(t.value.WithScalar(wide), sums[:t.count]...)
-	if wide.IsFloat() {
-		return l.floatResult(result)
-	}
-	if bits := t.elem.value.Bits; saturate && bits < 64 {
-		low, high := int64(0), int64(1)<<bits-1
-		if options&spirv.CooperativeMatrixOperandsMatrixResultSignedComponentsKHR != 0 {
-			low, high = -1<<(bits-1), high>>1
-		}
-		result = b.Intrinsic(ir.SMin, b.Intrinsic(ir.SMax, result, b.Int(result.Type, low)), b.Int(result.Type, high))
-	}
-	return b.Resize(result, t.value, false)
+	return b.Compose(addend.Type, sums[:t.count]...)
 }
 
 // matrixElement returns the address of an element of a matrix that is a handle.

@@ -19,6 +19,8 @@ type Options struct {
 	SubgroupSize int
 	// HasFlushControl says that the target can have the machine flush floats and doubles together.
 	HasFlushControl bool
+	// WholeMatrices leaves the loads, stores and products of a shader's cooperative matrices to the target, where it can.
+	WholeMatrices bool
 	// OpenCLForm prepares a kernel module for OpenCL C's names: its handles are
 	// pointers, and its conversions of vectors are builtins.
 	OpenCLForm bool

@@ -44,6 +44,8 @@ const (
 	Print
 	// BytesLeft gives, as an i32, the bytes from a pointer to the end of its buffer.
 	BytesLeft
+	// Room gives, as an i64, the bytes from a pointer on that bounds allow to be accessed.
+	Room
 	// Flush gives a scalar float, or for a denormal, a zero of its sign.
 	Flush
 	// NonUniform gives its argument, which has that decoration.

@@ -10,10 +10,12 @@ type Func struct {
 	Params []*Value
 	Blocks []*Block // the first is the entry
 	// Effects is what a call does. It is printed as attributes.
-	Effects     Effects
-	Linkage     Linkage
-	CallConv    string // such as spir_kernel; empty is C's
-	Variadic    bool
+	Effects  Effects
+	Linkage  Linkage
+	CallConv string // such as spir_kernel; empty is C's
+	Variadic bool
+	// IsRoutine marks finished code that many places share, and that is never inlined.
+	IsRoutine   bool
 	Attrs       []Attr
 	ResultAttrs []Attr
 	ParamAttrs  [][]Attr // one list for each parameter

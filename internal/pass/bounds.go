@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
@@ -88,10 +89,13 @@ func (u *Unit) GuardAccesses(policy Bounds) {
 		r.followMerges()
 	}
 	u.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op.IsAccess() {
+		switch call := builtin.Of(v); {
+		case v.Op.IsAccess():
 			r.access(b, v)
-		} else if builtin.Of(v).Is(builtin.BytesLeft) {
+		case call.Is(builtin.BytesLeft):
 			return r.bytesLeft(b, v)
+		case call.Is(builtin.Room):
+			return r.room(b, v.Args[0])
 		}
 		return v
 	})
@@ -241,6 +245,15 @@ func (r *bounder) bytesLeft(b *ir.Builder, v *ir.Value) *ir.Value {
 		left = b.Resize(b.Intrinsic(ir.UMin, left, b.Int(r.Size, 1<<32-1)), v.Type, false)
 	}
 	return left
+}
+
+func (r *bounder) room(b *ir.Builder, pointer *ir.Value) *ir.Value {
+	a := analysis.Decompose(b.Module, pointer)
+	object := r.extentOf(a.Root)
+	if object == nil || !r.IsRobust {
+		return b.Int(ir.I64, math.MaxInt64)
+	}
+	return b.Intrinsic(ir.USubSat, b.Resize(object.Bytes, ir.I64, false), object.OffsetOf(b, a))
 }
 
 // extentAt builds the extent of a pointer, with its offset. One that has none is into an empty object.

@@ -17,7 +17,7 @@ const MaxInlined = 1 << 19
 var ErrTooLarge = errors.New("too many instructions after inlining")
 
 // Inline replaces each direct call in f by the callee's body, unless the callee
-// is recursive. Afterwards all of f's allocas are in its entry block.
+// is recursive or a routine. Afterwards all of f's allocas are in its entry block.
 func Inline(f *ir.Func) error {
 	graph := &callGraph{state: map[*ir.Func]visitState{}, size: map[*ir.Func]int{}, recursive: map[*ir.Func]bool{}}
 	if graph.visit(f) > MaxInlined {
@@ -28,7 +28,7 @@ func Inline(f *ir.Func) error {
 		b := f.Blocks[i]
 		// From the end, so that each instruction is moved to a new block only once.
 		for at := range slices.Backward(b.Values) {
-			if callee := b.Values[at].Callee(); callee != nil && !callee.IsDeclaration() && !graph.recursive[callee] {
+			if callee := b.Values[at].Callee(); callee != nil && !callee.IsDeclaration() && !callee.IsRoutine && !graph.recursive[callee] {
 				allocas = inlineCall(b, at, allocas)
 			}
 		}
@@ -70,7 +70,7 @@ func (g *callGraph) visit(f *ir.Func) int {
 	size := analysis.Size(f.Blocks)
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
-			if callee := v.Callee(); callee != nil {
+			if callee := v.Callee(); callee != nil && !callee.IsRoutine {
 				size = min(size+g.visit(callee), MaxInlined+1)
 			}
 		}

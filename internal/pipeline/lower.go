@@ -14,7 +14,10 @@ import (
 )
 
 // Lower is the first half of Compile, for a caller that changes the IR before Finish.
-func Lower(m *spirv.Module, o *Options) (*lower.Program, error) {
+// Such a caller sees each element of a matrix that is accessed.
+func Lower(m *spirv.Module, o *Options) (*lower.Program, error) { return lowerModule(m, o, false) }
+
+func lowerModule(m *spirv.Module, o *Options, allowsWholeMatrices bool) (*lower.Program, error) {
 	m, wanted, err := prepare(m, o)
 	if err != nil {
 		return nil, err
@@ -23,6 +26,7 @@ func Lower(m *spirv.Module, o *Options) (*lower.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	choices.WholeMatrices = choices.WholeMatrices && allowsWholeMatrices
 	u := &pass.Unit{Options: o}
 	err = u.Run(lowering(func() { u.Program, u.Err = lowerChecked(m, choices) }))
 	if err == nil && wanted != nil {

@@ -79,7 +79,7 @@ func CompileVariant(ctx context.Context, m *spirv.Module, o Options, variant abi
 	}
 	defer Recover(&err)
 	o.Local = options.FullSize(o.Local)
-	p, err := Lower(m, &o)
+	p, err := lowerModule(m, &o, true)
 	if err != nil {
 		return nil, err
 	}

@@ -99,7 +99,7 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 	case registers > 1 && registers*float64(p.size) > maxWidenedSize:
 		return math.Inf(1)
 	}
-	spilt := max(0, 1-float64(m.registers)/(registers*float64(max(p.pressure, 1))))
+	spilt := max(0, 1-float64(m.Registers)/(registers*float64(max(p.pressure, 1))))
 	cost := func(w work) float64 {
 		instructions := w.scalar*m.scalar + registers*(w.vector*(1+m.latency/registers+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle)
 		return instructions/lanes + w.chained*chainCost/min(lanes, 2*float64(m.Lanes())) + (w.scattered+w.speculated*max(0, lanes-rowAlignment)/usualRow)*m.gather +

@@ -8,7 +8,7 @@ import (
 type Machine struct {
 	Name      string
 	Bits      int // of a vector register
-	registers int
+	Registers int
 	// hasMasks says that there are mask registers, and that a masked access costs no more than a plain one.
 	hasMasks, hasGathers bool
 	// unmaskBudget is the instructions that are worth copying to run without masks.

@@ -9,7 +9,8 @@ import (
 // builtin that is left must be a function of uniform arguments, or a barrier.
 type op struct {
 	kind             opKind
-	simt.Combination // of opCombine
+	simt.Combination          // of opCombine
+	routine          *ir.Func // of opOnce
 }
 
 type opKind uint8
@@ -27,9 +28,11 @@ const (
 	opFull
 	opShuffle
 	opCombine
+	// opOnce calls a routine for the whole subgroup, with the arguments of a lane that is on.
+	opOnce
 )
 
-var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine"}
+var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine", "once"}
 
 func (o op) SymbolName() string { return "simd." + opNames[o.kind] }
 
@@ -37,7 +40,7 @@ func (o op) Effects() ir.Effects {
 	switch o.kind {
 	case opLane:
 		return 0
-	case opStart, opPrefetch:
+	case opStart, opPrefetch, opOnce:
 		return ir.Reads | ir.Writes | ir.Convergent
 	}
 	return ir.Convergent
@@ -58,6 +61,11 @@ func Lane(b *ir.Builder) *ir.Value { return emit(b, opLane, ir.I32) }
 // Start builds the first thing that a function does: to leave on only the lanes in which a condition holds.
 func Start(b *ir.Builder, on *ir.Value) { emit(b, opStart, ir.Void, on) }
 
+// CallOnce builds a call that the lanes make together. They must agree on the arguments.
+func CallOnce(b *ir.Builder, routine *ir.Func, args ...*ir.Value) {
+	b.Builtin(op{kind: opOnce, routine: routine}, ir.Void, args...)
+}
+
 // Primitives is the part of a simt.Target that works across lanes.
 type Primitives struct{}
 
@@ -76,7 +84,7 @@ func (Primitives) Shuffle(b *ir.Builder, x, lane *ir.Value) *ir.Value {
 
 // Combine implements simt.Subgroup.
 func (Primitives) Combine(b *ir.Builder, how simt.Combination, x *ir.Value) *ir.Value {
-	return b.Builtin(op{opCombine, how}, x.Type, x)
+	return b.Builtin(op{kind: opCombine, Combination: how}, x.Type, x)
 }
 
 func i32(b *ir.Builder, n int) *ir.Value { return b.Int(ir.I32, int64(n)) }

@@ -59,6 +59,22 @@ func transposeQuads(b *ir.Builder, rows []*ir.Value) []*ir.Value {
 	return rows
 }
 
+// Transpose turns the rows of a square into its columns. Its side is a multiple of four.
+func Transpose(b *ir.Builder, rows []*ir.Value) (columns []*ir.Value) {
+	for first := 0; first < len(rows); first += quadWords {
+		band := make([]*ir.Value, quadWords)
+		for i := range band {
+			var quads []*ir.Value
+			for row := i; row < len(rows); row += quadWords {
+				quads = append(quads, slice(b, rows[row], first, quadWords))
+			}
+			band[i] = concat(b, quads)
+		}
+		columns = append(columns, transposeQuads(b, band)...)
+	}
+	return columns
+}
+
 // isOfQuads reports whether a strided group is whole quads of words, on a machine
 // whose general shuffles would be much slower than transposing them.
 func (w *widener) isOfQuads(g *accessGroup) bool {

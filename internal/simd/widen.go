@@ -271,6 +271,14 @@ func (w *widener) intersection(masks []*ir.Value) *ir.Value {
 	return common
 }
 
+// inActiveLane returns a value as it is in the last lane that is on.
+func (w *widener) inActiveLane(v *ir.Value) *ir.Value {
+	if w.IsUniform(v) {
+		return w.scalar(v, 0)
+	}
+	return w.b.Emit(ir.OpExtractElement, v.Type, w.vector(v), w.lastLane(w.mask))
+}
+
 func (w *widener) subgroupOp(v *ir.Value) *wide {
 	b := w.b
 	if builtin.Of(v).Is(builtin.Anchor) {
@@ -297,6 +305,12 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 		return uniformly(w.all(b.And(w.mask, w.vector(v.Args[0]))))
 	case opShuffle:
 		return w.shuffle(v.Args[0], v.Args[1])
+	case opOnce:
+		args := make([]*ir.Value, len(v.Args))
+		for i, arg := range v.Args {
+			args[i] = w.inActiveLane(arg)
+		}
+		b.Call(o.routine, args...)
 	case opCombine:
 		result := w.combine(o.Combination, w.vector(v.Args[0]), w.mask)
 		if result.Type.IsVector() {

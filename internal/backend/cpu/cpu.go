@@ -26,6 +26,7 @@ func LowerOptions(o *options.Options) lower.Options {
 	return lower.Options{
 		Concrete: true, AddressSpace: func(spirv.StorageClass) int { return 0 }, SubgroupSize: cmp.Or(o.Lanes, DefaultSubgroupSize),
 		HasFlushControl: machine.isX86 || machine.isAArch64,
+		WholeMatrices:   !options.Reports(o.Bounds), // a check must see each element
 	}
 }
 
@@ -137,6 +138,7 @@ func (k *kernel) passes() []pass.Pass {
 		k.SettlePasses(),
 		[]pass.Pass{
 			pass.Optional("specialise", "fold what launches have shown to be constant", k.specialise),
+			pass.Required("matrices", "keep cooperative matrices in memory, and multiply them in blocks of registers", k.placeMatrices),
 			k.legalisePass(),
 			pass.Required("waits", "let a loop that waits give way to the invocation that it waits for", func() {
 				k.ResolveWaits(func(b *ir.Builder) { emit(b, opYield, ir.Void) })

@@ -65,9 +65,13 @@ func (k *kernel) finishBody() {
 	k.describeFunc(k.F)
 }
 
-func (k *kernel) describeFunc(f *ir.Func) {
+func (k *kernel) useWholeRegisters(f *ir.Func) {
 	bits := strconv.Itoa(k.Machine.Bits)
 	f.Attrs = append(f.Attrs, ir.StringAttr("min-legal-vector-width", bits), ir.StringAttr("prefer-vector-width", bits))
+}
+
+func (k *kernel) describeFunc(f *ir.Func) {
+	k.useWholeRegisters(f)
 	for i := range arenaParam + 1 {
 		f.ParamAttrs[i] = []ir.Attr{ir.Keyword("noalias")}
 	}

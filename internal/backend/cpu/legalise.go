@@ -87,14 +87,14 @@ func (s *smallFloats) instruction(v *ir.Value, format *ir.Type) *ir.Value {
 	case v.IsIntrinsic(ir.CopySign):
 		return b.Or(b.And(v.Args[0], b.Not(sign)), b.And(v.Args[1], sign))
 	case op == ir.OpFPTrunc:
-		return s.truncate(v.Args[0], format)
+		return s.truncate(b, v.Args[0], format)
 	case op == ir.OpFPExt:
-		return b.FResize(s.extend(v.Args[0], format), result)
+		return b.FResize(s.extend(b, v.Args[0], format), result)
 	case op == ir.OpSIToFP || op == ir.OpUIToFP:
 		if format == ir.BF16 {
-			return s.truncate(b.Cast(op, v.Args[0], ir.F64), format)
+			return s.truncate(b, b.Cast(op, v.Args[0], ir.F64), format)
 		}
-		return s.truncate(b.Cast(op, v.Args[0], ir.F32), format) // exact wherever a half is finite
+		return s.truncate(b, b.Cast(op, v.Args[0], ir.F32), format) // exact wherever a half is finite
 	case !op.IsBinary() && !op.IsCast() && op != ir.OpFCmp && op != ir.OpIntrinsic: // it only moves bits
 		v.Type = result
 		return v
@@ -105,29 +105,29 @@ func (s *smallFloats) instruction(v *ir.Value, format *ir.Type) *ir.Value {
 	}
 	args := make([]*ir.Value, len(v.Args))
 	for i, arg := range v.Args {
-		args[i] = b.FResize(s.extend(arg, format), wide)
+		args[i] = b.FResize(s.extend(b, arg, format), wide)
 	}
 	if !isSmallFloat(v.Type) {
 		return b.Like(v, result, args...)
 	}
-	return s.truncate(b.Like(v, wide, args...), format)
+	return s.truncate(b, b.Like(v, wide, args...), format)
 }
 
-func (s *smallFloats) extend(bits *ir.Value, format *ir.Type) *ir.Value {
-	b := s.b
-	switch {
+// extend gives the floats that the bits of halves or bfloats stand for.
+func (k *kernel) extend(b *ir.Builder, bits *ir.Value, format *ir.Type) *ir.Value {
+	switch floats := bits.Type.WithScalar(ir.F32); {
 	case bits.Op == ir.OpConst:
-		return b.Float(ir.F32, b.Const(format, bits.Imm).Float())
-	case format == ir.F16 && s.machine.convertsHalves:
-		return b.Cast(ir.OpFPExt, b.Bitcast(bits, ir.F16), ir.F32)
+		return b.Float(floats, b.Const(format, bits.Imm).Float())
+	case format == ir.F16 && k.machine.convertsHalves:
+		return b.Cast(ir.OpFPExt, b.Bitcast(bits, bits.Type.WithScalar(ir.F16)), floats)
 	}
 	return builtin.ExtendSmallFloat(b, bits, format)
 }
 
-func (s *smallFloats) truncate(x *ir.Value, format *ir.Type) *ir.Value {
-	b := s.b
-	if format == ir.F16 && x.Type == ir.F32 && s.machine.convertsHalves {
-		return b.Bitcast(b.Cast(ir.OpFPTrunc, x, ir.F16), ir.I16)
+// truncate gives the bits of the nearest halves or bfloats.
+func (k *kernel) truncate(b *ir.Builder, x *ir.Value, format *ir.Type) *ir.Value {
+	if format == ir.F16 && x.Type.Scalar() == ir.F32 && k.machine.convertsHalves {
+		return b.Bitcast(b.Cast(ir.OpFPTrunc, x, x.Type.WithScalar(ir.F16)), x.Type.WithScalar(ir.I16))
 	}
 	return builtin.TruncateToSmallFloat(b, x, format)
 }
