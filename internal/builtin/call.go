@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin/mangle"
+	"github.com/spirv2ll/spirv2ll/internal/builtin/texel"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -77,6 +78,8 @@ type Call struct {
 	OrdersZeros bool
 	// Image describes the image that the first operand is, holds or points to.
 	Image *Image
+	// Hints is what the target knows of that image.
+	Hints texel.Hints
 	// SignedTexel says that the texel that is read or written has a signed type.
 	SignedTexel bool
 	// Format is the text of a DebugPrintf.

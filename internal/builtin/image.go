@@ -61,7 +61,7 @@ func imageRow(s signature, build func(u *use, m *texel.Image) (value, error)) ro
 			return value{}, errors.New("its first operand is not an image")
 		}
 		m := &texel.Image{
-			Descriptor: u.args[0].At(0), Likely: abi.DeclaredFormat(u.Image.Format),
+			Descriptor: u.args[0].At(0), Likely: abi.DeclaredFormat(u.Image.Format), Hints: u.Hints,
 			Cube: u.Image.Dim == spirv.DimCube, Arrayed: u.Image.Arrayed, Multisampled: u.Image.Multisampled, IsView: u.Image.IsView,
 		}
 		switch u.Image.Dim {
@@ -79,15 +79,31 @@ func imageRow(s signature, build func(u *use, m *texel.Image) (value, error)) ro
 }
 
 // seenAs says what type the program gives a texel.
-func seenAs(m *texel.Image, t *ir.Type) {
+func (u *use) seenAs(m *texel.Image, t *ir.Type) {
+	m.Scalar, m.Likely = ir.F32, u.LikelyFormat(t)
 	if t.IsInt() {
 		m.Scalar = ir.Int(max(32, t.Scalar().Bits))
-		return
 	}
-	m.Scalar = ir.F32
-	if m.Likely == nil {
-		m.Likely = abi.DeclaredFormat(spirv.ImageFormatRgba8)
+}
+
+// LikelyFormat returns the format that gets code of its own where texels are seen as a type, or nil.
+func (c *Call) LikelyFormat(texel *ir.Type) *abi.Format {
+	if declared := abi.DeclaredFormat(c.Image.Format); declared != nil || texel.IsInt() {
+		return declared
 	}
+	return abi.DeclaredFormat(spirv.ImageFormatRgba8)
+}
+
+// TexelAccess reports whether the builtin reads, writes or samples an image with no promise
+// to others who poll it, and gives the place of its mask of image operands.
+func (c *Call) TexelAccess() (mask int, ok bool) {
+	switch c.Op() {
+	case spirv.OpImageRead, spirv.OpImageFetch, spirv.OpImageSampleExplicitLod, spirv.OpImageSampleProjExplicitLod:
+		mask = 2
+	case spirv.OpImageWrite, spirv.OpImageSampleDrefExplicitLod, spirv.OpImageSampleProjDrefExplicitLod, spirv.OpImageGather, spirv.OpImageDrefGather:
+		mask = 3
+	}
+	return mask, mask != 0 && c.Image != nil && !c.isVolatile
 }
 
 func (u *use) texelResult(color texel.Color) value {
@@ -152,7 +168,7 @@ func readImage(u *use, m *texel.Image) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	seenAs(m, u.result)
+	u.seenAs(m, u.result)
 	return u.texelResult(m.Read(p)), nil
 }
 
@@ -161,7 +177,7 @@ func writeImage(u *use, m *texel.Image) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	seenAs(m, u.args[2].Type())
+	u.seenAs(m, u.args[2].Type())
 	zero := expr.Of(u.b, u.b.Zero(m.Scalar))
 	color := texel.Color{zero, zero, zero, zero}
 	given := u.args[2].Members()
@@ -208,7 +224,7 @@ func querySize(u *use, m *texel.Image) (value, error) {
 type sampling struct{ projects, compares, gathers bool }
 
 func (s sampling) build(u *use, m *texel.Image) (value, error) {
-	seenAs(m, u.result)
+	u.seenAs(m, u.result)
 	axes, allowed := m.Axes+count(m.Cube), spirv.ImageOperandsConstOffset|spirv.ImageOperandsOffset
 	if s.gathers {
 		allowed |= spirv.ImageOperandsConstOffsets | spirv.ImageOperandsOffsets

@@ -233,6 +233,8 @@ const (
 	Private
 	// Saved marks a load or a store of what is kept across a barrier.
 	Saved
+	// Nearby marks a load at a clamped index, which is valid even in a lane that is off, and mostly close to its neighbours'.
+	Nearby
 	// Versioned marks a branch whose arm already has a copy.
 	Versioned
 

@@ -76,12 +76,28 @@ func (f *Function) Measure() *Profile {
 		}
 	}
 	p.pressure = s.pressure(hottest)
+	p.addCalls(s)
 	for _, loop := range s.All {
 		if s.IsDivergent(loop) {
 			p.DivergentLoops++
 		}
 	}
 	return p
+}
+
+// addCalls takes a third of a shared function to run, and half of that to be vectors.
+func (p *Profile) addCalls(s *shapes) {
+	const pressure = 16
+	seen := map[*Shared]bool{}
+	for _, call := range analysis.Find(s.Order, func(v *ir.Value) bool { return opOf(v).kind == opCall }) {
+		shared := opOf(call).shared
+		size := analysis.Size(shared.F.Blocks)
+		runs := pass.Weight(s.LoopOf(call.Block)) * float64(size) / 3
+		p.even.vector, p.even.scalar, p.alone, p.pressure = p.even.vector+runs/2, p.even.scalar+runs/2, p.alone+runs, max(p.pressure, pressure)
+		if !seen[shared] {
+			p.size, seen[shared] = p.size+size*sharedSizeFactor, true
+		}
+	}
 }
 
 // Apart counts the accesses whose lanes are not side by side.
@@ -148,6 +164,8 @@ func (w *work) add(a *shapes, blocks []*ir.Block) {
 		weight := pass.Weight(a.LoopOf(b))
 		for _, v := range b.Values {
 			switch isUniform := a.IsUniform(v) && v.Type != ir.Void; {
+			case opOf(v).kind == opCall:
+				w.scalar += weight * callCost
 			case !isUniform && v.Op.IsAccess():
 				w.addAccess(a, v, weight)
 			case !isUniform && (v.Type.IsFloat() || a.IsVarying(v) && v.Type != ir.I1 && v.Op != ir.OpGEP && v.Flags&ir.Exact == 0):

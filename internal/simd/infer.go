@@ -133,6 +133,10 @@ func (a *shapes) builtin(v *ir.Value) shape {
 	switch o := opOf(v); o.kind {
 	case opLane:
 		return a.constant(32, func(lane int) uint64 { return uint64(lane) })
+	case opOutcome:
+		return varying
+	case opArgument:
+		return a.f.arguments[o.index]
 	case opShuffle:
 		if a.IsUniform(v.Args[0]) || a.IsUniform(v.Args[1]) {
 			return a.uniform()

@@ -144,22 +144,11 @@ func (w *widener) needsLanes(b *ir.Block) bool {
 
 func (w *widener) phiVariable(phi *ir.Value) *wide {
 	if w.phiVariables[phi] == nil {
-		variable := func(t *ir.Type) *ir.Value {
+		w.phiVariables[phi] = w.newParts(phi.Type, w.of(phi), func(t *ir.Type) *ir.Value {
 			v := w.b.Alloca(t)
 			v.Name = phi.Name
 			return v
-		}
-		s, parts := w.of(phi), &wide{}
-		if !w.isUniform(s) {
-			parts.vector = variable(w.vectorType(phi.Type))
-		}
-		for range w.runs(s) {
-			parts.firsts = append(parts.firsts, variable(phi.Type))
-		}
-		if s.isGuarded() {
-			parts.holds = variable(ir.I1)
-		}
-		w.phiVariables[phi] = parts
+		})
 	}
 	return w.phiVariables[phi]
 }

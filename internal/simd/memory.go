@@ -11,6 +11,10 @@ import (
 // access widens a load or a store, by the shape of its address.
 func (w *widener) access(v *ir.Value) {
 	b, pointer, guard := w.b, v.Args[0], pass.GuardOf(w.m, v)
+	if v.Flags&ir.Nearby != 0 && w.IsUniform(analysis.RootOf(pointer)) {
+		defer func(mask *ir.Value) { w.mask = mask }(w.mask)
+		w.mask = b.Int(w.maskType(), -1)
+	}
 	if v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && w.LoopOf(v.Block) != nil {
 		// A masked load or a gather cannot be volatile. This keeps it in its loop, and is no instruction.
 		fence := b.Emit(ir.OpFence, ir.Void)

@@ -11,6 +11,8 @@ type op struct {
 	kind             opKind
 	simt.Combination          // of opCombine
 	routine          *ir.Func // of opOnce
+	shared           *Shared  // of opCall
+	index            int      // of an argument or a result
 }
 
 type opKind uint8
@@ -30,17 +32,25 @@ const (
 	opCombine
 	// opOnce calls a routine for the whole subgroup, with the arguments of a lane that is on.
 	opOnce
+	opAnyLane
+	// opCall calls a Shared, and gives what opOutcome takes. In the function, opArgument and opResult stand for the two sides.
+	opCall
+	opOutcome
+	opArgument
+	opResult
 )
 
-var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine", "once"}
+var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine", "once", "any.lane", "call", "outcome", "argument", "result"}
 
 func (o op) SymbolName() string { return "simd." + opNames[o.kind] }
 
 func (o op) Effects() ir.Effects {
 	switch o.kind {
-	case opLane:
+	case opLane, opArgument:
 		return 0
-	case opStart, opPrefetch, opOnce:
+	case opCall:
+		return o.shared.effects | ir.Convergent
+	case opStart, opPrefetch, opOnce, opResult:
 		return ir.Reads | ir.Writes | ir.Convergent
 	}
 	return ir.Convergent
@@ -60,6 +70,9 @@ func Lane(b *ir.Builder) *ir.Value { return emit(b, opLane, ir.I32) }
 
 // Start builds the first thing that a function does: to leave on only the lanes in which a condition holds.
 func Start(b *ir.Builder, on *ir.Value) { emit(b, opStart, ir.Void, on) }
+
+// AnyLane builds a value as it is in one of the lanes that are on. Which one depends on the width.
+func AnyLane(b *ir.Builder, x *ir.Value) *ir.Value { return emit(b, opAnyLane, x.Type, x) }
 
 // CallOnce builds a call that the lanes make together. They must agree on the arguments.
 func CallOnce(b *ir.Builder, routine *ir.Func, args ...*ir.Value) {

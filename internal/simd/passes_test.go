@@ -44,6 +44,8 @@ type scratchLauncher struct{}
 func (scratchLauncher) Reserve(uint32, int64, int64) func(*ir.Builder) *ir.Value {
 	return func(b *ir.Builder) *ir.Value { return b.Func.Params[0] }
 }
+func (scratchLauncher) FinishRoutine(*ir.Func) {}
+
 func (scratchLauncher) OwnedBytes(*ir.Builder, *ir.Value) *ir.Value { return nil }
 
 func rows(f *Function) []pass.Pass {

@@ -23,6 +23,8 @@ type Launcher interface {
 	Reserve(pos uint32, bytes, align int64) func(*ir.Builder) *ir.Value
 	// OwnedBytes builds, as an i64, how much memory from a root on no other thread touches. It returns nil if there is no telling.
 	OwnedBytes(b *ir.Builder, root *ir.Value) *ir.Value
+	// FinishRoutine readies the wide form of a Shared for the code generator.
+	FinishRoutine(routine *ir.Func)
 }
 
 // Function is a scalar function without calls or switches, on its way to being a wide one.
@@ -41,7 +43,9 @@ type Function struct {
 	// ScratchParam points to a few bytes that may be read and written to no effect.
 	ScratchParam int
 
-	known *shapes // nil once the function has changed
+	// arguments has their shapes, if the function is a Shared.
+	arguments []shape
+	known     *shapes // nil once the function has changed
 	// uses has the choices of optional passes that other passes carry out.
 	uses struct{ speculation, prefetches, windows, records, tables bool }
 }

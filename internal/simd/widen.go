@@ -44,16 +44,20 @@ type widener struct {
 	zeros *ir.Value
 	// laneLoads counts the loads that have been built for single lanes.
 	laneLoads int
+	// passed holds the arguments of a Shared, and outcomes what each call of one has given.
+	passed   []*wide
+	outcomes map[*ir.Value][]*ir.Value
 }
 
 // widen replaces the function by one with the same parameters that runs all lanes.
 func (f *Function) widen() {
 	old := f.F
-	w := &widener{shapes: f.shapes(), size: analysis.Size(old.Blocks), temps: map[temporary]*ir.Value{}}
+	w := &widener{shapes: f.shapes(), size: analysis.Size(old.Blocks), temps: map[temporary]*ir.Value{}, outcomes: map[*ir.Value][]*ir.Value{}}
 	w.b, w.values, w.uses = ir.NewBuilder(pass.EmptyLike(old)), make([]*wide, old.NumValues()), analysis.CountUses(old)
 	for i, param := range old.Params {
 		w.values[param.ID] = uniformly(w.b.Func.Params[i])
 	}
+	w.addArguments()
 	w.linearise()
 	f.F, f.known = w.b.Func, nil
 	pass.PromoteTemporaries(f.F)
@@ -305,6 +309,16 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 		return uniformly(w.all(b.And(w.mask, w.vector(v.Args[0]))))
 	case opShuffle:
 		return w.shuffle(v.Args[0], v.Args[1])
+	case opAnyLane:
+		return uniformly(w.inActiveLane(v.Args[0]))
+	case opCall:
+		w.outcomes[v] = w.call(o.shared, v.Args)
+	case opOutcome:
+		return w.ofVector(w.outcomes[v.Args[0]][o.index])
+	case opArgument:
+		return w.passed[o.index]
+	case opResult:
+		w.giveResult(o.index, v.Args[0])
 	case opOnce:
 		args := make([]*ir.Value, len(v.Args))
 		for i, arg := range v.Args {

@@ -101,6 +101,8 @@ type kernel struct {
 	isOrdered bool
 	// isResumable says that the function runs one subgroup up to its next barrier.
 	isResumable bool
+	// isSpecialised says that what the variant knows may be used, and isPerLane that the function is called for each lane.
+	isSpecialised, isPerLane bool
 	// isShared marks, by ID, the values that are the same in every subgroup.
 	isShared []bool
 	// arguments holds what the entry point was called with.
@@ -138,6 +140,7 @@ func (k *kernel) passes() []pass.Pass {
 		k.SettlePasses(),
 		[]pass.Pass{
 			pass.Optional("specialise", "fold what launches have shown to be constant", k.specialise),
+			pass.Required("images", "read, write and sample by shared functions, or in place where that is short", k.expandTexelAccesses),
 			pass.Required("matrices", "keep cooperative matrices in memory, and multiply them in blocks of registers", k.placeMatrices),
 			k.legalisePass(),
 			pass.Required("waits", "let a loop that waits give way to the invocation that it waits for", func() {

@@ -51,6 +51,10 @@ func (k *kernel) expandBuiltin(b *ir.Builder, call *builtin.Call, v *ir.Value) *
 	if k.variant.Views && call.Image != nil {
 		call.Image.IsView = true
 	}
+	if _, ok := call.TexelAccess(); ok && !k.isPerLane && !options.Reports(k.Options.Bounds) {
+		k.vetTexelAccess(v)
+		return v
+	}
 	body, err := builtin.Expand(b, v)
 	switch {
 	case err != nil:

@@ -70,6 +70,15 @@ func (k *kernel) useWholeRegisters(f *ir.Func) {
 	f.Attrs = append(f.Attrs, ir.StringAttr("min-legal-vector-width", bits), ir.StringAttr("prefer-vector-width", bits))
 }
 
+// FinishRoutine implements simd.Launcher.
+func (k *kernel) FinishRoutine(routine *ir.Func) {
+	routine.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		k.avoidMiscompiles(b, v)
+		return v
+	})
+	k.useWholeRegisters(routine)
+}
+
 func (k *kernel) describeFunc(f *ir.Func) {
 	k.useWholeRegisters(f)
 	for i := range arenaParam + 1 {

@@ -91,7 +91,7 @@ func (k *kernel) compileOutlined() {
 			return
 		}
 		scalar := k.newKernel(&lower.Entry{Func: original}, k.Options)
-		scalar.F = k.scalarForms[original]
+		scalar.F, scalar.isPerLane = k.scalarForms[original], true
 		scalar.buildScalarForm(original)
 		taken, k.Err, k.scalarFormsPrint = scalar.taken, scalar.Err, k.scalarFormsPrint || scalar.abi.Prints
 	}

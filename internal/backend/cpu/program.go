@@ -30,6 +30,7 @@ type program struct {
 	unbuilt          []*ir.Func
 	scalarFormsPrint bool
 	routines         map[any]*ir.Func
+	vettedAccesses   map[string]bool // by their signatures
 	pinned           pinned
 	traps            bool            // some function so far may
 	symbols          map[string]bool // of the kernels so far
@@ -42,7 +43,7 @@ func newProgram(p *lower.Program, o *options.Options, machine machine, variant a
 	shared := &program{
 		Program: p, options: o, machine: machine, variant: variant, sanitizer: sanitize.New(p),
 		variables: map[*ir.Global]*lower.Variable{}, instance: map[*ir.Global]int64{}, symbols: map[string]bool{}, scalarForms: map[*ir.Func]*ir.Func{},
-		routines: map[any]*ir.Func{},
+		routines: map[any]*ir.Func{}, vettedAccesses: map[string]bool{},
 	}
 	for _, v := range p.Variables {
 		shared.variables[v.Global] = v

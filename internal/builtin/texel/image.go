@@ -26,6 +26,19 @@ type Image struct {
 	// Scalar is the type of a channel as the program sees it: f32, i32 or i64.
 	Scalar   *ir.Type
 	Volatile bool
+	Hints
+}
+
+// Hints is what a target knows, or can do, that makes the code shorter or faster. None changes a result.
+type Hints struct {
+	// Format is the image's own, if that is certain.
+	Format *abi.Format
+	// IsUnlikely says that the image has not the likely format.
+	IsUnlikely, IsUnswizzled bool
+	// HasHalves says that the target converts them well.
+	HasHalves bool
+	// AnyLane, if set, gives a value as it is in one of the invocations that run together.
+	AnyLane func(*ir.Builder, *ir.Value) *ir.Value
 }
 
 // Color is red, green, blue and alpha.
@@ -91,7 +104,11 @@ func (m *Image) Size(axis int, level value) value {
 }
 
 // location is where a texel would be, in bytes from base.
-type location struct{ base, start, index, inside value }
+type location struct {
+	base, start, index, inside value
+	// isClamped says that it is inside, whatever the coordinates were.
+	isClamped bool
+}
 
 func (l location) offset(texelBytes value) value { return l.start.Add(l.index.Mul(texelBytes)) }
 
@@ -146,12 +163,13 @@ func (m *Image) Pointer(p Place) value {
 type layout struct {
 	bytes, numeric value
 	offset, bits   [4]value
+	isKnown        bool
 }
 
 func (l *layout) is(n abi.Numeric) value { return l.numeric.Is(float64(n)) }
 
 func (m *Image) knownLayout(f *abi.Format) *layout {
-	l := &layout{bytes: m.constant(f.Bytes), numeric: m.constant(uint32(f.Numeric))}
+	l := &layout{bytes: m.constant(f.Bytes), numeric: m.constant(uint32(f.Numeric)), isKnown: true}
 	for i, c := range f.Channels {
 		l.offset[i], l.bits[i] = m.constant(c.Offset), m.constant(c.Bits)
 	}
@@ -173,11 +191,19 @@ func (m *Image) loadedLayout() *layout {
 // that an image of another format than the declared one is still read right.
 func (m *Image) withLayout(access func(l *layout) []value) []value {
 	general := func() []value { return access(m.loadedLayout()) }
-	if m.Likely == nil {
+	switch {
+	case m.Format != nil:
+		return access(m.knownLayout(m.Format))
+	case m.Likely == nil || m.IsUnlikely:
 		return general()
 	}
-	declared := m.layoutWord(unsafe.Offsetof(abi.TexelLayout{}.Declared))
-	return declared.Is(float64(m.Likely.Declared)).If(func() []value { return access(m.knownLayout(m.Likely)) }, general)
+	return HasFormat(m.Descriptor, m.Likely).If(func() []value { return access(m.knownLayout(m.Likely)) }, general)
+}
+
+// HasFormat tells whether a descriptor is of a format that a module can declare.
+func HasFormat(descriptor expr.X, f *abi.Format) expr.X {
+	const declared = unsafe.Offsetof(abi.Image{}.Layout) + unsafe.Offsetof(abi.TexelLayout{}.Declared)
+	return member(descriptor, declared).LoadInvariant(ir.I32).Is(float64(f.Declared))
 }
 
 // access makes the load or store x happen only where guard, which is built before it, holds.

@@ -2,6 +2,7 @@ package texel
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -15,16 +16,19 @@ func (m *Image) Read(p Place) Color { return m.swizzle(m.read(p, nil)) }
 
 // swizzle picks a view's channels.
 func (m *Image) swizzle(color Color) Color {
-	if !m.IsView {
+	if !m.IsView || m.IsUnswizzled {
 		return color
 	}
-	return Color(eachChannel(func(i int) value {
-		from := m.word(unsafe.Offsetof(abi.ImageView{}.Swizzle) + 4*uintptr(i))
-		x := color[i].Num(1).Unless(from.Is(float64(abi.Zero)), 0)
-		for channel, candidate := range color {
-			x = from.Is(float64(channel)).Pick(candidate, x)
-		}
-		return x
+	sources := eachChannel(func(i int) value { return m.word(unsafe.Offsetof(abi.ImageView{}.Swizzle) + 4*uintptr(i)) })
+	isIdentity := expr.Fold(eachChannel(func(i int) value { return sources[i].Is(float64(i)) }), value.And)
+	return Color(isIdentity.If(func() []value { return color[:] }, func() []value {
+		return expr.Map(sources, func(from value) value {
+			x := color[0].Num(1).Unless(from.Is(float64(abi.Zero)), 0)
+			for channel, candidate := range color {
+				x = from.Is(float64(channel)).Pick(candidate, x)
+			}
+			return x
+		})
 	}))
 }
 
@@ -32,7 +36,7 @@ func (m *Image) swizzle(color Color) Color {
 func (m *Image) read(p Place, border *Color) Color {
 	at := m.locate(p)
 	return Color(m.withLayout(func(l *layout) []value {
-		channels := m.decode(l, at)
+		channels := m.decode(l, at, at.inside.Num(0))
 		return eachChannel(func(i int) value {
 			x := channels[i]
 			if border != nil {
@@ -48,28 +52,48 @@ func (m *Image) read(p Place, border *Color) Color {
 func (m *Image) fields(l *layout, at location) []value {
 	offset := at.offset(l.bytes)
 	skew := offset.Mask(3).Unless(l.bytes.Mask(3).Is(0), 0)
-	withinWord := l.bytes.Is(1).Or(l.bytes.Is(2))
-	first := at.base.Index(ir.I8, offset.Sub(skew))
-	loaded := map[*ir.Value]value{}
+	first := offset.Sub(skew)
+	load := func(wanted, index value) value {
+		address := at.base.Index(ir.I8, first).Index(ir.I32, index)
+		if !index.V.IsConstant() { // one index of 32 bits
+			address = at.base.Index(ir.I8, first.Add(index.Shl(2)))
+		}
+		if !at.isClamped {
+			return m.access(at.inside.And(wanted), address.Load(ir.I32))
+		}
+		word := address.Load(ir.I32)
+		word.V.Flags |= ir.Nearby
+		return word
+	}
+	// An absent channel has the offset 0.
+	bits := eachChannel(func(i int) value { return skew.Shl(3).Add(l.offset[i]) })
+	words := l.bytes.Is(1).Or(l.bytes.Is(2)).Or(l.bytes.Is(4)).If(func() []value {
+		return slices.Repeat([]value{load(l.bytes.IsNot(0), m.constant(0))}, len(bits))
+	}, func() []value {
+		loaded := map[*ir.Value]value{}
+		return eachChannel(func(i int) value {
+			index := bits[i].Shr(5)
+			if _, ok := loaded[index.V]; !ok {
+				loaded[index.V] = load(l.bytes.IsNot(0), index)
+			}
+			return loaded[index.V]
+		})
+	})
 	return eachChannel(func(i int) value {
 		if l.bits[i].V.Is(0) {
 			return l.bits[i]
 		}
-		bit := skew.Shl(3).Add(l.offset[i])
-		index := bit.Shr(5).Unless(withinWord, 0)
-		word, ok := loaded[index.V]
-		if !ok {
-			word = m.access(at.inside.And(l.bits[i].IsNot(0)), first.Index(ir.I32, index).Load(ir.I32))
-			loaded[index.V] = word
-		}
-		return word.ShrBy(bit.Mask(31))
+		return words[i].ShrBy(bits[i].Mask(31))
 	})
 }
 
-func (m *Image) decode(l *layout, at location) []value { return m.convert(l, at, m.fields(l, at)) }
+// decode gives the channels' values. If isUnscaled holds, which is only for a Unorm, it leaves out the division by the unit.
+func (m *Image) decode(l *layout, at location, isUnscaled value) []value {
+	return m.convert(l, at, m.fields(l, at), isUnscaled)
+}
 
-// convert gives the channels' values. Only one of 64 bits is read from the location again.
-func (m *Image) convert(l *layout, at location, fields []value) []value {
+// convert is decode, once the fields are there. Only one of 64 bits is read from the location again.
+func (m *Image) convert(l *layout, at location, fields []value, isUnscaled value) []value {
 	signed := l.is(abi.Sint).Or(l.is(abi.Snorm))
 	ints := eachChannel(func(i int) value {
 		return signed.Pick(fields[i].ShlBy(l.spare(i)).SarBy(l.spare(i)), fields[i].And(l.greatest(i)))
@@ -85,9 +109,15 @@ func (m *Image) convert(l *layout, at location, fields []value) []value {
 		return wide
 	}
 	return byNumeric(expr.Map(ints, func(n value) value { return n.As(ir.F32) }),
+		numericCase{isUnscaled, func() []value { return expr.Map(ints, func(n value) value { return n.ToFloat(ir.F32) }) }},
 		numericCase{l.isNormalized(), func() []value { return decodeNormalized(l, ints) }},
 		numericCase{l.is(abi.SmallFloat), func() []value {
-			return eachChannel(func(i int) value { return fmath.Widen(ints[i].ShlBy(l.halfShift(i)), ir.F16) })
+			return eachChannel(func(i int) value {
+				if m.HasHalves {
+					return ints[i].ShlBy(l.halfShift(i)).Resize(ir.I16, false).As(ir.F16).FResize(ir.F32)
+				}
+				return fmath.Widen(ints[i].ShlBy(l.halfShift(i)), ir.F16)
+			})
 		}},
 		numericCase{l.is(abi.SharedExponent), func() []value {
 			scale := fields[0].Shr(27).Plus(127 - sharedExponentOffset).Shl(23).As(ir.F32)

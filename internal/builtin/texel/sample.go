@@ -112,16 +112,16 @@ func (k *Lookup) corner(axis int, size, linear value) (first, weight value) {
 	return first, linear.Pick(u.Num(0).Max(u.Sub(floor)), u.Num(0))
 }
 
-// wrap applies an address mode. A cube has none: its taps cross edges.
-func (k *Lookup) wrap(axis int, i, size value) value {
+// wrap applies an address mode to an index and the next. A cube has none: its taps cross edges.
+func (k *Lookup) wrap(axis int, i, size value) []value {
 	if k.Cube {
-		return i
+		return []value{i, i.Plus(1)}
 	}
 	return k.Sampler.wrap(axis, i, size)
 }
 
-// tap reads the texel at wrapped coordinates, and compares it if there is a reference.
-func (k *Lookup) tap(level value, at []value) Color {
+// place names the texel at wrapped coordinates.
+func (k *Lookup) place(level value, at []value) Place {
 	p := k.Origin()
 	copy(p.At[:], at)
 	p.Level, p.Layer = level, k.firstLayer
@@ -130,7 +130,12 @@ func (k *Lookup) tap(level value, at []value) Color {
 		p.At[0], p.At[1], layer = k.face.crossEdge(at[0], at[1], k.Size(0, level))
 		p.Layer = p.Layer.Add(layer)
 	}
-	color := k.read(p, k.border)
+	return p
+}
+
+// tap reads the texel at wrapped coordinates, and compares it if there is a reference.
+func (k *Lookup) tap(level value, at []value) Color {
+	color := k.read(k.place(level, at), k.border)
 	if k.Reference != nil {
 		color[0] = k.Sampler.passes(*k.Reference, color[0])
 	}
@@ -148,7 +153,7 @@ func (k *Lookup) nearest(level value) Color {
 		} else if k.Offset != nil {
 			at[axis] = at[axis].Add(k.Offset[axis])
 		}
-		at[axis] = k.wrap(axis, at[axis], size)
+		at[axis] = k.wrap(axis, at[axis], size)[0]
 	}
 	return k.tap(level, at)
 }
@@ -166,35 +171,10 @@ func (k *Lookup) Sample() Color {
 	linear := lod.Above(0).Pick(k.Sampler.isLinear(unsafe.Offsetof(of.Min)), k.Sampler.isLinear(unsafe.Offsetof(of.Mag)))
 	depth = k.Sampler.isLinear(unsafe.Offsetof(of.Mip)).Pick(depth, nearestLevel)
 	floor := depth.Call(ir.Floor)
-	firstLevel, blend := floor.ToInt(ir.I32), depth.Sub(floor)
-	// Adding to a negative zero changes nothing.
-	nothing := lod.Num(0).Neg()
-	return Color(expr.Loop([]value{nothing, nothing, nothing, nothing, k.constant(0)}, func(state []value) ([]value, value) {
-		isFirst := state[4].Is(0)
-		sum := k.filter(state[:4], firstLevel.Add(state[4]), isFirst.Pick(blend.From(1), blend), linear)
-		return append(sum, k.constant(1)), isFirst.And(blend.Above(0))
-	}))
-}
-
-// filter adds a share of one level to sum, in a loop whose counter has a bit for each axis.
-func (k *Lookup) filter(sum []value, level, share, linear value) []value {
-	low, high, weights := make([]value, k.Axes), make([]value, k.Axes), make([]value, k.Axes)
-	for axis := range k.Axes {
-		size := k.Size(axis, level)
-		first, weight := k.corner(axis, size, linear)
-		low[axis], high[axis], weights[axis] = k.wrap(axis, first, size), k.wrap(axis, first.Plus(1), size), weight
-	}
-	return expr.Loop(append(sum[:4:4], k.constant(0)), func(state []value) ([]value, value) {
-		counter, weight, at := state[4], share, make([]value, k.Axes)
-		for axis := range at {
-			upper := counter.Has(1 << axis)
-			at[axis], weight = upper.Pick(high[axis], low[axis]), weight.Mul(upper.Pick(weights[axis], weights[axis].From(1)))
-		}
-		color := k.tap(level, at)
-		next := eachChannel(func(i int) value { return weight.Is(0).Pick(state[i], color[i].MulAdd(weight, state[i])) })
-		counter = counter.Plus(1)
-		return append(next, counter), linear.And(counter.Below(float64(int(1) << k.Axes)))
-	})[:4]
+	zero := lod.Num(0)
+	return k.swizzle(Color(k.Size(0, k.constant(0)).Is(0).If(func() []value { return []value{zero, zero, zero, zero} }, func() []value {
+		return k.finish(k.filterLevels(floor.ToInt(ir.I32), depth.Sub(floor), linear))
+	})))
 }
 
 // Gather takes one channel of the four texels of level 0 that a linear filter
@@ -218,7 +198,7 @@ func (k *Lookup) Gather(channel value, offsets [][]value) Color {
 		counter, at := state[4], make([]value, 2)
 		for axis := range at {
 			offset := pick(counter, func(i int) value { return offsets[i][axis] })
-			at[axis] = k.wrap(axis, first[axis].Add(offset), k.Size(axis, level))
+			at[axis] = k.wrap(axis, first[axis].Add(offset), k.Size(axis, level))[0]
 		}
 		color := k.tap(level, at)
 		counter = counter.Plus(1)

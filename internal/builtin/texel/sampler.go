@@ -55,21 +55,26 @@ func (s Sampler) fold(axis int, u value) value {
 	return s.mode(axis).Is(float64(abi.Repeat)).Pick(u.Sub(u.Call(ir.Floor)), s.mode(axis).Is(float64(abi.MirroredRepeat)).Pick(mirrored, u))
 }
 
-// wrap applies the address mode of an axis. The border is whatever stays outside.
-func (s Sampler) wrap(axis int, i, size value) value {
+// wrap applies the address mode of an axis to an index and the next. The border is whatever stays outside.
+func (s Sampler) wrap(axis int, i, size value) []value {
 	mode := s.mode(axis)
 	is := func(m abi.AddressMode) value { return mode.Is(float64(m)) }
-	return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
-		// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
-		period := is(abi.Repeat).Pick(size, size.Shl(1)).Max(size.Num(1))
-		turns := i.ToFloat(ir.F32).Div(period.ToFloat(ir.F32)).Call(ir.Floor)
-		rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(ir.I32).Mul(period))
-		rest = rest.Below(0).Pick(rest.Add(period), rest)
-		return []value{rest.Lt(size).Pick(rest, period.Add(rest.Not()))}
+	both := func(x, next value, f func(value) value) []value { return []value{f(x), f(next)} }
+	return is(abi.ClampToEdge).If(func() []value {
+		return both(i, i.Plus(1), func(i value) value { return i.Max(i.Num(0)).Min(size.Plus(-1)) })
 	}, func() []value {
-		clamped := is(abi.MirrorClampToEdge).Pick(i.Not(), i.Num(0)).Max(i).Min(size.Plus(-1))
-		return []value{is(abi.ClampToBorder).Pick(i, clamped)}
-	})[0]
+		return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
+			// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
+			period := is(abi.Repeat).Pick(size, size.Shl(1)).Max(size.Num(1))
+			turns := i.ToFloat(ir.F32).Div(period.ToFloat(ir.F32)).Call(ir.Floor)
+			rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(ir.I32).Mul(period))
+			rest = rest.Call(ir.UMin, rest.Add(period))
+			next := rest.Plus(1).Unless(rest.Plus(1).Eq(period), 0)
+			return both(rest, next, func(i value) value { return i.Min(size.Shl(1).Add(i.Not())) })
+		}, func() []value {
+			return both(i, i.Plus(1), func(i value) value { return is(abi.ClampToBorder).Pick(i, i.Not().Max(i).Min(size.Plus(-1))) })
+		})
+	})
 }
 
 // passes compares a reference with a depth, and gives 1 or 0.

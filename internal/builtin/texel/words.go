@@ -19,7 +19,7 @@ func Decode(of abi.TexelLayout, scalar *ir.Type, words []value) Color {
 	m, l := known(words[0].B, of, scalar)
 	channels := m.convert(l, location{}, eachChannel(func(i int) value {
 		return words[of.Channels[i].Offset/32].Shr(int(of.Channels[i].Offset % 32))
-	}))
+	}), expr.Of(m.Descriptor.B, m.Descriptor.B.Bool(false)))
 	return Color(eachChannel(func(i int) value { return channels[i].Unless(l.bits[i].Is(0), float64(i/3)) }))
 }
 

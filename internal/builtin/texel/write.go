@@ -64,6 +64,9 @@ func (m *Image) encode(l *layout, color Color) []value {
 		}},
 		numericCase{l.is(abi.SmallFloat), func() []value {
 			return fields(func(i int) value {
+				if m.HasHalves {
+					return color[i].FResize(ir.F16).Bits().Resize(ir.I32, false)
+				}
 				return fmath.Narrow(color[i], ir.F16, spirv.FPRoundingModeRTE).Resize(ir.I32, false)
 			})
 		}},
