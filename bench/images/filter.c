@@ -86,7 +86,7 @@ int main(int argc, char **argv) {
   OK(run(commands));
   const double first = milliseconds() - start;
   double least = first;
-  while (milliseconds() - start < first + 1500) {
+  while (milliseconds() - start < first + 2500) {
     const double before = milliseconds();
     submit(commands);
     OK(vkQueueWaitIdle(queue));

@@ -176,6 +176,7 @@ func (c *Call) facts() (facts []abi.Known) {
 			fallthrough
 		case p.Kind == abi.ImageHandle:
 			add(2*i, unsafe.Offsetof(abi.Image{}.Layout), unsafe.Sizeof(abi.TexelLayout{}))
+			add(2*i, unsafe.Offsetof(abi.Image{}.Levels), unsafe.Sizeof(abi.Image{}.Levels))
 			if c.Kernel.Made.Views {
 				add(2*i, unsafe.Offsetof(abi.ImageView{}.Swizzle), unsafe.Sizeof(abi.Identity))
 			}

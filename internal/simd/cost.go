@@ -91,6 +91,9 @@ func (p *Profile) addCalls(s *shapes) {
 	seen := map[*Shared]bool{}
 	for _, call := range analysis.Find(s.Order, func(v *ir.Value) bool { return opOf(v).kind == opCall }) {
 		shared := opOf(call).shared
+		if shared.IsCold {
+			continue
+		}
 		size := analysis.Size(shared.F.Blocks)
 		runs := pass.Weight(s.LoopOf(call.Block)) * float64(size) / 3
 		p.even.vector, p.even.scalar, p.alone, p.pressure = p.even.vector+runs/2, p.even.scalar+runs/2, p.alone+runs, max(p.pressure, pressure)

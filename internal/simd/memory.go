@@ -58,6 +58,12 @@ func (w *widener) grouped(g *accessGroup) {
 	if w.isCold(g) {
 		access = w.separately
 	}
+	if v := g.members[0]; g.chunk == 0 && len(g.members) == 1 && v.Flags&ir.Nearby != 0 && masks[0].Is(-1) {
+		gather := access
+		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
+			return w.nearby(v, func() []*ir.Value { return gather(g, masks) })
+		}
+	}
 	for i, result := range access(g, masks) {
 		w.values[g.members[i].ID] = &wide{vector: result}
 	}

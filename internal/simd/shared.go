@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
@@ -12,7 +13,9 @@ import (
 // It has a wide form for each of the first few ways in which its arguments are shaped.
 type Shared struct {
 	// F has the parameters of its callers, up to their ScratchParam. It reads its arguments by Argument, and ends with Result.
-	F       *ir.Func
+	F *ir.Func
+	// IsCold has it compiled in one plain form.
+	IsCold  bool
 	results []*ir.Type
 	effects ir.Effects
 	forms   map[string]sharedForm
@@ -147,8 +150,10 @@ func (w *widener) call(s *Shared, args []*ir.Value) []*ir.Value {
 		of := w.of(arg)
 		shapes[i] = shape{run: of.run, offsets: of.offsets, risk: of.risk}
 	}
+	// Only accesses with strides gain much from having no mask.
+	isMasked = isMasked || !slices.ContainsFunc(shapes, shape.looksLikeIndex)
 	key := func() string { return fmt.Sprint(w.lanes, isMasked, shapes) }
-	if _, exists := s.forms[key()]; !exists && len(s.forms) >= maxSharedForms {
+	if _, exists := s.forms[key()]; !exists && (s.IsCold || len(s.forms) >= maxSharedForms) {
 		isMasked = true
 		for i, arg := range args {
 			if arg.Type != ir.Ptr || !w.IsUniform(arg) {
@@ -201,6 +206,7 @@ func (f *Function) widenShared(s *Shared, shapes []shape, isMasked bool) sharedF
 		TurnParam: f.ScratchParam, ScratchParam: f.ScratchParam, uses: f.uses, arguments: append([]shape{}, shapes...),
 	}
 	inner.F, inner.IsTrial = pass.Copy(s.F), true
+	inner.uses.records = inner.uses.records && !s.IsCold
 	if isMasked {
 		inner.arguments = append(inner.arguments, varying)
 		pass.Before(inner.F.Blocks[0].Values[0], func(b *ir.Builder) {

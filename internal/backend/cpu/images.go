@@ -21,7 +21,8 @@ import (
 // The code for any format and sampler is hundreds of instructions. So accesses of texels stay builtins until loops have been
 // unrolled, and those of one kind then share a function. The hottest get the code of their format in place, within a budget.
 
-const texelBudget = 1600
+// The instructions of sampling count tapWeight times, for the two ways in which each tap is read.
+const texelBudget, tapWeight = 2000, 4
 
 // signatureOf spells all that the code of an access depends on, apart from hints and the values of operands.
 func signatureOf(v *ir.Value) string {
@@ -108,7 +109,7 @@ func (k *kernel) findTexelKinds() (kindOf map[*ir.Value]*texelKind, kinds []*tex
 			}
 		})
 		own := k.newTexelKind(v, operands)
-		key := fmt.Sprintf("%s %p %t %v", signatureOf(v), own.hints.Format, own.hints.IsUnswizzled, own.sampler)
+		key := fmt.Sprintf("%s %p %t %t %v", signatureOf(v), own.hints.Format, own.hints.IsUnswizzled, own.hints.HasOneLevel, own.sampler)
 		if v.Args[0].Type != ir.Ptr { // a sampler may be a constant of the module
 			key += fmt.Sprintf(" %p", operands[1].Global())
 		}
@@ -175,6 +176,8 @@ func (k *kernel) newTexelKind(v *ir.Value, operands []*ir.Value) *texelKind {
 	}
 	swizzle := knownAs[[4]abi.Component](k, operands[0], unsafe.Offsetof(abi.ImageView{}.Swizzle))
 	kind.hints.IsUnswizzled = swizzle != nil && *swizzle == abi.Identity
+	levels := knownAs[uint32](k, operands[0], unsafe.Offsetof(abi.Image{}.Levels))
+	kind.hints.HasOneLevel = levels != nil && *levels == 1
 	if v.Args[0].Type != ir.Ptr {
 		kind.sampler = knownAs[abi.Sampler](k, operands[1], 0)
 	}
@@ -186,7 +189,11 @@ func (k *kernel) planTexelKind(kind *texelKind, budget *pass.Budget) {
 	hints.Format = cmp.Or(hints.Format, kind.likely)
 	isFixed := !isSampled || kind.hints.Format != nil && (kind.sampler != nil || kind.builtIn[1] != nil)
 	if hints.Format != nil && isFixed {
-		if body := k.texelFunction(kind, hints); budget.Spend(body.F.Blocks, len(kind.operands)) {
+		copies := len(kind.operands)
+		if isSampled {
+			copies *= tapWeight
+		}
+		if body := k.texelFunction(kind, hints); budget.Spend(body.F.Blocks, copies) {
 			k.Applied(kind.first.Pos, "%d accesses have the code for %s in place", len(kind.operands), hints.Format.Name)
 			kind.inPlace = body
 		}
@@ -198,6 +205,7 @@ func (k *kernel) planTexelKind(kind *texelKind, budget *pass.Budget) {
 	hints = kind.hints
 	hints.IsUnlikely = kind.inPlace != nil
 	kind.called = k.texelFunction(kind, hints)
+	kind.called.IsCold = hints.IsUnlikely && builtin.Of(kind.first).Image.Format != spirv.ImageFormatUnknown
 	inner := *k
 	inner.F = kind.called.F
 	inner.legalise()

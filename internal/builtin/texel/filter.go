@@ -18,7 +18,11 @@ const borderShare = 4
 func (k *Lookup) filterLevels(level, blend, linear value) []value {
 	const round = borderShare + 1
 	nothing := blend.Num(0).Neg() // adding to a negative zero changes nothing
-	return expr.Loop([]value{nothing, nothing, nothing, nothing, blend.Num(0), k.constant(0)}, func(state []value) ([]value, value) {
+	initial := []value{nothing, nothing, nothing, nothing, blend.Num(0)}
+	if level.V.IsConstant() && blend.V.Is(0) && linear.V.IsConstant() {
+		return k.filter(initial, level, blend.Num(1), linear)
+	}
+	return expr.Loop(append(initial, k.constant(0)), func(state []value) ([]value, value) {
 		// Those that agree on the level and the filter go together, so that all that depends on these is scalar.
 		isFirst, own := state[round].Is(0), level.Add(state[round]).Shl(1).Or(linear.Resize(ir.I32, false))
 		chosen := own
@@ -100,7 +104,7 @@ func (k *Lookup) isUnscaled(l *layout) value {
 func (k *Lookup) finish(sums []value) []value {
 	return k.withLayout(func(l *layout) []value {
 		color := k.isUnscaled(l).If(func() []value {
-			return eachChannel(func(i int) value { return sums[i].Div(l.unit(i)) })
+			return eachChannel(func(i int) value { return l.scaled(i, sums[i]) })
 		}, func() []value { return sums[:borderShare] })
 		if !k.Cube {
 			color = k.Sampler.hasBorder(k.Axes).If(func() []value {

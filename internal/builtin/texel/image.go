@@ -34,7 +34,8 @@ type Hints struct {
 	// Format is the image's own, if that is certain.
 	Format *abi.Format
 	// IsUnlikely says that the image has not the likely format.
-	IsUnlikely, IsUnswizzled bool
+	IsUnlikely                bool
+	IsUnswizzled, HasOneLevel bool
 	// HasHalves says that the target converts them well.
 	HasHalves bool
 	// AnyLane, if set, gives a value as it is in one of the invocations that run together.
@@ -69,7 +70,12 @@ func (m *Image) word(offset uintptr) value {
 }
 
 // Levels is the number of mip levels.
-func (m *Image) Levels() value { return m.word(unsafe.Offsetof(abi.Image{}.Levels)) }
+func (m *Image) Levels() value {
+	if m.HasOneLevel {
+		return m.constant(1)
+	}
+	return m.word(unsafe.Offsetof(abi.Image{}.Levels))
+}
 
 // Samples is the number of samples in a texel.
 func (m *Image) Samples() value { return m.word(unsafe.Offsetof(abi.Image{}.Samples)) }
@@ -241,6 +247,13 @@ func (l *layout) greatest(i int) value { return l.bits[i].Num(-1).ShrBy(l.spare(
 // unit is the number that stands for 1 in a normalised channel.
 func (l *layout) unit(i int) value {
 	return l.greatest(i).ShrBy(l.is(abi.Snorm).Resize(ir.I32, false)).Mask(1<<24 - 1).ToFloat(ir.F32)
+}
+
+// scaled divides by a channel's unit. For bytes, two products give the same, and sooner: the first is exact.
+func (l *layout) scaled(i int, x value) value {
+	const high = 257.0 / 65536
+	return l.unit(i).Is(255).If(func() []value { return []value{x.TimesAdd(high, x.Times(1.0/255-high))} },
+		func() []value { return []value{x.Div(l.unit(i))} })[0]
 }
 
 // halfShift is how far a small float is from the bits of a half.

@@ -132,7 +132,7 @@ func decodeNormalized(l *layout, ints []value) []value {
 	linear := eachChannel(func(i int) value {
 		// The least number of a signed channel is -1 too.
 		n := ints[i].Add(l.is(abi.Snorm).And(ints[i].Eq(l.greatest(i).Shr(1).Not())).Resize(ir.I32, false))
-		return n.ToFloat(ir.F32).Div(l.unit(i))
+		return l.scaled(i, n.ToFloat(ir.F32))
 	})
 	return byNumeric(linear, numericCase{l.is(abi.SRGB), func() []value {
 		table := srgbTable(l.bytes.B)

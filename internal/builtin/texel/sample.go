@@ -163,15 +163,16 @@ func (k *Lookup) Sample() Color {
 	var of abi.Sampler
 	k.prepare()
 	lod := k.lod()
-	depth := lod.Num(0).Max(lod).Min(k.Levels().Plus(-1).ToFloat(ir.F32))
-	nearestLevel := depth.Plus(-0.5).Call(ir.Ceil)
+	zero := lod.Num(0)
+	isMinified := lod.Above(0).And(k.Levels().Above(1))
+	depth := isMinified.Pick(lod.Min(k.Levels().Plus(-1).ToFloat(ir.F32)), zero)
+	nearestLevel := isMinified.Pick(depth.Plus(-0.5).Call(ir.Ceil), zero)
 	if k.Scalar.IsInt() || k.Point[0].Type().IsInt() {
 		return k.nearest(nearestLevel.ToInt(ir.I32))
 	}
 	linear := lod.Above(0).Pick(k.Sampler.isLinear(unsafe.Offsetof(of.Min)), k.Sampler.isLinear(unsafe.Offsetof(of.Mag)))
 	depth = k.Sampler.isLinear(unsafe.Offsetof(of.Mip)).Pick(depth, nearestLevel)
-	floor := depth.Call(ir.Floor)
-	zero := lod.Num(0)
+	floor := isMinified.Pick(depth.Call(ir.Floor), zero)
 	return k.swizzle(Color(k.Size(0, k.constant(0)).Is(0).If(func() []value { return []value{zero, zero, zero, zero} }, func() []value {
 		return k.finish(k.filterLevels(floor.ToInt(ir.I32), depth.Sub(floor), linear))
 	})))

@@ -23,12 +23,14 @@ func ConstantSampler(b *ir.Builder, s abi.Sampler) Sampler {
 }
 
 func (s Sampler) word(offset uintptr) value {
+	// Reading a constant now spares building what it rules out.
+	if g := s.Descriptor.V.Global(); g != nil && g.Constant && g.Init != nil && g.Type == s.Descriptor.B.Array(ir.I32, int(unsafe.Sizeof(abi.Sampler{})/4)) {
+		return s.Descriptor.With(s.Descriptor.B.Member(g.Init, int(offset/4)))
+	}
 	return member(s.Descriptor, offset).LoadInvariant(ir.I32)
 }
 
-func (s Sampler) float(offset uintptr) value {
-	return member(s.Descriptor, offset).LoadInvariant(ir.F32)
-}
+func (s Sampler) float(offset uintptr) value { return s.word(offset).As(ir.F32) }
 
 func (s Sampler) isLinear(offset uintptr) value { return s.word(offset).Is(float64(abi.Linear)) }
 
