@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ func TestWhatStaysTheSameIsFolded(t *testing.T) {
 		for (uint i = 0; i < n; i++) sum = sum * 0.5f + get_local_size(0);
 		out[get_global_id(0)] = sum;
 	}`, Config{Options: options.Options{PassRemarks: func(r options.Remark) {
-		if r.Pass == "specialise" {
+		if r.Pass == "specialise" || strings.Contains(r.Message, "R32_SFLOAT in place") {
 			folded.Add(1)
 		}
 	}}})
@@ -44,8 +45,8 @@ func TestWhatStaysTheSameIsFolded(t *testing.T) {
 		dispatch(4)
 		time.Sleep(time.Millisecond)
 	}
-	if folded.Load() < 5 || call.Kernel.Local != [3]uint32{4, 1, 1} {
-		t.Errorf("%d loads were folded, for the size %v", folded.Load(), call.Kernel.Local)
+	if folded.Load() != 2 || call.Kernel.Local != [3]uint32{4, 1, 1} {
+		t.Errorf("%d of an argument and a format were folded, for the size %v", folded.Load(), call.Kernel.Local)
 	}
 	args[0] = 5
 	dispatch(4)

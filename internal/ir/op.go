@@ -245,7 +245,7 @@ const (
 // flagNames has those that LLVM knows, of which there are llvmFlags, and then our own.
 var flagNames = [...]string{
 	"nuw", "nsw", "inbounds", "volatile", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn",
-	"invariant", "nontemporal", "safe", "exact", "private", "saved", "versioned",
+	"invariant", "nontemporal", "safe", "exact", "private", "saved", "nearby", "versioned",
 }
 
 const llvmFlags = 11

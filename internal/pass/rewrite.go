@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -48,6 +49,13 @@ func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 	if y.Op == ir.OpConst {
 		return rewriteWithConstant(b, v, x, y)
 	}
+	if v.Op == ir.OpOr && t == ir.I32 {
+		// A word that was taken apart is put together again.
+		wordX, maskX := maskedWord(x)
+		if wordY, maskY := maskedWord(y); wordX == wordY {
+			return b.And(wordX, b.Const(t, maskX|maskY))
+		}
+	}
 	if v.Op == ir.OpAdd {
 		// Constants move outwards, so that neighbouring addresses share all else.
 		restX, cx := analysis.PlusConstant(x)
@@ -57,6 +65,28 @@ func rewriteInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 		}
 	}
 	return v
+}
+
+// maskedWord returns a word and a mask whose conjunction is v.
+func maskedWord(v *ir.Value) (word *ir.Value, mask uint64) {
+	if v.Op == ir.OpAnd && v.Args[1].Op == ir.OpConst {
+		return v.Args[0], v.Args[1].Imm
+	}
+	var shift *ir.Value
+	field := v
+	if v.Op == ir.OpShl && v.Args[1].Op == ir.OpConst && v.Args[1].Imm < 32 {
+		field, shift = v.Args[0], v.Args[1]
+	}
+	if field.Op == ir.OpZExt && field.Args[0].Op == ir.OpTrunc && field.Args[0].Args[0].Type == v.Type {
+		word, mask = field.Args[0].Args[0], analysis.LowMask(field.Args[0].Type.Bits)
+		switch {
+		case shift == nil:
+			return word, mask
+		case word.Op == ir.OpLShr && word.Args[1] == shift:
+			return word.Args[0], mask << shift.Imm & math.MaxUint32
+		}
+	}
+	return v, math.MaxUint32
 }
 
 func rewriteWithConstant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {

@@ -82,18 +82,43 @@ func (u *Unit) accessPackedAsWords() {
 			return v
 		}
 		t, root := v.AccessType(), analysis.RootOf(v.Args[0])
-		if !t.IsVector() || t.Elem.Bits != 8 && t.Elem.Bits != 16 || t.Len*t.Elem.Bits%32 != 0 || root.Op == ir.OpAlloca || root.Global() != nil {
+		words := asWords(b.Module, t)
+		if words == nil || root.Op == ir.OpAlloca || root.Global() != nil {
 			return v
-		}
-		words := ir.I32
-		if n := t.Len * t.Elem.Bits / 32; n > 1 {
-			words = ir.Vector(ir.I32, n)
 		}
 		u.Applied(v.Pos, "a %v moves as words", t)
 		if v.Op == ir.OpLoad {
-			return b.Bitcast(b.Like(v, words, v.Args...), t)
+			return recast(b, b.Like(v, words, v.Args...), t)
 		}
-		v.Args[1] = b.Bitcast(v.Args[1], words)
+		v.Args[1] = recast(b, v.Args[1], words)
 		return v
 	})
+}
+
+// asWords returns the type that holds a vector of bytes or halves, or a matrix of such, as words. It is nil if there is none.
+func asWords(m *ir.Module, t *ir.Type) *ir.Type {
+	const mostColumns = 4
+	switch {
+	case t.Kind == ir.KindArray && t.Len <= mostColumns && t.Elem.IsVector():
+		if column := asWords(m, t.Elem); column != nil && m.SizeOf(column) == m.SizeOf(t.Elem) {
+			return m.Array(column, t.Len)
+		}
+	case !t.IsVector() || t.Elem.Bits != 8 && t.Elem.Bits != 16 || t.Len*t.Elem.Bits%32 != 0:
+	case t.Len*t.Elem.Bits == 32:
+		return ir.I32
+	default:
+		return ir.Vector(ir.I32, t.Len*t.Elem.Bits/32)
+	}
+	return nil
+}
+
+func recast(b *ir.Builder, x *ir.Value, t *ir.Type) *ir.Value {
+	if t.Kind != ir.KindArray {
+		return b.Bitcast(x, t)
+	}
+	columns := b.Members(x)
+	for i, column := range columns {
+		columns[i] = b.Bitcast(column, t.Elem)
+	}
+	return b.Compose(t, columns...)
 }

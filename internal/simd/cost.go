@@ -18,6 +18,8 @@ type Profile struct {
 	size               int
 	// pressure is the most vectors that the hottest loop keeps at once.
 	pressure int
+	// chains counts the sums that it carries, which hide each other's latency.
+	chains int
 	// DivergentLoops counts those that lanes leave one by one.
 	DivergentLoops int
 }
@@ -76,6 +78,11 @@ func (f *Function) Measure() *Profile {
 		}
 	}
 	p.pressure = s.pressure(hottest)
+	for i := 0; hottest != nil && i < len(hottest.Header.Phis()); i++ {
+		if phi := hottest.Header.Values[i]; phi.Type.IsFloat() && s.IsVarying(phi) && isAccumulator(hottest, phi) {
+			p.chains++
+		}
+	}
 	p.addCalls(s)
 	for _, loop := range s.All {
 		if s.IsDivergent(loop) {
@@ -83,6 +90,15 @@ func (f *Function) Measure() *Profile {
 		}
 	}
 	return p
+}
+
+// isAccumulator reports whether a loop only adds products to a variable.
+func isAccumulator(loop *analysis.Loop, phi *ir.Value) bool {
+	next := phi.Args[slices.Index(loop.Header.Preds, loop.Latch)]
+	for next.IsIntrinsic(ir.FMulAdd) || next.IsIntrinsic(ir.FMA) {
+		next = next.Args[2]
+	}
+	return next == phi
 }
 
 // addCalls takes a third of a shared function to run, and half of that to be vectors.
@@ -119,8 +135,12 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 		return math.Inf(1)
 	}
 	spilt := max(0, 1-float64(m.Registers)/(registers*float64(max(p.pressure, 1))))
+	latency := m.latency / registers
+	if p.chains >= enoughChains {
+		latency = 0
+	}
 	cost := func(w work) float64 {
-		instructions := w.scalar*m.scalar + registers*(w.vector*(1+m.latency/registers+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle)
+		instructions := w.scalar*m.scalar + registers*(w.vector*(1+latency+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle)
 		return instructions/lanes + w.chained*chainCost/min(lanes, 2*float64(m.Lanes())) + (w.scattered+w.speculated*max(0, lanes-rowAlignment)/usualRow)*m.gather +
 			w.streaming*missCost*max(0, 1-cacheWays/lanes) + w.contended*lockedCost*lanes/2
 	}

@@ -123,7 +123,7 @@ func (w *widener) eachLane(v, mask *ir.Value, operate func(args []*ir.Value) *ir
 	if v.Guard() != nil {
 		operands = operands[:len(operands)-1]
 	}
-	readers := make([]func(lane *ir.Value) *ir.Value, len(operands))
+	readers := make([]laneReader, len(operands))
 	for i, arg := range operands {
 		readers[i] = w.laneReader(arg, i)
 	}
@@ -157,7 +157,7 @@ func (w *widener) eachLane(v, mask *ir.Value, operate func(args []*ir.Value) *ir
 }
 
 // laneReader returns a way to read any one lane of a value.
-func (w *widener) laneReader(v *ir.Value, position int) func(lane *ir.Value) *ir.Value {
+func (w *widener) laneReader(v *ir.Value, position int) laneReader {
 	b := w.b
 	if w.IsUniform(v) {
 		return func(*ir.Value) *ir.Value { return w.scalar(v, 0) }

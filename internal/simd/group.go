@@ -18,6 +18,8 @@ type accessGroup struct {
 	chunk int
 	// blends says that masked stores may read and write back what they leave alone.
 	blends bool
+	// fields has the members in the order of memory, if they are a pack.
+	fields []*ir.Value
 }
 
 // trigger is the member at which all are done: loads move up, and stores down.
@@ -52,6 +54,11 @@ func (w *widener) groupAccesses(block *ir.Block) map[*ir.Value]*accessGroup {
 			}
 		}
 	}
+	for _, v := range block.Values {
+		if g := w.f.packed[v]; g != nil {
+			groups[v] = g
+		}
+	}
 	isLeft := func(v, base *ir.Value) bool {
 		return w.f.uses.records && groups[v] == nil && w.flatRun(w.of(base)) == 1
 	}
@@ -68,11 +75,11 @@ func (w *widener) groupAccesses(block *ir.Block) map[*ir.Value]*accessGroup {
 func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) bool, admits func(g *accessGroup, v *ir.Value, offset int64) bool) []*accessGroup {
 	var all, open []*accessGroup
 	for _, v := range block.Values {
-		if v.Effects()&(ir.Reads|ir.Writes) == 0 && v.Op != ir.OpLoad {
+		if v.Effects()&(ir.Reads|ir.Writes) == 0 && v.Op != ir.OpLoad || opOf(v).kind == opPrefetch {
 			continue
 		}
 		base, offset := w.splitAddress(v)
-		ok := base != nil && wanted(v, base)
+		ok := base != nil && w.f.packed[v] == nil && wanted(v, base)
 		joined := slices.IndexFunc(open, func(g *accessGroup) bool {
 			first := g.members[0]
 			return ok && g.base == base && first.Op == v.Op && first.Flags == v.Flags && len(g.members) < maxMembers &&

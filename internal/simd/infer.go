@@ -133,7 +133,7 @@ func (a *shapes) builtin(v *ir.Value) shape {
 	switch o := opOf(v); o.kind {
 	case opLane:
 		return a.constant(32, func(lane int) uint64 { return uint64(lane) })
-	case opOutcome:
+	case opOutcome, opPack, opUnpack:
 		return varying
 	case opArgument:
 		return a.f.arguments[o.index]

@@ -47,6 +47,8 @@ const (
 	usualRow, rowAlignment = 64, 16
 	// unevenness is how much longer the longest lane stays in a divergent loop than the mean, for each doubling of the lanes.
 	unevenness = 0.2
+	// enoughChains keep two multipliers busy, each with a latency of four.
+	enoughChains = 8
 	// callCost is the scalar instructions of calling a Shared. Its size counts sharedSizeFactor times, for the ways of its accesses.
 	callCost, sharedSizeFactor = 20, 3
 	// maxWidenedSize bounds the instructions on registers that several registers' worth of lanes may take, for the time to compile them.

@@ -56,7 +56,9 @@ func (w *widener) grouped(g *accessGroup) {
 		w.f.Missed(g.members[0].Pos, "%s", scatterRemark(g.members[0], w.IsVarying(g.base)))
 	}
 	if w.isCold(g) {
-		access = w.separately
+		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
+			return w.fieldByField(g, func() []*ir.Value { return w.rarely(g, masks) })
+		}
 	}
 	if v := g.members[0]; g.chunk == 0 && len(g.members) == 1 && v.Flags&ir.Nearby != 0 && masks[0].Is(-1) {
 		gather := access
@@ -91,20 +93,6 @@ func (w *widener) separately(g *accessGroup, masks []*ir.Value) (loaded []*ir.Va
 		}
 	}
 	return loaded
-}
-
-// groupInBounds returns a scalar that is true only if every member's guard holds in
-// every lane, or nil if that would take a vector.
-func (w *widener) groupInBounds(g *accessGroup) *ir.Value {
-	all := w.b.Bool(true)
-	for _, v := range g.members {
-		test := w.inAllLanes(pass.GuardOf(w.m, v))
-		if test == nil {
-			return nil
-		}
-		all = w.b.And(all, test)
-	}
-	return all
 }
 
 func scatterRemark(v *ir.Value, isVarying bool) string {

@@ -12,7 +12,7 @@ type op struct {
 	simt.Combination          // of opCombine
 	routine          *ir.Func // of opOnce
 	shared           *Shared  // of opCall
-	index            int      // of an argument or a result
+	index            int      // of an argument, a result, a part or a field
 }
 
 type opKind uint8
@@ -38,15 +38,18 @@ const (
 	opOutcome
 	opArgument
 	opResult
+	// opPack(fields) gives one part of a pack, and opUnpack(parts) one of its fields.
+	opPack
+	opUnpack
 )
 
-var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine", "once", "any.lane", "call", "outcome", "argument", "result"}
+var opNames = [...]string{"", "lane", "start", "prefetch", "ballot", "all", "full", "shuffle", "combine", "once", "any.lane", "call", "outcome", "argument", "result", "pack", "unpack"}
 
 func (o op) SymbolName() string { return "simd." + opNames[o.kind] }
 
 func (o op) Effects() ir.Effects {
 	switch o.kind {
-	case opLane, opArgument:
+	case opLane, opArgument, opPack, opUnpack:
 		return 0
 	case opCall:
 		return o.shared.effects | ir.Convergent

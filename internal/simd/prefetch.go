@@ -9,7 +9,7 @@ import (
 )
 
 // A processor's own prefetcher follows a few streams within a page. The code reads ahead in
-// the three kinds of access that it loses: far steps, many short rows, and rows that end unpredictably.
+// the kinds of access that it loses: far steps, many short rows, and rows that end unpredictably.
 
 // streams returns one of the blocks' accesses to shared memory for each base address that is wanted, up to a number.
 func streams(blocks []*ir.Block, most int, wanted func(v, base *ir.Value) bool) (accesses, bases []*ir.Value) {
@@ -54,10 +54,50 @@ func (f *Function) prefetchAcrossPages(loop *analysis.Loop) func(b *ir.Builder, 
 
 func (f *Function) prefetch() {
 	f.uses.prefetches = true
+	f.prefetchPanels()
 	if f.Width == 1 {
 		f.prefetchRows()
 	} else if f.IsTile {
 		f.prefetchTiles()
+	}
+}
+
+// prefetchPanels is for a loop with barriers that copies a piece of many rows in each iteration. It reads the next iteration's.
+func (f *Function) prefetchPanels() {
+	const most = 16
+	s := f.shapes()
+	isFixed := func(v *ir.Value) bool { return v.Block == nil && v != f.F.Params[f.TurnParam] || v.Block == s.Order[0] }
+	isRow := func(v *ir.Value) bool {
+		return v.Op == ir.OpMul && !v.Args[1].IsConstant() && (!isFixed(v.Args[0]) || !isFixed(v.Args[1]))
+	}
+	for _, loop := range s.All {
+		own := slices.DeleteFunc(slices.Clone(loop.Blocks), func(b *ir.Block) bool { return s.LoopOf(b) != loop })
+		if !analysis.Contains(own, pass.IsBarrier) {
+			continue
+		}
+		isCounter := func(v *ir.Value) bool {
+			i, _ := loop.Induction(v)
+			return i.Step != nil
+		}
+		moves := func(v *ir.Value) bool { return analysis.DependsOn(v, analysis.IsPure, isCounter) }
+		loads, bases := streams(loop.Blocks, most, func(v, base *ir.Value) bool {
+			return v.Op == ir.OpLoad && s.of(base).offsets != nil && moves(base) && analysis.DependsOn(base, analysis.IsPure, isRow)
+		})
+		for n, load := range loads {
+			f.Applied(load.Pos, "the next iteration's rows are prefetched")
+			f.known = nil
+			pass.Before(load, func(b *ir.Builder) {
+				emit(b, opPrefetch, ir.Void, pass.Recompute(b, bases[n], map[*ir.Value]*ir.Value{}, func(v *ir.Value) *ir.Value {
+					switch i, _ := loop.Induction(v); {
+					case i.Step != nil:
+						return i.After(b, v, b.Int(ir.I64, 1))
+					case !moves(v):
+						return v
+					}
+					return nil
+				}))
+			})
+		}
 	}
 }
 
@@ -122,10 +162,14 @@ func (w *widener) prefetch(pointer *ir.Value) {
 	const read, keep, data = 0, 3, 1
 	b := w.b
 	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
-	least, greatest := w.of(pointer).extent()
-	for _, first := range w.get(pointer).firsts {
-		for offset := least; offset <= greatest; offset += CacheLine {
-			b.Call(intrinsic, b.Offset(first, offset), i32(b, read), i32(b, keep), i32(b, data))
+	s := w.of(pointer)
+	for run, first := range w.get(pointer).firsts {
+		var lines []int64
+		for lane := range s.run {
+			if line := analysis.FloorDivide(s.offset(run*s.run+lane), CacheLine); !slices.Contains(lines, line) {
+				lines = append(lines, line)
+				b.Call(intrinsic, b.Offset(first, line*CacheLine), i32(b, read), i32(b, keep), i32(b, data))
+			}
 		}
 	}
 }

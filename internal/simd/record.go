@@ -88,6 +88,7 @@ func (w *widener) pieces(g *accessGroup) (pieces []piece) {
 func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	b := w.b
 	separately := func() []*ir.Value { return w.separately(g, masks) }
+	rarely := func() []*ir.Value { return w.rarely(g, masks) }
 	inside := w.intersection(masks)
 	if g.members[0].Op == ir.OpStore {
 		if len(g.members) == 1 && w.storeEveryLane(g.members[0], masks[0]) {
@@ -96,7 +97,7 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		if len(g.members) == 1 || !w.liesApart(g) {
 			return separately()
 		}
-		return b.If(Likely(b, w.all(b.Or(inside, b.Not(w.mask)))), func() []*ir.Value { w.storeRecords(g); return nil }, separately)
+		return b.If(Likely(b, w.all(b.Or(inside, b.Not(w.mask)))), func() []*ir.Value { w.storeRecords(g); return nil }, rarely)
 	}
 	pieces := w.pieces(g)
 	if !w.f.uses.records || len(pieces) == 0 || !w.hasLanePointers(g.base) || w.lanes < quadWords || w.laneLoads+len(pieces)*w.width() > maxLaneLoads {
@@ -130,7 +131,7 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 			}
 		}
 		return loaded
-	}, separately)
+	}, rarely)
 }
 
 func (w *widener) loadEach(v *ir.Value, offset int64, pointers []*ir.Value) *ir.Value {

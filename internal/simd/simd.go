@@ -45,7 +45,9 @@ type Function struct {
 
 	// arguments has their shapes, if the function is a Shared.
 	arguments []shape
-	known     *shapes // nil once the function has changed
+	// packed has the groups of the accesses that are packs.
+	packed map[*ir.Value]*accessGroup
+	known  *shapes // nil once the function has changed
 	// uses has the choices of optional passes that other passes carry out.
 	uses struct{ speculation, prefetches, windows, records, tables bool }
 }
@@ -93,6 +95,7 @@ func (f *Function) WidenPasses() []pass.Pass {
 		pass.Optional("windows", "have widen use wide accesses where lanes' addresses are close", func() { f.uses.windows = true }),
 		pass.Optional("records", "have widen move each lane's record whole, and transpose", func() { f.uses.records = true }),
 		pass.Optional("permute", "have widen look small tables up by permutation", func() { f.uses.tables = true }),
+		pass.Optional("packs", "leave records as memory has them where all their fields are treated alike", ifWide(f.packRecords)),
 		pass.Required("widen", "build the function of all lanes", f.widen),
 	}
 }

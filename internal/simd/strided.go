@@ -82,18 +82,27 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	w.f.Applied(first.Pos, "neighbouring lanes' accesses are done as wide ones, in a group of %d", len(g.members))
 	holds, inBounds := w.holds(g.base), w.groupInBounds(g)
 	laneByLane := func() []*ir.Value {
-		if w.of(g.base).risk == atSmallSteps {
-			return w.records(g, masks)
-		}
-		return w.separately(g, masks)
+		return w.fieldByField(g, func() []*ir.Value {
+			if w.of(g.base).risk == atSmallSteps {
+				return w.records(g, masks)
+			}
+			return w.rarely(g, masks)
+		})
 	}
+	underMasks := func() []*ir.Value { return w.fieldByField(g, func() []*ir.Value { return w.chunks(g, masks) }) }
 	masked := func() []*ir.Value {
-		if !w.canMask(g) {
+		// With every lane on, only an access out of bounds comes here.
+		if !w.canMask(g) || w.mask.Is(-1) && inBounds != nil && len(g.members) > 1 && !w.f.Machine.hasMasks {
 			return laneByLane()
 		}
-		return b.If(Likely(b, holds), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
+		return b.If(Likely(b, holds), underMasks, laneByLane)
 	}
-	unmasked := func() []*ir.Value { return w.chunks(g, nil) }
+	unmasked := func() []*ir.Value {
+		if g.fields != nil {
+			return w.wholeRecords(g)
+		}
+		return w.chunks(g, nil)
+	}
 	// Without mask registers, a load, a blend and a store are much faster than a masked store.
 	if first.Op == ir.OpStore && first.Flags&ir.Private != 0 && !w.mask.Is(-1) && !w.f.Machine.hasMasks && w.canMask(g) {
 		mayBlend := inBounds
@@ -102,7 +111,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		}
 		g.blends = mayBlend != nil
 		if g.blends {
-			return b.If(Likely(b, b.And(holds, mayBlend)), func() []*ir.Value { return w.chunks(g, masks) }, laneByLane)
+			return b.If(Likely(b, b.And(holds, mayBlend)), underMasks, laneByLane)
 		}
 	}
 	switch {

@@ -309,6 +309,10 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 		return uniformly(w.all(b.And(w.mask, w.vector(v.Args[0]))))
 	case opShuffle:
 		return w.shuffle(v.Args[0], v.Args[1])
+	case opPack:
+		return &wide{vector: w.packPart(v.Args, o.index)}
+	case opUnpack:
+		return &wide{vector: fieldOfParts(b, w.vectors(v.Args), o.index)}
 	case opAnyLane:
 		return uniformly(w.inActiveLane(v.Args[0]))
 	case opCall:

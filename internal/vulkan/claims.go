@@ -149,8 +149,6 @@ var properties = sync.OnceValue(func() members {
 	p.all(`denormBehaviorIndependence roundingModeIndependence`, vk.SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
 	p.all(`timestampComputeAndGraphics robustBufferAccessUpdateAfterBind shaderUniformBufferArrayNonUniformIndexingNative
 		shaderStorageBufferArrayNonUniformIndexingNative`, 1)
-	p.all(`integerDotProduct4x8BitPackedSignedAccelerated integerDotProduct4x8BitPackedUnsignedAccelerated
-		integerDotProduct4x8BitPackedMixedSignednessAccelerated`, 1)
 	for mode := range strings.FieldsSeq("SignedZeroInfNanPreserve DenormPreserve DenormFlushToZero RoundingModeRTE RoundingModeRTZ") {
 		p.all(fmt.Sprintf("shader%sFloat16 shader%[1]sFloat32 shader%[1]sFloat64", mode), 1)
 	}
