@@ -69,7 +69,7 @@ func (f *Function) Measure() *Profile {
 		if parent == nil { // the launcher computes what is uniform here once for all turns
 			w.scalar = before.scalar
 		}
-		p.size += int((w.vector - before.vector) / weight)
+		p.size += int((w.vector-before.vector)/weight) + accessSize*len(analysis.Find(block, func(v *ir.Value) bool { return v.Op.IsAccess() && !s.IsUniform(v.Args[0]) }))
 		p.alone += chance[b.ID] * weight * float64(len(analysis.Find(block, func(v *ir.Value) bool {
 			return !isFree(v) && (parent != nil || !s.IsUniform(v) || v.Op == ir.OpStore)
 		})))

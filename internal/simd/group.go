@@ -3,6 +3,7 @@ package simd
 import (
 	"slices"
 
+	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/pass"
 )
@@ -71,7 +72,7 @@ func (w *widener) groupAccesses(block *ir.Block) map[*ir.Value]*accessGroup {
 }
 
 // findGroups groups the accesses that are wanted. Loads do not move past a write,
-// nor stores past any other access.
+// nor stores past any other access, unless the two are in different kinds of memory.
 func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) bool, admits func(g *accessGroup, v *ir.Value, offset int64) bool) []*accessGroup {
 	var all, open []*accessGroup
 	for _, v := range block.Values {
@@ -85,25 +86,33 @@ func (w *widener) findGroups(block *ir.Block, wanted func(v, base *ir.Value) boo
 			return ok && g.base == base && first.Op == v.Op && first.Flags == v.Flags && len(g.members) < maxMembers &&
 				!slices.Contains(g.offsets, offset) && admits(g, v, offset) && (v.Op == ir.OpStore || w.isReady(pass.GuardOf(w.m, v), first, 6))
 		})
-		switch {
-		case joined >= 0 && v.Op == ir.OpStore:
-			open, joined = open[joined:joined+1], 0
-		case v.Op != ir.OpLoad || v.Order != ir.NotAtomic: // or a load that acquires
-			open = nil
-		case len(open) > 0 && open[0].members[0].Op == ir.OpStore:
-			open = nil
+		var own *accessGroup
+		if joined >= 0 {
+			own = open[joined]
 		}
-		if joined < 0 && ok {
-			g := &accessGroup{base: base}
-			all, open = append(all, g), append(open[max(0, len(open)-maxMembers):], g)
-			joined = len(open) - 1
+		open = slices.DeleteFunc(open, func(g *accessGroup) bool { return g != own && !mayPass(g.members[0], v) })
+		if own == nil && ok {
+			own = &accessGroup{base: base}
+			all, open = append(all, own), append(open[max(0, len(open)-maxMembers):], own)
 		}
 		if ok {
-			g := open[joined]
-			g.members, g.offsets = append(g.members, v), append(g.offsets, offset)
+			own.members, own.offsets = append(own.members, v), append(own.offsets, offset)
 		}
 	}
 	return all
+}
+
+// mayPass reports whether a plain access and an instruction that uses memory may change places.
+func mayPass(access, v *ir.Value) bool {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Order != ir.NotAtomic {
+		return false
+	}
+	// A pointer that the dispatch gives leads to no thread's own memory.
+	isInBuffer := func(v *ir.Value) bool {
+		root := analysis.RootOf(v.Args[0])
+		return v.Flags&(ir.Private|ir.Volatile) == 0 && root.Op == ir.OpLoad && root.Flags&ir.Invariant != 0
+	}
+	return access.Op == ir.OpLoad && v.Op == ir.OpLoad || access.Flags&ir.Private != 0 && isInBuffer(v) || v.Flags&ir.Private != 0 && isInBuffer(access)
 }
 
 // loadsAlone reports whether a load has a way of its own, and so cannot do a group's.

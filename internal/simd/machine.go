@@ -52,7 +52,8 @@ const (
 	// callCost is the scalar instructions of calling a Shared. Its size counts sharedSizeFactor times, for the ways of its accesses.
 	callCost, sharedSizeFactor = 20, 3
 	// maxWidenedSize bounds the instructions on registers that several registers' worth of lanes may take, for the time to compile them.
-	maxWidenedSize = 6000
+	// An access counts accessSize more, for its tests and its fallbacks.
+	maxWidenedSize, accessSize = 6000, 8
 )
 
 // Lanes returns how many 32-bit values a register holds.

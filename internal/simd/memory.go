@@ -51,7 +51,7 @@ func (w *widener) grouped(g *accessGroup) {
 		masks[i] = w.b.And(w.mask, w.vector(pass.GuardOf(w.m, v)))
 	}
 	access := w.strided
-	if g.chunk == 0 {
+	if g.chunk == 0 && g.fields == nil {
 		access = w.records
 		w.f.Missed(g.members[0].Pos, "%s", scatterRemark(g.members[0], w.IsVarying(g.base)))
 	}

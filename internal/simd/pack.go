@@ -55,6 +55,9 @@ type packer struct {
 	places  map[*ir.Value]int // in their blocks
 }
 
+// maxLanePieces is the most lanes whose records are moved one by one.
+const maxLanePieces = 32
+
 func (f *Function) packRecords() {
 	p := &packer{widener: &widener{shapes: f.shapes()}, packOf: map[*ir.Value]*pack{}, isInner: map[operand]bool{}, places: map[*ir.Value]int{}}
 	p.groups = map[*ir.Value]*accessGroup{}
@@ -81,7 +84,7 @@ func (f *Function) packRecords() {
 	}
 }
 
-// fieldsOf returns a strided group's members in the order of memory, or nil if they leave a gap.
+// fieldsOf returns the members of a group with strides in the order of memory, or nil if they leave a gap.
 func (p *packer) fieldsOf(g *accessGroup) []*ir.Value {
 	size, fields := p.m.SizeOf(g.members[0].AccessType()), make([]*ir.Value, len(g.members))
 	for i, offset := range g.offsets {
@@ -98,7 +101,7 @@ func (p *packer) fieldsOf(g *accessGroup) []*ir.Value {
 		}
 		fields[distance/size] = g.members[i]
 	}
-	if g.chunk == 0 || len(fields) < 2 || fields[0].AccessType().IsPointer() {
+	if g.chunk == 0 && (p.IsVarying(g.base) || p.lanes > maxLanePieces) || len(fields) < 2 || fields[0].AccessType().IsPointer() {
 		return nil
 	}
 	return fields

@@ -64,9 +64,9 @@ func (w *widener) fieldByField(g *accessGroup, access func() []*ir.Value) []*ir.
 // wholeRecords does a pack's accesses in every lane: one for each chunk if its records have no gaps, or else one for each lane.
 func (w *widener) wholeRecords(g *accessGroup) (loaded []*ir.Value) {
 	b, v, n, s := w.b, g.fields[0], len(g.fields), w.of(g.base)
-	step, recordBytes := g.chunk, int64(n)*b.SizeOf(v.AccessType())
+	step, recordBytes := max(g.chunk, 1), int64(n)*b.SizeOf(v.AccessType())
 	for lane := range w.width() {
-		if s.offset(lane)-s.offset(lane-lane%g.chunk) != int64(lane%g.chunk)*recordBytes {
+		if s.offset(lane)-s.offset(lane-lane%step) != int64(lane%step)*recordBytes {
 			step = 1
 		}
 	}

@@ -62,9 +62,9 @@ func (f *Function) prefetch() {
 	}
 }
 
-// prefetchPanels is for a loop with barriers that copies a piece of many rows in each iteration. It reads the next iteration's.
+// prefetchPanels is for a loop with barriers that copies a piece of many rows in each iteration. It reads those of a later one.
 func (f *Function) prefetchPanels() {
-	const most = 16
+	const most, leastAhead = 16, 8 * CacheLine
 	s := f.shapes()
 	isFixed := func(v *ir.Value) bool { return v.Block == nil && v != f.F.Params[f.TurnParam] || v.Block == s.Order[0] }
 	isRow := func(v *ir.Value) bool {
@@ -84,13 +84,21 @@ func (f *Function) prefetchPanels() {
 			return v.Op == ir.OpLoad && s.of(base).offsets != nil && moves(base) && analysis.DependsOn(base, analysis.IsPure, isRow)
 		})
 		for n, load := range loads {
-			f.Applied(load.Pos, "the next iteration's rows are prefetched")
+			f.Applied(load.Pos, "a later iteration's rows are prefetched")
 			f.known = nil
+			stride, _ := analysis.GuessStride(bases[n], func(v *ir.Value) (int64, bool) {
+				i, _ := loop.Induction(v)
+				return i.Stride(), i.Stride() != 0 || !moves(v)
+			})
+			iterations := int64(1)
+			if stride > 0 {
+				iterations = (leastAhead + stride - 1) / stride
+			}
 			pass.Before(load, func(b *ir.Builder) {
 				emit(b, opPrefetch, ir.Void, pass.Recompute(b, bases[n], map[*ir.Value]*ir.Value{}, func(v *ir.Value) *ir.Value {
 					switch i, _ := loop.Induction(v); {
 					case i.Step != nil:
-						return i.After(b, v, b.Int(ir.I64, 1))
+						return i.After(b, v, b.Int(ir.I64, iterations))
 					case !moves(v):
 						return v
 					}

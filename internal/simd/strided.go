@@ -83,7 +83,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	holds, inBounds := w.holds(g.base), w.groupInBounds(g)
 	laneByLane := func() []*ir.Value {
 		return w.fieldByField(g, func() []*ir.Value {
-			if w.of(g.base).risk == atSmallSteps {
+			if w.of(g.base).risk == atSmallSteps || g.chunk == 0 && !w.mask.Is(-1) {
 				return w.records(g, masks)
 			}
 			return w.rarely(g, masks)
@@ -149,6 +149,9 @@ func (w *widener) isInOwnMemory(g *accessGroup) *ir.Value {
 
 // canMask reports whether the lanes' masks can be turned into masks of the elements.
 func (w *widener) canMask(g *accessGroup) bool {
+	if g.chunk == 0 {
+		return false
+	}
 	for first := 0; first < w.width(); first += g.chunk {
 		if win, _ := w.window(g, first, g.chunk); win.owners == nil && win.length > 1 {
 			return false
