@@ -25,6 +25,20 @@ type Compiled struct {
 	Object    []byte `json:"-"`
 }
 
+// WarmUp loads libLLVM in the background, for a caller that will compile soon. What goes wrong is reported then.
+var WarmUp = sync.OnceFunc(func() {
+	go func() {
+		if !llvm.ExitGate.Enter() {
+			return
+		}
+		library, err := llvm.Load()
+		llvm.ExitGate.Leave()
+		if err == nil {
+			library.PrepareToLoad()
+		}
+	}()
+})
+
 func (p *Program) optionsFor(entry Entry, known []abi.Known) (options.Options, abi.Variant) {
 	o := p.config.Options
 	o.Entry, o.Local = entry.Name, options.FullSize(entry.Local)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
@@ -49,6 +50,7 @@ func newContext(properties *Property, onError Callback, ofDevices error) (*Conte
 	case ofDevices != nil:
 		return nil, ofDevices
 	}
+	engine.WarmUp()
 	return publish(&Context{properties: whole, onError: onError, shared: map[uintptr]allocation{}})
 }
 

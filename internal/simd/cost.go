@@ -222,6 +222,9 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 		}
 		return
 	}
+	if base, offset := splitOffset(pointer); offset > 0 && offset < wordBytes && base.Op == ir.OpGEP { // it comes with its record's first word
+		return
+	}
 	w.scattered += weight
 	if loop != nil && v.Order == ir.NotAtomic && v.Flags&ir.Private == 0 {
 		if step, known := loop.Stride(pointer); known && step != 0 {

@@ -46,15 +46,16 @@ func (w *widener) liesApart(g *accessGroup) bool {
 	return w.IsUniform(a.Root) && bytes <= min(stride, maxRecordBytes)
 }
 
-// piece is one, two or four words of a record that are loaded at once. With no words, it is a lone byte or half.
+// piece is one, two or four words of a record that are loaded at once. With no words, it is a lone member.
 type piece struct {
 	start   int64
 	words   int
 	members []int
 }
 
-// pieces picks what to load at once. A piece stays between the group's outermost bytes.
-func (w *widener) pieces(g *accessGroup) (pieces []piece) {
+// pieces picks what to load at once. They stay between the group's outermost bytes, but for
+// a last word that the members do not fill. If there is such a word, overhang is where it starts.
+func (w *widener) pieces(g *accessGroup) (pieces []piece, overhang *int64) {
 	size := func(i int) int64 { return w.m.SizeOf(g.members[i].Type) }
 	left := picks(len(g.members), func(i int) int { return i })
 	slices.SortFunc(left, func(i, j int) int { return int(g.offsets[i] - g.offsets[j]) })
@@ -71,17 +72,32 @@ func (w *widener) pieces(g *accessGroup) (pieces []piece) {
 				}
 				p.members, used[at/wordBytes] = append(p.members, i), true
 			}
-			if p.start+int64(words*wordBytes) <= end && 2*len(used) > words && (len(p.members) > 1 || size(left[0]) == wordBytes && !w.f.Machine.hasMasks) {
+			overhangs := p.start+int64(words*wordBytes) > end
+			if (!overhangs || words == 1 && w.mayOverhang(g)) && 2*len(used) > words && (len(p.members) > 1 || size(left[0]) == wordBytes && !w.f.Machine.hasMasks) {
+				if overhangs {
+					overhang = &p.start
+				}
 				pieces, taken = append(pieces, p), len(p.members)
 				break
 			}
 		}
-		if i := left[0]; taken == 1 && size(i) < wordBytes && !w.f.Machine.hasMasks {
+		if i := left[0]; taken == 1 && size(i) != wordBytes && !g.members[i].Type.IsPointer() && !w.f.Machine.hasMasks {
 			pieces = append(pieces, piece{start: g.offsets[i], members: left[:1]})
 		}
 		left = left[taken:]
 	}
-	return pieces
+	return pieces, overhang
+}
+
+// mayOverhang reports whether LLVM cannot know where the group's object ends.
+func (w *widener) mayOverhang(g *accessGroup) bool { return analysis.RootOf(g.base).Global() == nil }
+
+// staysInPages returns whether the word at an offset from each lane's pointer lies within one page, and so can be read whole.
+func (w *widener) staysInPages(pointer *ir.Value, offset int64) *ir.Value {
+	b, words := w.b, w.vectorType(ir.I32)
+	base, index, scale := w.indexed(pointer)
+	low := b.Add(b.Mul(b.Resize(index, words, true), b.Int(words, scale)), b.Splat(b.Cast(ir.OpPtrToInt, b.Offset(base, offset), ir.I32), words))
+	return b.Not(w.any(b.And(w.mask, b.Compare(ir.SGT, b.And(low, b.Int(words, pageBytes-1)), b.Int(words, pageBytes-wordBytes)))))
 }
 
 // records does a group's accesses where lanes' addresses have nothing in common.
@@ -99,7 +115,7 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		}
 		return b.If(Likely(b, w.all(b.Or(inside, b.Not(w.mask)))), func() []*ir.Value { w.storeRecords(g); return nil }, rarely)
 	}
-	pieces := w.pieces(g)
+	pieces, overhang := w.pieces(g)
 	if !w.f.uses.records || len(pieces) == 0 || !w.hasLanePointers(g.base) || w.lanes < quadWords || w.laneLoads+len(pieces)*w.width() > maxLaneLoads {
 		return separately()
 	}
@@ -110,6 +126,9 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		isSound = inBounds
 	} else if !w.mask.Is(-1) {
 		isSound = b.And(w.any(w.mask), b.Not(w.any(b.And(w.mask, b.Not(inside)))))
+	}
+	if overhang != nil {
+		isSound = b.And(isSound, w.staysInPages(g.base, *overhang))
 	}
 	return b.If(Likely(b, isSound), func() []*ir.Value {
 		loaded, pointers := make([]*ir.Value, len(g.members)), w.lanePointers(g.base, w.mask)
@@ -210,7 +229,7 @@ func (w *widener) storeRecords(g *accessGroup) {
 		parts = append(parts, b.Shuffle(concat(b, columns), nil, picks(chunk*padded, func(i int) int { return min(i%padded, fields-1)*chunk + i/padded })))
 	}
 	laidOut, address := w.spill(concat(b, parts), 1), w.laneReader(first.Args[0], 0)
-	w.forLanes(w.mask, func(lane *ir.Value) {
+	w.forLanesUnrolled(w.mask, func(lane *ir.Value) {
 		b.Store(address(lane), b.Load(record, b.GEP(b.Array(record.Elem, padded), laidOut, lane), 0), int64(first.Align))
 	})
 }

@@ -57,24 +57,24 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 		}
 		args := slices.Concat(frontEndOptions, deviceOptions(languageVersion(options)), []string{"-I", givenDir}, options,
 			[]string{"-I", includeDir, "-MMD", "-MF", depfileName, input, "-o", irName})
-		log, err := runForLog(ctx, dir, clang, args...)
+		frontEnd, producer := start(ctx, dir, nil, clang, args...), startProducer(ctx, dir, tools)
+		defer producer.stop()
+		log, err := frontEnd()
 		if err != nil {
 			return err
 		}
 		if err := os.WriteFile(filepath.Join(dir, logName), []byte(log), 0o600); err != nil {
 			return err
 		}
-		var notes []openclc.Note
-		err = rewriteFile(filepath.Join(dir, irName), func(text []byte) ([]byte, error) {
-			if source.NotesKernels {
-				notes = openclc.TakeNotes(string(text))
-			}
-			return prepareIR(text)
-		})
+		text, err := os.ReadFile(filepath.Join(dir, irName))
 		if err != nil {
 			return err
 		}
-		if err := produce(ctx, dir, tools); err != nil {
+		var notes []openclc.Note
+		if source.NotesKernels {
+			notes = openclc.TakeNotes(string(text))
+		}
+		if err := producer.produce(prepareIR(text)); err != nil {
 			return err
 		}
 		return rewriteFile(filepath.Join(dir, outputName), func(binary []byte) ([]byte, error) { return complete(binary, options, notes) })
@@ -117,20 +117,6 @@ func deviceOptions(version int) []string {
 	}
 	// OpenCL C 2.0 has no feature macros to ask by, but clang still wants the features.
 	return append(options, "-Xclang", "-cl-ext=-all,+"+strings.Join(openclc.Macros(openclc.DeviceVersion), ",+"))
-}
-
-// produce turns the IR into SPIR-V.
-func produce(ctx context.Context, dir string, tools []string) error {
-	// Even inlining must not run: it drops the addressing by which the back end knows an array of events.
-	args := []string{spirvTarget, "-O0", "-Xclang", "-disable-llvm-passes", "-c", "-fno-crash-diagnostics", "-fno-discard-value-names", irName}
-	if len(tools) == 1 {
-		// Clang 22 stops at a printf without the extension, though the format is constant.
-		return run(ctx, dir, tools[0], append(args, "-o", outputName, "-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
-	}
-	if err := run(ctx, dir, tools[0], append(args, "-emit-llvm", "-o", bitcodeName)...); err != nil {
-		return err
-	}
-	return run(ctx, dir, tools[1], bitcodeName, "-o", outputName)
 }
 
 // complete gives a producer's module its builtins and its float mode.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -42,10 +44,26 @@ func run(ctx context.Context, dir, path string, args ...string) error {
 
 // runForLog runs a program, and returns what it said.
 func runForLog(ctx context.Context, dir, path string, args ...string) (string, error) {
+	return start(ctx, dir, nil, path, args...)()
+}
+
+// start starts a program, which reads input if there is one, and returns what waits for it to end.
+func start(ctx context.Context, dir string, input io.Reader, path string, args ...string) (wait func() (log string, err error)) {
+	var said bytes.Buffer
 	cmd := supervise.Tool(ctx, path, args...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, input, &said, &said
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir) // so that the files of one that is killed go with the folder
-	output, err := cmd.CombinedOutput()
+	err := cmd.Start()
+	return func() (string, error) {
+		if err == nil {
+			err = cmd.Wait()
+		}
+		return outcome(ctx, cmd, said.Bytes(), err)
+	}
+}
+
+func outcome(ctx context.Context, cmd *exec.Cmd, output []byte, err error) (string, error) {
+	path := cmd.Path
 	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
 	log := string(bytes.TrimSpace(output))
 	switch {
