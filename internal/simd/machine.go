@@ -40,7 +40,7 @@ const (
 	// chainCost is the latency of a load that the next one waits for. The lanes of up to two registers share it.
 	chainCost = 16
 	// mispredictCost is the share of a misprediction that a branch on data has.
-	mispredictCost = 3
+	mispredictCost = 6
 	// lockedCost is for an atomic exchange, and shufflesPerRecord for a field of long records that lie side by side.
 	lockedCost, shufflesPerRecord = 10, 10
 	// usualRow is how many lanes are taken to lie in a row, where speculation has them all in one. Most rows are a multiple of rowAlignment.

@@ -162,7 +162,7 @@ func (w *widener) call(s *Shared, args []*ir.Value) []*ir.Value {
 		}
 	}
 	if _, exists := s.forms[key()]; !exists {
-		s.forms[key()] = w.f.widenShared(s, shapes, isMasked)
+		s.forms[key()] = w.f.widenShared(s, shapes, isMasked, b.Pos)
 	}
 	form, room := s.forms[key()], temporary{b.Array(w.vectorType(ir.I64), len(s.results)), 0}
 	if w.temps[room] == nil {
@@ -200,12 +200,16 @@ func (s *Shared) resultTypes() []*ir.Type {
 	return types
 }
 
-func (f *Function) widenShared(s *Shared, shapes []shape, isMasked bool) sharedForm {
+func (f *Function) widenShared(s *Shared, shapes []shape, isMasked bool, pos uint32) sharedForm {
 	inner := Function{
 		Unit: f.Unit, Machine: f.Machine, Launcher: f.Launcher, Width: f.Width,
 		TurnParam: f.ScratchParam, ScratchParam: f.ScratchParam, uses: f.uses, arguments: append([]shape{}, shapes...),
 	}
-	inner.F, inner.IsTrial = pass.Copy(s.F), true
+	inner.F = pass.Copy(s.F)
+	inner.F.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
+		v.Pos = pos // for remarks
+		return v
+	})
 	inner.uses.records = inner.uses.records && !s.IsCold
 	if isMasked {
 		inner.arguments = append(inner.arguments, varying)
