@@ -11,7 +11,7 @@ static double milliseconds(void) {
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static double resident_mebibytes(void) {
+static inline double resident_mebibytes(void) {
   char line[128] = "";
   char *rest = line;
   FILE *file = fopen("/proc/self/statm", "r");

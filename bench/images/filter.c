@@ -1,5 +1,5 @@
-// Times a shader that samples one picture and stores another of 1920x1080, and prints the result's mean.
-// usage: filter SHADER.spv SOURCE_WIDTH SOURCE_HEIGHT
+// Times a shader that samples one picture and stores another of 1920x1080, whose bytes it saves.
+// usage: filter SHADER.spv SOURCE_WIDTH SOURCE_HEIGHT RESULT
 
 #include "../../cmd/libspirv2ll/testdata/vulkan.h"
 #include "../measure.h"
@@ -51,7 +51,7 @@ static uint32_t workgroup_side(const char *path) {
 }
 
 int main(int argc, char **argv) {
-  assert(argc == 4);
+  assert(argc == 5);
   const VkExtent3D from = {(uint32_t)strtol(argv[2], NULL, 10), (uint32_t)strtol(argv[3], NULL, 10), 1};
   const VkExtent3D to = {width, height, 1};
   VkDescriptorImageInfo descriptors[2] = {0};
@@ -98,9 +98,9 @@ int main(int argc, char **argv) {
   copy.imageExtent = to;
   vkCmdCopyImageToBuffer(commands, result, VK_IMAGE_LAYOUT_GENERAL, staging, 1, &copy);
   OK(run(commands));
-  double sum = 0;
-  for (uint32_t i = 0; i < most_bytes; i++) {
-    sum += bytes[i];
+  FILE *file = fopen(argv[4], "wb");
+  if (file == NULL || fwrite(bytes, 1, most_bytes, file) != most_bytes || fclose(file) != 0) {
+    abort();
   }
-  printf("{\"ms\": %.2f, \"first_ms\": %.0f, \"mean\": %.2f}\n", least, first, sum / most_bytes);
+  printf("{\"ms\": %.2f, \"first_ms\": %.0f}\n", least, first);
 }

@@ -1,5 +1,6 @@
-// Command chart draws the speed-ups in the JSON results of a benchmark comparison, as SVG.
+// Command chart draws the speed-ups in the results of bench/run, as SVG.
 //
+//	bench/run clients --json results.json
 //	go run ./tools/chart results.json > docs/performance.svg
 package main
 
@@ -14,8 +15,8 @@ import (
 )
 
 type result struct {
-	Case, Flavour, Runner, Status string
-	DispatchMS                    float64 `json:"dispatch_ms"`
+	Case, Flavour, Runner string
+	MS                    float64 // 0 if it failed
 }
 
 // speedUp returns the fastest peer's time over ours, within one flavour, or 0 if either is missing.
@@ -23,11 +24,11 @@ func speedUp(results []result, name, flavour string) float64 {
 	ours, peer := math.Inf(1), math.Inf(1)
 	for _, r := range results {
 		switch {
-		case r.Case != name || r.Flavour != flavour || r.Status != "ok":
-		case r.Runner == "product":
-			ours = r.DispatchMS
+		case r.Case != name || r.Flavour != flavour || r.MS == 0 || r.Runner == "native":
+		case r.Runner == "spirv2ll":
+			ours = r.MS
 		default:
-			peer = min(peer, r.DispatchMS)
+			peer = min(peer, r.MS)
 		}
 	}
 	if math.IsInf(peer, 1) {
@@ -37,7 +38,7 @@ func speedUp(results []result, name, flavour string) float64 {
 }
 
 const (
-	left, top, rowHeight, barHeight = 110, 46, 30, 11
+	left, top, rowHeight, barHeight = 160, 46, 30, 11
 	octave                          = 70 // pixels for a factor of two
 	lowest, highest                 = -1, 7
 )
@@ -64,8 +65,8 @@ func draw(w io.Writer, results []result) {
 		fmt.Fprintf(w, `<path d="M%g %dV%d" stroke="%s"/><text x="%[1]g" y="%[5]d" text-anchor="middle">%g×</text>`+"\n", position(ratio), top-4, bottom, colour, bottom+16, ratio)
 	}
 	for i, series := range []struct{ flavour, label, colour string }{
-		{"vulkan", "Vulkan module, against the fastest Vulkan peer", "#0072b2"},
-		{"opencl", "OpenCL module, against the fastest OpenCL peer", "#e69f00"},
+		{"vulkan", "Vulkan, against the fastest Vulkan peer", "#0072b2"},
+		{"opencl", "OpenCL, against the fastest OpenCL peer", "#e69f00"},
 	} {
 		fmt.Fprintf(w, `<g fill="%s"><rect x="%d" y="%d" width="10" height="10"/><text x="%d" y="%d" fill="black">%s</text>`+"\n",
 			series.colour, left, 6+16*i, left+16, 15+16*i, series.label)
