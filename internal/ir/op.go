@@ -233,8 +233,8 @@ const (
 	Private
 	// Saved marks a load or a store of what is kept across a barrier.
 	Saved
-	// Nearby marks a load at a clamped index, which is valid even in a lane that is off, and mostly close to its neighbours'.
-	Nearby
+	// Clamped marks a load whose index is valid even in a lane that is off.
+	Clamped
 	// Versioned marks a branch whose arm already has a copy.
 	Versioned
 
@@ -245,7 +245,7 @@ const (
 // flagNames has those that LLVM knows, of which there are llvmFlags, and then our own.
 var flagNames = [...]string{
 	"nuw", "nsw", "inbounds", "volatile", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn",
-	"invariant", "nontemporal", "safe", "exact", "private", "saved", "nearby", "versioned",
+	"invariant", "nontemporal", "safe", "exact", "private", "saved", "clamped", "versioned",
 }
 
 const llvmFlags = 11

@@ -2,6 +2,7 @@ package pass
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
@@ -74,7 +75,23 @@ func tripsToUnroll(loop *analysis.Loop) (trips int, ok bool) {
 	trips, ok = loop.TripCount(maxUnrolled)
 	size := trips * analysis.Size(loop.Blocks)
 	return trips, ok && (trips <= 1 || !analysis.Contains(loop.Blocks, IsBarrier)) &&
-		(size <= maxUnrolled || size <= maxUnrolledForArray && trips <= longestInRegisters && indexesPrivateArray(loop))
+		(size <= maxUnrolled || size <= maxUnrolledForArray && trips <= longestInRegisters && (indexesPrivateArray(loop) || size-trips*foldable(loop) <= maxUnrolled))
+}
+
+// foldable guesses how many instructions of a loop depend on nothing but its counters, and so are constants in each copy.
+func foldable(loop *analysis.Loop) (count int) {
+	folds := map[*ir.Value]bool{}
+	for _, i := range loop.Inductions() {
+		folds[i.Phi] = i.Stride() != 0 && i.Phi.Args[slices.Index(loop.Header.Preds, loop.Preheader)].IsConstant()
+	}
+	for _, v := range analysis.Find(loop.Blocks, func(v *ir.Value) bool { return v.Op != ir.OpPhi || v.Block != loop.Header }) {
+		isFunction := analysis.IsPure(v) || v.Op == ir.OpPhi || v.Op.IsTerminator() || v.Op == ir.OpLoad && v.Flags&ir.Invariant != 0
+		if isFunction && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !arg.IsConstant() && !folds[arg] }) {
+			folds[v] = true
+			count++
+		}
+	}
+	return count
 }
 
 // indexesPrivateArray reports whether the loop's variables index an alloca.

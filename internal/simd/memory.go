@@ -11,7 +11,7 @@ import (
 // access widens a load or a store, by the shape of its address.
 func (w *widener) access(v *ir.Value) {
 	b, pointer, guard := w.b, v.Args[0], pass.GuardOf(w.m, v)
-	if v.Flags&ir.Nearby != 0 && w.IsUniform(analysis.RootOf(pointer)) {
+	if v.Flags&ir.Clamped != 0 && w.IsUniform(analysis.RootOf(pointer)) {
 		defer func(mask *ir.Value) { w.mask = mask }(w.mask)
 		w.mask = b.Int(w.maskType(), -1)
 	}
@@ -58,12 +58,6 @@ func (w *widener) grouped(g *accessGroup) {
 	if w.isCold(g) {
 		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
 			return w.fieldByField(g, func() []*ir.Value { return w.rarely(g, masks) })
-		}
-	}
-	if v := g.members[0]; g.chunk == 0 && len(g.members) == 1 && v.Flags&ir.Nearby != 0 && masks[0].Is(-1) {
-		gather := access
-		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
-			return w.nearby(v, func() []*ir.Value { return gather(g, masks) })
 		}
 	}
 	for i, result := range access(g, masks) {

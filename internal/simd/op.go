@@ -74,9 +74,6 @@ func Lane(b *ir.Builder) *ir.Value { return emit(b, opLane, ir.I32) }
 // Start builds the first thing that a function does: to leave on only the lanes in which a condition holds.
 func Start(b *ir.Builder, on *ir.Value) { emit(b, opStart, ir.Void, on) }
 
-// AnyLane builds a value as it is in one of the lanes that are on. Which one depends on the width.
-func AnyLane(b *ir.Builder, x *ir.Value) *ir.Value { return emit(b, opAnyLane, x.Type, x) }
-
 // CallOnce builds a call that the lanes make together. They must agree on the arguments.
 func CallOnce(b *ir.Builder, routine *ir.Func, args ...*ir.Value) {
 	b.Builtin(op{kind: opOnce, routine: routine}, ir.Void, args...)
@@ -92,6 +89,9 @@ func (Primitives) Ballot(b *ir.Builder, holds *ir.Value) *ir.Value {
 
 // All implements simt.Subgroup.
 func (Primitives) All(b *ir.Builder, holds *ir.Value) *ir.Value { return emit(b, opAll, ir.I1, holds) }
+
+// AnyLane builds a value as it is in one of the lanes that are on. Which one depends on the width.
+func (Primitives) AnyLane(b *ir.Builder, x *ir.Value) *ir.Value { return emit(b, opAnyLane, x.Type, x) }
 
 // Shuffle implements simt.Subgroup.
 func (Primitives) Shuffle(b *ir.Builder, x, lane *ir.Value) *ir.Value {

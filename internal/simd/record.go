@@ -14,6 +14,7 @@ const (
 	wordBytes      = 4
 	quadWords      = 4
 	maxRecordBytes = 64
+	pageBytes      = 4096
 	// maxLaneLoads bounds the code that takes the place of gather instructions.
 	maxLaneLoads = 768
 )

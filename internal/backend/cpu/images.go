@@ -163,7 +163,7 @@ func knownAs[T any](k *kernel, pointer *ir.Value, offset uintptr) *T {
 
 func (k *kernel) newTexelKind(v *ir.Value, operands []*ir.Value) *texelKind {
 	kind := &texelKind{first: v, operands: map[*ir.Value][]*ir.Value{}, builtIn: slices.Clone(operands)}
-	kind.hints = texel.Hints{HasHalves: k.machine.convertsHalves, AnyLane: simd.AnyLane}
+	kind.hints = texel.Hints{HasHalves: k.machine.convertsHalves, Lanes: simd.Primitives{}}
 	kind.isUsed[0] = !v.Type.IsVector() && v.Type != ir.Void
 	seen := v.Type
 	if seen == ir.Void {

@@ -1,6 +1,7 @@
 package texel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -26,8 +27,8 @@ func (k *Lookup) filterLevels(level, blend, linear value) []value {
 		// Those that agree on the level and the filter go together, so that all that depends on these is scalar.
 		isFirst, own := state[round].Is(0), level.Add(state[round]).Shl(1).Or(linear.Resize(ir.I32, false))
 		chosen := own
-		if k.AnyLane != nil {
-			chosen = own.With(k.AnyLane(own.B, own.V))
+		if k.Lanes != nil {
+			chosen = own.With(k.Lanes.AnyLane(own.B, own.V))
 		}
 		next := own.Eq(chosen).If(func() []value {
 			sums := k.filter(state[:round], chosen.Shr(1), isFirst.Pick(blend.From(1), blend), chosen.Has(1))
@@ -40,13 +41,44 @@ func (k *Lookup) filterLevels(level, blend, linear value) []value {
 // span is the two taps along an axis.
 type span struct{ at, weights []value }
 
-// filter adds a share of one level to the sums.
+// filter adds a share of one level to the sums. Away from the edges, the four texels of a
+// plain image lie in two pairs, whatever the address modes.
 func (k *Lookup) filter(sums []value, level, share, linear value) []value {
+	firsts, fractions := make([]value, k.Axes), make([]value, k.Axes)
+	for axis := range firsts {
+		firsts[axis], fractions[axis] = k.corner(axis, k.Size(axis, level), linear)
+	}
+	anywhere := func() []value { return k.filterAnywhere(sums, level, share, linear, firsts, fractions) }
+	format := cmp.Or(k.Format, k.Likely)
+	if k.Lanes == nil || format == nil || k.Axes != 2 || k.Cube {
+		return anywhere()
+	}
+	last := func(axis int) value { return k.Size(axis, level).Plus(-1) }
+	isInside := firsts[0].ULt(last(0)).And(firsts[1].ULt(last(1)))
+	isPlain := linear.And(isInside.With(k.Lanes.All(level.B, isInside.V)))
+	if k.Format == nil {
+		isPlain = isPlain.And(HasFormat(k.Descriptor, format))
+	}
+	return isPlain.If(func() []value {
+		spans := make([]span, k.Axes)
+		for axis, first := range firsts {
+			first = first.Call(ir.UMin, last(axis).Plus(-1)) // for the lanes that are off
+			spans[axis] = span{[]value{first, first.Plus(1)}, []value{fractions[axis].From(1), fractions[axis]}}
+		}
+		spans[1].weights = expr.Map(spans[1].weights, share.Mul)
+		channels := sums[:borderShare]
+		for tap := range uint32(4) {
+			channels = k.addTap(k.knownLayout(format), channels, level, spans, k.constant(tap))
+		}
+		return append(channels, sums[borderShare])
+	}, anywhere)
+}
+
+func (k *Lookup) filterAnywhere(sums []value, level, share, linear value, firsts, fractions []value) []value {
 	spans, kept := make([]span, k.Axes), share.Num(1)
 	for axis := range spans {
 		size := k.Size(axis, level)
-		first, weight := k.corner(axis, size, linear)
-		at, weights := k.wrap(axis, first, size), []value{weight.From(1), weight}
+		at, weights := k.wrap(axis, firsts[axis], size), []value{fractions[axis].From(1), fractions[axis]}
 		if !k.Cube {
 			inside := k.Sampler.mode(axis).Is(float64(abi.ClampToBorder)).If(func() []value {
 				low, high := weights[0].Unless(at[0].ULt(size).Not(), 0), weights[1].Unless(at[1].ULt(size).Not(), 0)
@@ -60,16 +92,6 @@ func (k *Lookup) filter(sums []value, level, share, linear value) []value {
 	last := &spans[k.Axes-1]
 	last.weights = expr.Map(last.weights, share.Mul)
 	channels := k.withLayout(func(l *layout) []value {
-		if l.isKnown && k.Axes < 3 && !k.Cube {
-			first := k.addTap(l, sums[:borderShare], level, spans, k.constant(0))
-			return linear.If(func() []value {
-				all := first
-				for tap := uint32(1); tap < 1<<k.Axes; tap++ {
-					all = k.addTap(l, all, level, spans, k.constant(tap))
-				}
-				return all
-			}, func() []value { return first })
-		}
 		return expr.Loop(append(slices.Clone(sums[:borderShare]), k.constant(0)), func(state []value) ([]value, value) {
 			next := state[borderShare].Plus(1)
 			return append(k.addTap(l, state[:borderShare], level, spans, state[borderShare]), next), linear.And(next.Below(float64(int(1) << k.Axes)))

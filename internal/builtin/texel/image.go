@@ -38,8 +38,15 @@ type Hints struct {
 	IsUnswizzled, HasOneLevel bool
 	// HasHalves says that the target converts them well.
 	HasHalves bool
-	// AnyLane, if set, gives a value as it is in one of the invocations that run together.
-	AnyLane func(*ir.Builder, *ir.Value) *ir.Value
+	// Lanes, if set, sees the invocations that run together.
+	Lanes Lanes
+}
+
+// Lanes lets invocations that run together take one way where several give the same result.
+type Lanes interface {
+	// AnyLane gives a value as it is in one of them.
+	AnyLane(b *ir.Builder, x *ir.Value) *ir.Value
+	All(b *ir.Builder, holds *ir.Value) *ir.Value
 }
 
 // Color is red, green, blue and alpha.
@@ -169,13 +176,12 @@ func (m *Image) Pointer(p Place) value {
 type layout struct {
 	bytes, numeric value
 	offset, bits   [4]value
-	isKnown        bool
 }
 
 func (l *layout) is(n abi.Numeric) value { return l.numeric.Is(float64(n)) }
 
 func (m *Image) knownLayout(f *abi.Format) *layout {
-	l := &layout{bytes: m.constant(f.Bytes), numeric: m.constant(uint32(f.Numeric)), isKnown: true}
+	l := &layout{bytes: m.constant(f.Bytes), numeric: m.constant(uint32(f.Numeric))}
 	for i, c := range f.Channels {
 		l.offset[i], l.bits[i] = m.constant(c.Offset), m.constant(c.Bits)
 	}

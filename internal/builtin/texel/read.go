@@ -62,7 +62,7 @@ func (m *Image) fields(l *layout, at location) []value {
 			return m.access(at.inside.And(wanted), address.Load(ir.I32))
 		}
 		word := address.Load(ir.I32)
-		word.V.Flags |= ir.Nearby
+		word.V.Flags |= ir.Clamped | ir.Exact
 		return word
 	}
 	// An absent channel has the offset 0.

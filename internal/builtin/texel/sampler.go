@@ -66,17 +66,22 @@ func (s Sampler) wrap(axis int, i, size value) []value {
 		return both(i, i.Plus(1), func(i value) value { return i.Max(i.Num(0)).Min(size.Plus(-1)) })
 	}, func() []value {
 		return is(abi.Repeat).Or(is(abi.MirroredRepeat)).If(func() []value {
-			// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
-			period := is(abi.Repeat).Pick(size, size.Shl(1)).Max(size.Num(1))
-			turns := i.ToFloat(ir.F32).Div(period.ToFloat(ir.F32)).Call(ir.Floor)
-			rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(ir.I32).Mul(period))
-			rest = rest.Call(ir.UMin, rest.Add(period))
-			next := rest.Plus(1).Unless(rest.Plus(1).Eq(period), 0)
-			return both(rest, next, func(i value) value { return i.Min(size.Shl(1).Add(i.Not())) })
+			return repeat(i, size, is(abi.Repeat))
 		}, func() []value {
 			return both(i, i.Plus(1), func(i value) value { return is(abi.ClampToBorder).Pick(i, i.Not().Max(i).Min(size.Plus(-1))) })
 		})
 	})
+}
+
+// repeat wraps an index and the next, with every other turn mirrored unless isPlain holds.
+func repeat(i, size, isPlain value) []value {
+	// Vector units divide floats, not integers. Rounding can only make the quotient one too large.
+	period := isPlain.Pick(size, size.Shl(1)).Max(size.Num(1))
+	turns := i.ToFloat(ir.F32).Div(period.ToFloat(ir.F32)).Call(ir.Floor)
+	rest := i.Sub(turns.Clamp(-2*farthest, 2*farthest).ToInt(ir.I32).Mul(period))
+	rest = rest.Call(ir.UMin, rest.Add(period))
+	next := rest.Plus(1).Unless(rest.Plus(1).Eq(period), 0)
+	return expr.Map([]value{rest, next}, func(i value) value { return i.Min(size.Shl(1).Add(i.Not())) })
 }
 
 // passes compares a reference with a depth, and gives 1 or 0.
