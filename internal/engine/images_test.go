@@ -65,7 +65,7 @@ func TestSharedAndFoldedSamplingGiveTheSameBits(t *testing.T) {
 			t.Errorf("%s: the general code agrees: %t; the folded: %t", name, slices.Equal(run(general), want), slices.Equal(run(folded), want))
 		}
 	}
-	for _, want := range []string{"3 accesses share a function", "R16G16B16A16_SFLOAT in place", "2 fields of each lane's record"} {
+	for _, want := range []string{"3 accesses share a function", "R16G16B16A16_SFLOAT in place", "2 fields of each lane's record", "loaded at once, and permuted"} {
 		if !strings.Contains(remarks.String(), want) {
 			t.Errorf("no pass said %q, only:\n%s", want, &remarks)
 		}

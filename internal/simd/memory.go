@@ -60,6 +60,11 @@ func (w *widener) grouped(g *accessGroup) {
 			return w.fieldByField(g, func() []*ir.Value { return w.rarely(g, masks) })
 		}
 	}
+	if apart := access; g.chunk == 0 && g.fields == nil && g.members[0].Flags&ir.Clamped != 0 && w.intersection(masks).Is(-1) {
+		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
+			return w.nearby(g, func() []*ir.Value { return apart(g, masks) })
+		}
+	}
 	for i, result := range access(g, masks) {
 		w.values[g.members[i].ID] = &wide{vector: result}
 	}
