@@ -148,10 +148,10 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 }
 
 // BestWidth returns the width with the least Cost among those that are allowed. A wider one must be
-// clearly better, since it takes longer to compile.
+// clearly better, and more so in a large function, since it takes longer to compile.
 func (p *Profile) BestWidth(m *Machine, isAllowed func(width int) bool) int {
-	const margin, mostRegisters = 0.97, 4
-	best := 1
+	const mostRegisters, large = 4, 500
+	best, margin := 1, 0.97-0.05*min(1, float64(p.size)/large)
 	for width := quadWords; width <= min(mostRegisters*m.Lanes(), MaxWidth); width *= 2 {
 		if isAllowed(width) && p.Cost(m, width) < margin*p.Cost(m, best) {
 			best = width

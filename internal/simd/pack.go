@@ -101,7 +101,10 @@ func (p *packer) fieldsOf(g *accessGroup) []*ir.Value {
 		}
 		fields[distance/size] = g.members[i]
 	}
-	if g.chunk == 0 && (p.IsVarying(g.base) || p.lanes > maxLanePieces) || len(fields) < 2 || fields[0].AccessType().IsPointer() {
+	// A record that moves alone must be worth an instruction.
+	bytes := int(size) * len(fields)
+	movesAlone := !p.IsVarying(g.base) && p.lanes <= maxLanePieces && bytes >= quadWords*wordBytes && CeilPowerOfTwo(bytes) == bytes
+	if len(fields) < 2 || fields[0].AccessType().IsPointer() || !p.isDense(g) && !movesAlone {
 		return nil
 	}
 	return fields

@@ -61,14 +61,22 @@ func (w *widener) fieldByField(g *accessGroup, access func() []*ir.Value) []*ir.
 	return loaded
 }
 
-// wholeRecords does a pack's accesses in every lane: one for each chunk if its records have no gaps, or else one for each lane.
-func (w *widener) wholeRecords(g *accessGroup) (loaded []*ir.Value) {
-	b, v, n, s := w.b, g.fields[0], len(g.fields), w.of(g.base)
-	step, recordBytes := max(g.chunk, 1), int64(n)*b.SizeOf(v.AccessType())
+// isDense reports whether the records of each chunk follow each other without gaps.
+func (w *widener) isDense(g *accessGroup) bool {
+	s, bytes := w.of(g.base), int64(len(g.members))*w.m.SizeOf(g.members[0].AccessType())
 	for lane := range w.width() {
-		if s.offset(lane)-s.offset(lane-lane%step) != int64(lane%step)*recordBytes {
-			step = 1
+		if g.chunk == 0 || s.offset(lane)-s.offset(lane-lane%g.chunk) != int64(lane%g.chunk)*bytes {
+			return false
 		}
+	}
+	return true
+}
+
+// wholeRecords does a pack's accesses in every lane: one for each chunk if it is dense, or else one for each lane.
+func (w *widener) wholeRecords(g *accessGroup) (loaded []*ir.Value) {
+	b, v, n, step := w.b, g.fields[0], len(g.fields), 1
+	if w.isDense(g) {
+		step = g.chunk
 	}
 	var pieces []*ir.Value
 	for lane := 0; lane < w.width(); lane += step {
