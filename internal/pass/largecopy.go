@@ -14,9 +14,10 @@ const maxMembersApart = 32
 // LoopLargeCopies turns each store of a large aggregate that is a constant, or
 // was loaded, into loops. Taken apart, it would be thousands of accesses, each
 // with a bounds test. A constant goes to a global.
-func LoopLargeCopies(f *ir.Func) {
-	c := &copier{sources: map[*ir.Value]*ir.Value{}, inPlace: map[*ir.Value]bool{}, scalars: map[*ir.Type]int64{}}
-	if !analysis.Contains(f.Blocks, c.isLargeStore) {
+func (u *Unit) LoopLargeCopies() {
+	f := u.F
+	c := &copier{Unit: u, sources: map[*ir.Value]*ir.Value{}, inPlace: map[*ir.Value]bool{}, scalars: map[*ir.Type]int64{}, spelled: map[*ir.Value]*spelledCopy{}}
+	if !analysis.Contains(f.Blocks, func(v *ir.Value) bool { return c.isLargeStore(v) || v.Op == ir.OpLoad && c.isLarge(v.Type) }) {
 		return
 	}
 	f.SortBlocks()
@@ -28,6 +29,7 @@ func LoopLargeCopies(f *ir.Func) {
 		return nil
 	})
 	for _, b := range f.Blocks {
+		c.findSpelledCopies(b)
 		for i, v := range b.Values {
 			if !c.isLargeCopy(v) || v.Args[1].IsConstant() {
 				continue
@@ -45,9 +47,11 @@ func LoopLargeCopies(f *ir.Func) {
 }
 
 type copier struct {
+	*Unit
 	// sources holds, for each load whose value must outlast its memory, the variable with a copy.
 	sources map[*ir.Value]*ir.Value
 	inPlace map[*ir.Value]bool // the stores that copy straight from what was loaded
+	spelled map[*ir.Value]*spelledCopy
 	scalars map[*ir.Type]int64
 }
 
@@ -101,8 +105,11 @@ func (c *copier) isLargeCopy(v *ir.Value) bool {
 	if !c.isLargeStore(v) {
 		return false
 	}
-	source := loadOf(v.Args[1])
-	return v.Args[1].IsConstant() || source.Op == ir.OpLoad && analysis.IsPlainAccess(source) && source.Flags&ir.Volatile == 0
+	return v.Args[1].IsConstant() || isPlainLoad(loadOf(v.Args[1]))
+}
+
+func isPlainLoad(v *ir.Value) bool {
+	return v.Op == ir.OpLoad && analysis.IsPlainAccess(v) && v.Flags&ir.Volatile == 0
 }
 
 // place is where a copy reads or writes. Without a pointer, it reads zeros.
@@ -130,6 +137,12 @@ func (c *copier) rewrite(b *ir.Builder, v *ir.Value) *ir.Value {
 	if _, isKept := c.sources[v]; isKept {
 		c.sources[v] = b.Alloca(v.Type)
 		c.copy(b, v.Type, place{pointer: c.sources[v]}, placeOf(v))
+	}
+	if spelled, isPart := c.spelled[v]; isPart {
+		if spelled != nil {
+			c.reroll(b, spelled)
+		}
+		return nil
 	}
 	if !c.isLargeCopy(v) {
 		return v

@@ -18,7 +18,7 @@ func Alone(f *ir.Func) *Unit {
 func (u *Unit) ScalarPasses() []Pass {
 	return []Pass{
 		Optional("tables", "make a constant of a private array that is written once", u.ShareConstants),
-		Required("copies", "copy large objects in loops", func() { LoopLargeCopies(u.F) }),
+		Required("copies", "copy large objects in loops", u.LoopLargeCopies),
 		Optional("words", "load and store short vectors of bytes as words", u.accessPackedAsWords),
 		Required("scalarise", "take vectors and structs apart", func() { Scalarise(u.F) }),
 		u.IntegersPass(),

@@ -30,7 +30,7 @@ func (k *kernel) resolveAddresses() {
 	if !analysis.Contains(k.F.Blocks, convertsAddress) {
 		return
 	}
-	pass.LoopLargeCopies(k.F)
+	k.LoopLargeCopies()
 	pass.Scalarise(k.F)
 	k.cancelConversions(pass.SplitAllocas)
 	left := analysis.Find(k.F.Blocks, convertsAddress)

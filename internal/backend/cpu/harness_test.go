@@ -1,6 +1,7 @@
 package cpu_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -28,6 +29,7 @@ type program struct {
 	// glsl and opencl are declarations, "main:" and a body, or just the body. both is a body for each.
 	glsl, opencl, both string
 	spirv              string // a whole module, as text
+	environment        string // for GLSL, if not the newest
 	local, groups      uint32
 	extraRows          uint32 // of the workgroup, after the first
 	runs               []parameters
@@ -72,16 +74,17 @@ func parts(text string) (declarations, body string) {
 }
 
 type source struct {
-	language string
-	text     []byte
-	hasLines bool
+	language    string
+	text        []byte
+	hasLines    bool
+	environment string
 }
 
 func (s source) compile(t testing.TB) []byte {
 	var out toolchain.Output
 	var err error
 	if s.language == "glsl" {
-		out, err = toolchain.GLSL(t.Context(), toolchain.Source{Text: s.text, Debug: s.hasLines}, "comp", "vulkan1.3")
+		out, err = toolchain.GLSL(t.Context(), toolchain.Source{Text: s.text, Debug: s.hasLines}, "comp", cmp.Or(s.environment, "vulkan1.3"))
 	} else {
 		out, err = toolchain.OpenCL(t.Context(), toolchain.Source{Text: s.text, Debug: s.hasLines}, toolchain.ViaTranslator, []string{"-cl-std=CL2.0"})
 	}
@@ -101,7 +104,7 @@ func (p *program) sources() (all []source) {
 				rest += line
 			}
 		}
-		all = append(all, source{language: "glsl", text: fmt.Appendf(nil, `#version 460
+		all = append(all, source{language: "glsl", environment: p.environment, text: fmt.Appendf(nil, `#version 460
 %slayout(local_size_x = %d, local_size_y = %d) in;
 layout(binding = 0) buffer Source { uint src[]; };
 layout(binding = 1) buffer Result { uint dst[]; };

@@ -29,6 +29,24 @@ func TestLargeCopies(t *testing.T) {
 			return changed + src[0] + src[first]*3 + src[1001+i]
 		},
 	}, {
+		name: "spelt member by member", environment: "vulkan1.0", local: 4, groups: 1, runs: []parameters{{0}, {1}},
+		fires: "copies: a store for each of 100 elements",
+		glsl: `struct Element { uint first; uvec2 pair; };
+			struct Big { Element elements[100]; uint last; };
+			layout(binding = 0) buffer From { Big from[]; };
+			layout(binding = 1) buffer To { Big to[]; };
+			main: Big own = from[i + 7 * p.x]; own.elements[i].pair.y = 9; to[i] = own;`,
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			const stride = 402
+			for word := range uint32(4 * stride) {
+				if within := word % stride; within == 4*(word/stride)+3 {
+					dst[word] = 9
+				} else if within%4 != 1 {
+					dst[word] = at(src, word+7*p[0]*stride)
+				}
+			}
+		},
+	}, {
 		name: "a value outlasts its memory", local: 8, groups: 1, runs: []parameters{{2}, {299}},
 		glsl: `uint a[300] = uint[](` + strings.Join(table, ", ") + `);
 			uint spoil() { a[p.x] = 1; return 0; }

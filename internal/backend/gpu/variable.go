@@ -60,7 +60,7 @@ func (p *program) dynamicMemory() *ir.Global {
 
 // bind gives each module-scope variable its place, and leaves SSA form.
 func (k *function) bind() {
-	pass.LoopLargeCopies(k.F)
+	k.LoopLargeCopies()
 	pass.MakeReducible(k.F)
 	splits := k.Options.Bounds == options.Robust && k.Shader && analysis.Contains(k.F.Blocks, hidesPointer)
 	if splits {
