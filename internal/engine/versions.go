@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -26,6 +28,9 @@ type Versions struct {
 	program *Program
 	entry   Entry
 
+	// compiled is a copy of those sizes that have code, which a dispatch reads without the lock.
+	compiled atomic.Pointer[map[[3]uint32]*family]
+
 	mu    sync.Mutex // guards what follows, and all that it leads to
 	sizes map[[3]uint32]*family
 	// folded counts the versions that know more than a size.
@@ -34,8 +39,10 @@ type Versions struct {
 
 // family is the versions of one workgroup size, or of any.
 type family struct {
-	base     *Kernel
-	versions []version
+	base *Kernel
+	// versions is replaced whole, and read without the lock. lastTried counts the facts of the latest.
+	versions  atomic.Pointer[[]version]
+	lastTried int
 	// stable has the facts that no launch has changed yet, in the launches that took spent.
 	stable             []abi.Known
 	isStarted          bool
@@ -44,7 +51,7 @@ type family struct {
 
 type version struct {
 	known  []abi.Known
-	kernel *Kernel // nil until it is compiled, or if it could not be
+	kernel *Kernel
 }
 
 // NewVersions compiles nothing yet.
@@ -69,7 +76,7 @@ func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l
 	}
 	call.Reset(f.base)
 	bind(call)
-	if folded := v.choose(f, call); folded != nil {
+	if folded := f.choose(call); folded != nil {
 		call.Kernel = folded
 		return call.Dispatch(ctx, l)
 	}
@@ -86,6 +93,9 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch, beforeCompiling func
 		if size != 0 && l.Invocations[i]%uint64(size) != 0 {
 			entry.Local = v.entry.Local
 		}
+	}
+	if compiled := v.compiled.Load(); compiled != nil && (*compiled)[entry.Local] != nil {
+		return (*compiled)[entry.Local], nil
 	}
 	v.mu.Lock()
 	if v.sizes[entry.Local] == nil && len(v.sizes) >= maxVersions {
@@ -108,15 +118,23 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch, beforeCompiling func
 	if f.base == nil && err == nil {
 		const least = 20 * time.Millisecond // the base may have come from the cache
 		f.base, f.compileTime = base, max(time.Since(start), least)
+		compiled := maps.Clone(v.sizes)
+		maps.DeleteFunc(compiled, func(_ [3]uint32, f *family) bool { return f.base == nil })
+		v.compiled.Store(&compiled)
 	}
 	return f, err
 }
 
-func (v *Versions) choose(f *family, call *Call) *Kernel {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, candidate := range f.versions {
-		if candidate.kernel != nil && !slices.ContainsFunc(candidate.known, call.contradicts) {
+func (f *family) ready() []version {
+	if versions := f.versions.Load(); versions != nil {
+		return *versions
+	}
+	return nil
+}
+
+func (f *family) choose(call *Call) *Kernel {
+	for _, candidate := range f.ready() {
+		if !slices.ContainsFunc(candidate.known, call.contradicts) {
 			return candidate.kernel
 		}
 	}
@@ -124,8 +142,11 @@ func (v *Versions) choose(f *family, call *Call) *Kernel {
 }
 
 // learn notes a launch of the base version, and starts to compile another when that would have paid.
+// A launch that would have to wait its turn goes unnoted.
 func (v *Versions) learn(f *family, call *Call, took time.Duration) {
-	v.mu.Lock()
+	if !v.mu.TryLock() {
+		return
+	}
 	defer v.mu.Unlock()
 	if !f.isStarted {
 		f.stable, f.isStarted = call.facts(), true
@@ -137,18 +158,20 @@ func (v *Versions) learn(f *family, call *Call, took time.Duration) {
 		f.spent = 0
 	}
 	f.spent += took
-	isTried := len(f.versions) > 0 && len(f.versions[len(f.versions)-1].known) == len(f.stable)
-	if len(f.stable) == 0 || isTried || f.spent < f.compileTime || v.folded == maxVersions {
+	if len(f.stable) == 0 || len(f.stable) == f.lastTried || f.spent < f.compileTime || v.folded == maxVersions {
 		return
 	}
-	n, known := len(f.versions), slices.Clone(f.stable)
-	f.versions = append(f.versions, version{known: known})
+	known := slices.Clone(f.stable)
+	f.lastTried = len(known)
 	v.folded++
 	go func() {
-		k, _ := v.program.newKernel(context.Background(), f.base.Made, known) // the base goes on serving
+		k, err := v.program.newKernel(context.Background(), f.base.Made, known)
+		if err != nil { // the base goes on serving
+			return
+		}
 		v.mu.Lock()
 		defer v.mu.Unlock()
-		f.versions[n].kernel = k
+		f.versions.Store(new(append(slices.Clip(f.ready()), version{known, k})))
 	}()
 }
 

@@ -57,7 +57,7 @@ func (s *Shared) Inline(b *ir.Builder, args []*ir.Value) []*ir.Value {
 	for i, t := range s.results {
 		places[i] = b.Alloca(t)
 	}
-	passed := append(append([]*ir.Value(nil), args...), places...)
+	passed := slices.Concat(args, places)
 	first := len(body.Params)
 	for _, x := range passed {
 		body.AddParam(x.Type)
@@ -72,7 +72,7 @@ func (s *Shared) Inline(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		}
 		return v
 	})
-	b.Call(body, append(b.Func.Params[:first:first], passed...)...)
+	b.Call(body, slices.Concat(b.Func.Params[:first], passed)...)
 	for i, place := range places {
 		places[i] = b.Load(place.Elem, place, 0)
 	}
@@ -169,7 +169,7 @@ func (w *widener) call(s *Shared, args []*ir.Value) []*ir.Value {
 		w.temps[room] = b.Alloca(room.t)
 		w.temps[room].Align = CacheLine
 	}
-	parts := append(b.Func.Params[:w.f.ScratchParam+1:w.f.ScratchParam+1], w.temps[room])
+	parts := append(slices.Clone(b.Func.Params[:w.f.ScratchParam+1]), w.temps[room])
 	for i, arg := range args {
 		if form.takes[i] == nil {
 			continue

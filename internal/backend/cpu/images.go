@@ -27,14 +27,14 @@ const texelBudget, tapWeight = 2000, 4
 // signatureOf spells all that the code of an access depends on, apart from hints and the values of operands.
 func signatureOf(v *ir.Value) string {
 	call := builtin.Of(v)
-	signature := fmt.Sprint(call.Code, *call.Image, call.SignedTexel, v.Type)
+	signature := fmt.Append(nil, call.Code, *call.Image, call.SignedTexel, v.Type)
 	for i, arg := range v.Args {
-		signature += " " + arg.Type.String()
+		signature = fmt.Append(signature, " ", arg.Type)
 		if mask, _ := call.TexelAccess(); i == mask {
-			signature += fmt.Sprint(arg.Op, arg.Imm)
+			signature = fmt.Append(signature, arg.Op, arg.Imm)
 		}
 	}
-	return signature
+	return string(signature)
 }
 
 // vetTexelAccess refuses now what could not be expanded later.
