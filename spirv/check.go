@@ -30,13 +30,7 @@ func (m *Module) Check() error {
 		groupSizes: map[ID]int{}, logicalMatches: map[[2]*typeInfo]bool{},
 	}
 	c.checkLayout()
-	for i := 0; i < len(m.Instructions) && c.err == nil; i++ {
-		c.visit(i)
-		c.checkIDs()
-		if c.err == nil {
-			c.checkInstruction()
-		}
-	}
+	c.checkInstructions()
 	for i := 0; i < len(c.deferred) && c.err == nil; i++ {
 		c.visit(c.deferred[i])
 		c.checkDescription()
@@ -125,7 +119,9 @@ func (c *checker) checkInstruction() {
 	c.result = c.types[0]
 	if c.in.Type != 0 {
 		c.result = c.typeOf(uint32(c.in.Type))
-		c.facts[c.at].typ = c.facts[c.index.position(c.in.Type)].typ
+		if role != roleFunction { // which is no value, and which other shares can see
+			c.facts[c.at].typ = c.facts[c.index.position(c.in.Type)].typ
+		}
 		c.checkResultType()
 	}
 	if c.op == OpSpecConstantOp {

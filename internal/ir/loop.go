@@ -20,6 +20,10 @@ func (*Loop) SymbolName() string { return "llvm.loop" }
 
 // loop attaches a node that starts with itself, which LLVM takes as the loop's identity.
 func (p *printer) loop(loop *Loop) {
+	if p.isAhead {
+		p.leaveGap(func(first *printer) { first.loop(loop) })
+		return
+	}
 	if p.loops == nil {
 		p.loops = map[*Loop]int{}
 	}

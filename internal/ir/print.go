@@ -59,6 +59,10 @@ type printer struct {
 
 	debug *debugWriter // nil without debug information
 
+	// A printer that is ahead of the first numbers nothing, and leaves gaps.
+	isAhead bool
+	gaps    []gap
+
 	// Of the function being printed.
 	scope                  *DebugScope
 	locals                 nameSet
@@ -112,9 +116,7 @@ func (p *printer) module() {
 		p.out = appendStructBody(p.out, m.structs[i], p.spell)
 	})
 	p.section(len(m.Globals), func(i int) { p.global(m.Globals[i]) })
-	for _, f := range m.Funcs {
-		p.function(f)
-	}
+	p.functions()
 	for _, f := range m.Funcs {
 		if strings.HasPrefix(f.Name, "llvm.") { // it may be an intrinsic that is also used as such
 			p.intrinsics.texts = slices.DeleteFunc(p.intrinsics.texts, func(text string) bool { return strings.Contains(text, "@"+f.Name+"(") })
@@ -231,10 +233,7 @@ func (p *printer) function(f *Func) {
 		p.put("...")
 	}
 	p.put(")")
-	p.attrGroup(func() {
-		p.attrs(f.effectAttrs())
-		p.attrs(f.Attrs)
-	})
+	p.functionGroup(f)
 	if f.IsDeclaration() {
 		p.put("\n")
 		return
@@ -254,6 +253,17 @@ func (p *printer) function(f *Func) {
 		}
 	}
 	p.put("}\n")
+}
+
+func (p *printer) functionGroup(f *Func) {
+	if p.isAhead {
+		p.leaveGap(func(first *printer) { first.functionGroup(f) })
+		return
+	}
+	p.attrGroup(func() {
+		p.attrs(f.effectAttrs())
+		p.attrs(f.Attrs)
+	})
 }
 
 // effectAttrs spells a function's Effects in the way that every LLVM reads.
@@ -351,6 +361,8 @@ func (p *printer) node(n Node) {
 		p.typed(n.Value)
 	case n.IsString:
 		p.out = appendQuoted(append(p.out, '!'), n.String)
+	case p.isAhead:
+		p.leaveGap(func(first *printer) { first.node(n) })
 	default:
 		number := p.numbered(p.nodes, func() { p.tuple(n) })
 		p.put("!")

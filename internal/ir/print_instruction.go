@@ -132,7 +132,7 @@ func (p *printer) access(v *Value) {
 		p.attachments(",", []NamedNode{{Name: "invariant.load"}})
 	}
 	if v.Flags&Nontemporal != 0 {
-		p.attachments(",", []NamedNode{{"nontemporal", Tuple(Node{Value: p.m.Int(I32, 1)})}})
+		p.attachments(",", []NamedNode{{"nontemporal", Tuple(Node{Value: literal(I32, 1)})}})
 	}
 	p.guard(v, p.operand)
 }
@@ -231,44 +231,64 @@ func (p *printer) call(v *Value) {
 	}
 	p.put(")")
 	if callee := v.Callee(); p.m.CallsRepeatEffects && !p.isDump && callee != nil && callee.IsDeclaration() {
-		number, isKnown := p.effectGroups[callee.Effects]
-		if !isKnown {
-			number = p.numbered(p.attrGroups, func() { p.attrs(callee.effectAttrs()) })
-			p.effectGroups[callee.Effects] = number
-		}
-		p.put(" #")
-		p.int(number)
+		p.effectGroup(callee)
 	}
 }
 
+func (p *printer) effectGroup(callee *Func) {
+	if p.isAhead {
+		p.leaveGap(func(first *printer) { first.effectGroup(callee) })
+		return
+	}
+	number, isKnown := p.effectGroups[callee.Effects]
+	if !isKnown {
+		number = p.numbered(p.attrGroups, func() { p.attrs(callee.effectAttrs()) })
+		p.effectGroups[callee.Effects] = number
+	}
+	p.put(" #")
+	p.int(number)
+}
+
+// literal returns a constant that is only to be printed. Printers run side by side, so they add none to the module.
+func literal(t *Type, bits uint64) *Value { return &Value{Op: OpConst, Type: t, Imm: bits} }
+
 // intrinsicOperands returns v's arguments with those that LLVM wants besides.
-func (m *Module) intrinsicOperands(v *Value) []*Value {
+func intrinsicOperands(v *Value) []*Value {
 	row := &intrinsicTable[v.Imm]
 	switch {
 	case row.falseFlag != "":
-		return append(v.Args[:len(v.Args):len(v.Args)], m.Bool(false))
+		return append(v.Args[:len(v.Args):len(v.Args)], literal(I1, 0))
 	case row.alignAt > 0:
-		return slices.Insert(slices.Clone(v.Args), row.alignAt, m.Int(I32, int64(max(1, v.Align))))
+		return slices.Insert(slices.Clone(v.Args), row.alignAt, literal(I32, uint64(max(1, v.Align))))
 	}
 	return v.Args
 }
 
-func (p *printer) intrinsic(v *Value) {
-	args := p.m.intrinsicOperands(v)
-	head := func() {
-		p.put(v.Type.text, " @")
-		p.out = append(appendIntrinsicName(p.out, v), '(')
+func (p *printer) intrinsicHead(v *Value) {
+	p.put(v.Type.text, " @")
+	p.out = append(appendIntrinsicName(p.out, v), '(')
+}
+
+func (p *printer) declareIntrinsic(v *Value, args []*Value) {
+	if p.isAhead {
+		p.leaveGap(func(first *printer) { first.declareIntrinsic(v, args) })
+		return
 	}
 	p.numbered(p.intrinsics, func() {
 		p.put("declare ")
-		head()
+		p.intrinsicHead(v)
 		for i, arg := range args {
 			p.comma(i)
 			p.put(arg.Type.text)
 		}
 		p.put(")")
 	})
-	head()
+}
+
+func (p *printer) intrinsic(v *Value) {
+	args := intrinsicOperands(v)
+	p.declareIntrinsic(v, args)
+	p.intrinsicHead(v)
 	if v.IsIntrinsic(MemCopy) && v.Align > 1 {
 		for _, pointer := range args[:2] {
 			p.put(pointer.Type.text, " align ", strconv.Itoa(int(v.Align)), " ")

@@ -14,13 +14,7 @@ const llBytesPerValue, mlirBytesPerValue = 72, 128
 
 // textAfter returns a text with room for m, since growing one copies it many times over.
 func (m *Module) textAfter(dst []byte, bytesPerValue int) text {
-	values := m.constants + len(m.Globals)
-	for _, f := range m.Funcs {
-		values += len(f.Params) + 2
-		for _, b := range f.Blocks {
-			values += len(b.Values)
-		}
-	}
+	values := m.constants + len(m.Globals) + countValues(m.Funcs)
 	// Unlike append, make does not touch the pages that stay unused.
 	if need := values * bytesPerValue; cap(dst)-len(dst) < need {
 		dst = append(make([]byte, 0, len(dst)+need), dst...)

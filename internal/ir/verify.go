@@ -1,9 +1,12 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/spirv2ll/spirv2ll/internal/parallel"
 )
 
 // VerifyError is a fault in a function.
@@ -22,12 +25,17 @@ func (m *Module) Verify() error {
 			return fmt.Errorf("global %s: the initialiser is not a constant %s", g.Name, g.Type)
 		}
 	}
-	for _, f := range m.Funcs {
-		if err := f.Verify(); err != nil {
-			return err
+	shares := m.shares()
+	faults := make([]error, len(shares))
+	parallel.Do(len(shares), func(i int) {
+		for _, f := range shares[i] {
+			if err := f.Verify(); err != nil {
+				faults[i] = err
+				return
+			}
 		}
-	}
-	return nil
+	})
+	return cmp.Or(faults...)
 }
 
 // Verify checks f's edges, types and dominance. It returns nil or a *VerifyError.
