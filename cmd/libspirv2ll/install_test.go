@@ -47,6 +47,8 @@ var uses = map[string]func(installation){
 		i.expect(`nm -D --defined-only "$prefix/lib/libspirv2ll.so" | awk '$3 !~ /^spirv2ll_/ { print $3 }'`,
 			"clGetExtensionFunctionAddress\nclIcdGetPlatformIDsKHR\nvk_icdGetInstanceProcAddr\nvk_icdGetPhysicalDeviceProcAddr\nvk_icdNegotiateLoaderICDInterfaceVersion\n")
 	},
+	"threads follow the affinity and the quota": followsItsProcessors,
+	"idle threads stop spinning":                restsWhenIdle,
 	"the C API": func(i installation) {
 		i.expect(compileC+`testdata/api.c $(pkg-config --cflags --libs spirv2ll) -o "$scratch/api"
 			glslang --quiet -V testdata/scale.comp -o "$scratch/scale.spv"
