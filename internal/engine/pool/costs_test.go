@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -10,12 +11,11 @@ import (
 	"time"
 )
 
-var nothing = runnerFunc(func(int, uint64, uint64) {})
-
-// meeting is a job of two indices, which ends once a worker has come. It notes when each participant began.
+// meeting is a job of two indices, which ends once a worker has come. Its times are from the start.
 type meeting struct {
 	start   time.Time
-	began   [2]time.Duration
+	began   [2]time.Duration // by seat
+	ended   time.Duration
 	arrived atomic.Int32
 }
 
@@ -28,54 +28,80 @@ func (m *meeting) Run(seat int, _, _ uint64) bool {
 	return true
 }
 
-// BenchmarkMeeting gives medians: of posting, until the caller works; of the arrival of a worker that was
-// spinning or asleep; and of joining, from the end of the work until Do returns.
-func BenchmarkMeeting(b *testing.B) {
+// quick returns the sample at the first decile. The slow ones are those in which a thread had no core of its own.
+func quick[T any](samples []T, took func(T) time.Duration) T {
+	slices.SortFunc(samples, func(a, b T) int { return cmp.Compare(took(a), took(b)) })
+	return samples[len(samples)/10]
+}
+
+func needTwoProcessors(b *testing.B) {
 	if runtime.GOMAXPROCS(0) < 2 {
-		b.Skip("a meeting takes two processors")
+		b.Skip("this takes two processors")
 	}
-	for name, pause := range map[string]time.Duration{"spinning": spinTime / 20, "asleep": 5 * spinTime} {
+}
+
+// BenchmarkMeeting times posting, until the caller works; the arrival of a worker that was
+// spinning or asleep; and joining, from the end of the work until Do returns.
+func BenchmarkMeeting(b *testing.B) {
+	needTwoProcessors(b)
+	for name, pause := range map[string]func(){
+		"spinning": func() {
+			for start := time.Now(); time.Since(start) < spinTime/20; {
+				continue
+			}
+		},
+		"asleep": func() { time.Sleep(5 * spinTime) },
+	} {
 		b.Run(name, func(b *testing.B) {
 			var job Job
-			times := map[string][]time.Duration{}
+			var meetings []*meeting
 			for b.Loop() {
+				pause()
 				m := &meeting{start: time.Now()}
-				for time.Since(m.start) < pause { // as a caller that computes between dispatches
-					continue
-				}
-				m.start = time.Now()
 				job.Do(m, 2, 2)
-				end := time.Since(m.start)
-				times["post-ns"] = append(times["post-ns"], m.began[0])
-				times["arrive-ns"] = append(times["arrive-ns"], m.began[1])
-				times["join-ns"] = append(times["join-ns"], end-max(m.began[0], m.began[1]))
+				m.ended = time.Since(m.start)
+				meetings = append(meetings, m)
 			}
-			for unit, all := range times {
-				slices.Sort(all)
-				b.ReportMetric(float64(all[len(all)/2]), unit)
-			}
+			m := quick(meetings, func(m *meeting) time.Duration { return m.ended })
+			b.ReportMetric(float64(m.began[0]), "post-ns")
+			b.ReportMetric(float64(m.began[1]), "arrive-ns")
+			b.ReportMetric(float64(m.ended-max(m.began[0], m.began[1])), "join-ns")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
 
-// BenchmarkClaim takes one index at a time. Between claims a contender waits for another's, so that the counter changes cores every time.
+// BenchmarkClaim takes one index at a time. Contenders take turns, so that the counter changes cores at every claim.
 func BenchmarkClaim(b *testing.B) {
 	const singly = math.MaxInt32 / chunkDivisor // so many threads that a chunk is one index
 	b.Run("alone", func(b *testing.B) {
-		job := Job{runner: nothing, total: uint64(b.N), threads: singly}
+		job := Job{runner: runnerFunc(func(int, uint64, uint64) {}), total: uint64(b.N), threads: singly}
 		job.work(0)
 	})
 	b.Run("contended", func(b *testing.B) {
-		job := Job{total: uint64(b.N), threads: singly}
-		job.runner = runnerFunc(func(_ int, first, count uint64) {
-			for first+count < job.total && job.next.Load() == first+count {
-				continue
-			}
-		})
-		var other sync.WaitGroup
-		other.Go(func() { job.work(1) })
-		job.work(0)
-		other.Wait()
+		needTwoProcessors(b)
+		const claims = 256
+		var times []time.Duration
+		for b.Loop() {
+			var start atomic.Int64
+			epoch := time.Now()
+			job := Job{total: 2 + claims, threads: singly}
+			job.runner = runnerFunc(func(_ int, first, _ uint64) {
+				switch first {
+				case 1: // both have come
+					start.Store(int64(time.Since(epoch)))
+				case 1 + claims:
+					times = append(times, time.Since(epoch)-time.Duration(start.Load()))
+				}
+				for hasMoved := first == 1+claims; !hasMoved; {
+					hasMoved = SpinUntil(func() bool { return job.next.Load() != first+1 })
+				}
+			})
+			var other sync.WaitGroup
+			other.Go(func() { job.work(1) })
+			job.work(0)
+			other.Wait()
+		}
+		b.ReportMetric(float64(quick(times, time.Duration.Abs))/claims, "ns/op")
 	})
 }
