@@ -9,7 +9,6 @@ import (
 // layers lists the folders from the bottom up, as docs/architecture.md does. A
 // package imports only from its own folder and from earlier layers.
 var layers = [][]string{
-	{"internal/parallel"},
 	{"grammar", "internal/ir", "internal/host/atomicfile", "internal/host/cfunc", "internal/host/datafile",
 		"internal/suggest", "internal/host/supervise", "internal/host/textfile", "internal/host/readlog",
 		"internal/handle", "internal/host/machine", "internal/host/thisbuild"},

@@ -112,7 +112,7 @@ func (l *lowerer) cooperativeOp() *ir.Value {
 	op := l.in.Op
 	yieldsMatrix := l.in.Type != 0 && l.resultType().matrix != nil
 	if !l.options.Concrete {
-		if class := op.Class(); yieldsMatrix && (class == "Arithmetic" || class == "Conversion") {
+		if yieldsMatrix && (op.Class() == "Arithmetic" || op.Class() == "Conversion") {
 			return l.generic()
 		}
 		return nil

@@ -5,10 +5,42 @@ package spirv
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
-
-	"github.com/spirv2ll/spirv2ll/internal/parallel"
+	"sync"
 )
+
+// leastShare is how many instructions repay waking a thread.
+const leastShare = 8192
+
+// shareCount returns how many goroutines should walk so many instructions.
+func shareCount(instructions int) int {
+	if instructions < 2*leastShare {
+		return 1
+	}
+	return min(instructions/leastShare, runtime.GOMAXPROCS(0))
+}
+
+// sideBySide calls work for each share, the first on this goroutine. A panic in any becomes the caller's, who may recover from it.
+// The IR has its like, since it imports nothing of ours.
+func sideBySide(shares int, work func(share int)) {
+	panics := make([]any, shares)
+	var others sync.WaitGroup
+	defer others.Wait() // if the first panics
+	for share := 1; share < shares; share++ {
+		others.Go(func() {
+			defer func() { panics[share] = recover() }()
+			work(share)
+		})
+	}
+	work(0)
+	others.Wait()
+	for _, cause := range panics {
+		if cause != nil {
+			panic(cause)
+		}
+	}
+}
 
 // checkRange is the second pass over the instructions between two positions.
 func (c *checker) checkRange(from, to int) {
@@ -40,7 +72,7 @@ func (c *checker) checkInstructions() {
 	shares := make([]struct {
 		checker
 		from, to int
-	}, parallel.Shares(size))
+	}, shareCount(size))
 	for i := range shares {
 		share := &shares[i]
 		share.checker = *c
@@ -48,7 +80,7 @@ func (c *checker) checkInstructions() {
 		share.from, share.function.end = c.functionFrom(start + size*i/len(shares))
 		share.to, _ = c.functionFrom(start + size*(i+1)/len(shares))
 	}
-	parallel.Do(len(shares), func(i int) {
+	sideBySide(len(shares), func(i int) {
 		own := shares[i].checker // apart from its neighbours in the cache
 		own.checkRange(shares[i].from, shares[i].to)
 		shares[i].checker = own

@@ -3,9 +3,8 @@ package spirv
 // This file has the row types of the generated tables, and the look-ups in them.
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -115,7 +114,8 @@ func (k OperandKind) enumerant(value uint32) *enumerant {
 	if value < uint32(len(all)) && all[value].value == value {
 		return &all[value]
 	}
-	if i, found := slices.BinarySearchFunc(all, value, func(e enumerant, v uint32) int { return cmp.Compare(e.value, v) }); found {
+	i := sort.Search(len(all), func(i int) bool { return all[i].value >= value })
+	if i < len(all) && all[i].value == value {
 		return &all[i]
 	}
 	return nil
@@ -176,8 +176,10 @@ func (s *extendedSet) instruction(number uint32) *extendedInfo {
 	if s == nil {
 		return nil
 	}
-	if i, found := slices.BinarySearchFunc(s.instructions, number, func(e extendedInfo, n uint32) int { return cmp.Compare(e.number, n) }); found {
-		return &s.instructions[i]
+	all := s.instructions
+	i := sort.Search(len(all), func(i int) bool { return all[i].number >= number }) // by index, since a row is costly to copy
+	if i < len(all) && all[i].number == number {
+		return &all[i]
 	}
 	return nil
 }

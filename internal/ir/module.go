@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/spirv2ll/spirv2ll/internal/parallel"
 )
 
 // Module is one LLVM module. It is not safe for concurrent use.
@@ -222,30 +220,6 @@ func (m *Module) Retain(keep func(Symbol) bool) {
 		return true
 	})
 	m.Globals = slices.DeleteFunc(m.Globals, func(g *Global) bool { return !keep(g) })
-}
-
-// countValues measures functions, by their instructions and parameters.
-func countValues(funcs []*Func) (values int) {
-	for _, f := range funcs {
-		values += len(f.Params) + 2
-		for _, b := range f.Blocks {
-			values += len(b.Values)
-		}
-	}
-	return values
-}
-
-// shares cuts the functions into runs of about one size, one for each goroutine that is worth having.
-func (m *Module) shares() (shares [][]*Func) {
-	rest, left := m.Funcs, countValues(m.Funcs)
-	for count := parallel.Shares(left); count > 1; count-- {
-		n := 0
-		for others := left - left/count; left > others; n++ {
-			left -= countValues(rest[n : n+1])
-		}
-		shares, rest = append(shares, rest[:n]), rest[n:]
-	}
-	return append(shares, rest)
 }
 
 func (m *Module) claimSymbol(name string) string { return m.symbols.claim(allowedSymbol(name)) }

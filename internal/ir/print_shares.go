@@ -3,8 +3,6 @@ package ir
 // This file prints a large module's functions side by side. Attribute groups, metadata and intrinsics are numbered in the
 // order of their first use, so a printer that runs ahead leaves a gap for each, and the first printer fills those in turn.
 
-import "github.com/spirv2ll/spirv2ll/internal/parallel"
-
 // gap is what belongs at an offset of the text, once all before it has been printed.
 type gap struct {
 	offset int
@@ -19,7 +17,7 @@ func (p *printer) functions() {
 		shares = p.m.shares()
 	}
 	ahead := make([]*printer, len(shares))
-	parallel.Do(len(shares), func(i int) {
+	sideBySide(len(shares), func(i int) {
 		own := p
 		if i > 0 {
 			room := make([]byte, 0, countValues(shares[i])*llBytesPerValue)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/spirv2ll/spirv2ll/internal/parallel"
 )
 
 // VerifyError is a fault in a function.
@@ -27,7 +25,7 @@ func (m *Module) Verify() error {
 	}
 	shares := m.shares()
 	faults := make([]error, len(shares))
-	parallel.Do(len(shares), func(i int) {
+	sideBySide(len(shares), func(i int) {
 		for _, f := range shares[i] {
 			if err := f.Verify(); err != nil {
 				faults[i] = err

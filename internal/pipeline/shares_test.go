@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/spirv2ll/spirv2ll/internal/ir"
-	"github.com/spirv2ll/spirv2ll/internal/parallel"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
 	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
+// sharedFunctions is enough for three shares.
 const sharedFunctions = 3000
 
 // numberedThings returns a library whose functions keep bringing new attribute groups, metadata, loops and intrinsics.
@@ -63,9 +63,6 @@ func sameOnAnyProcessors(t *testing.T, outcome func() string) string {
 	alone := outcome()
 	for processors := 2; processors <= 3; processors++ {
 		runtime.GOMAXPROCS(processors)
-		if shares := parallel.Shares(10 * sharedFunctions); shares != processors {
-			t.Fatalf("the module gets %d shares on %d processors", shares, processors)
-		}
 		if got := outcome(); got != alone {
 			t.Errorf("%d processors give %.200q, and one gives %.200q", processors, got, alone)
 		}
