@@ -129,8 +129,8 @@ func (l *lowerer) cooperativeOp() *ir.Value {
 	case spirv.OpCooperativeMatrixStoreKHR:
 		t, place := l.argType(1), l.matrixPlace(l.argType(1), 2)
 		how, _ := l.access(l.in.Operands[0], l.in.Operands[4:])
-		if l.isWhole(t) {
-			return l.wholeAccess(builtin.MatrixStore, t, place, how, ir.Void, l.arg(1))
+		if l.isWhole(t) && !l.isVolatileMatrix(l.in.Operands[4:]) {
+			return l.wholeAccess(builtin.MatrixStore, t, place, ir.Void, l.arg(1))
 		}
 		return l.storeMatrix(t, l.arg(1), l.addressIn(t, place), how)
 	case spirv.OpCooperativeMatrixMulAddKHR:
@@ -143,8 +143,8 @@ func (l *lowerer) loadMatrix() *ir.Value {
 	t := l.resultType()
 	place := l.matrixPlace(t, 1)
 	how, _ := l.access(l.in.Operands[0], l.in.Operands[3:])
-	if l.isWhole(t) {
-		return l.wholeAccess(builtin.MatrixLoad, t, place, how, t.value)
+	if l.isWhole(t) && !l.isVolatileMatrix(l.in.Operands[3:]) {
+		return l.wholeAccess(builtin.MatrixLoad, t, place, t.value)
 	}
 	return l.eachPart(func(i int) *ir.Value {
 		row, column, exists := l.element(t, i)
@@ -162,10 +162,15 @@ func (l *lowerer) isWhole(types ...*typ) bool {
 	})
 }
 
-func (l *lowerer) wholeAccess(op builtin.MatrixOp, t *typ, place matrixPlace, how access, result *ir.Type, stored ...*ir.Value) *ir.Value {
+// isVolatileMatrix leaves out availability and visibility. They need a barrier or an atomic, which no whole access is moved past.
+func (l *lowerer) isVolatileMatrix(operands []uint32) bool {
+	return l.isVolatile(l.in.Operands[0]) || len(operands) > 0 && spirv.MemoryAccess(operands[0])&spirv.MemoryAccessVolatile != 0
+}
+
+func (l *lowerer) wholeAccess(op builtin.MatrixOp, t *typ, place matrixPlace, result *ir.Type, stored ...*ir.Value) *ir.Value {
 	b := l.b
 	stride := b.Mul(b.Resize(place.stride, ir.I64, false), b.Int(ir.I64, b.SizeOf(place.unit)))
-	whole := builtin.Matrix{Op: op, Rows: t.matrix.rows, Columns: t.matrix.columns, IsColumnMajor: place.isColumnMajor, IsVolatile: how.flags&ir.Volatile != 0}
+	whole := builtin.Matrix{Op: op, Rows: t.matrix.rows, Columns: t.matrix.columns, IsColumnMajor: place.isColumnMajor}
 	return b.Builtin(whole, result, append([]*ir.Value{place.base, stride}, stored...)...)
 }
 

@@ -18,7 +18,9 @@ type Matrix struct {
 	Op            MatrixOp
 	Rows, Columns int
 	// IsColumnMajor is the layout in memory.
-	IsColumnMajor, IsVolatile bool
+	IsColumnMajor bool
+	// InMemory is the type of the elements there, if a load extends them as the first of IsSigned says.
+	InMemory *ir.Type
 	// A product sums Depth terms of the type Sum, to which the factors are extended as IsSigned says.
 	Depth    int
 	Sum      *ir.Type
@@ -32,11 +34,5 @@ func (m Matrix) SymbolName() string {
 
 // Effects lets equal loads merge: the whole subgroup comes to each of them.
 func (m Matrix) Effects() ir.Effects {
-	switch {
-	case m.Op == MatrixProduct:
-		return ir.Convergent
-	case m.Op == MatrixLoad && !m.IsVolatile:
-		return reads
-	}
-	return collective
+	return [...]ir.Effects{MatrixLoad: reads, MatrixStore: collective, MatrixProduct: ir.Convergent}[m.Op]
 }

@@ -13,6 +13,8 @@ type op struct {
 	routine          *ir.Func // of opOnce
 	shared           *Shared  // of opCall
 	index            int      // of an argument, a result, a part or a field
+	// isFar keeps a prefetch out of the first cache, in which many rows would evict each other.
+	isFar bool
 }
 
 type opKind uint8

@@ -163,7 +163,7 @@ func (p *packer) join(values []*ir.Value, w *web) bool {
 		p.grow(values, g, w)
 	case first.Type.IsPointer():
 		return false
-	case first.Op == ir.OpPhi && !p.Blends(first), analysis.IsPure(first) && haveSameOperandTypes(values):
+	case first.Op == ir.OpPhi && !slices.ContainsFunc(values, p.Blends), analysis.IsPure(first) && haveSameOperandTypes(values):
 		p.grow(values, nil, w)
 	default:
 		return false
@@ -208,11 +208,11 @@ func (p *packer) addBorder(k *pack, index int) {
 
 // findExits returns the operands that need a pack's member as it was, and charges for them.
 func (p *packer) findExits() (exits []operand) {
-	type place struct {
+	type packInBlock struct {
 		*pack
 		*ir.Block
 	}
-	isCharged := map[place]bool{}
+	isCharged := map[packInBlock]bool{}
 	for i := 0; len(p.packs) > 0 && i < len(p.Order); i++ {
 		for _, v := range p.Order[i].Values {
 			for index, arg := range v.Args {
@@ -221,8 +221,9 @@ func (p *packer) findExits() (exits []operand) {
 					continue
 				}
 				exits = append(exits, o)
-				k.root().isBroken = k.root().isBroken || !p.comesAfter(p.earliest(o), k.members)
-				if at := (place{k, v.Block}); !isCharged[at] {
+				// A shape may be speculated on a condition, and must not be lost with it.
+				k.root().isBroken = k.root().isBroken || !p.comesAfter(p.earliest(o), k.members) || arg.Type == ir.I1
+				if at := (packInBlock{k, v.Block}); !isCharged[at] {
 					isCharged[at], k.root().gain = true, k.root().gain-p.weight(v.Block)
 				}
 			}

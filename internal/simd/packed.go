@@ -31,7 +31,7 @@ func (w *widener) packPart(fields []*ir.Value, part int) *ir.Value {
 	}
 	x, n := fields[0], len(fields)
 	first, last, run := part*w.width()/n, ((part+1)*w.width()-1)/n, w.flatRun(w.of(x))
-	if first/run == last/run && !w.IsVarying(x) {
+	if first/run == last/run && !w.IsVarying(x) && !w.of(x).isGuarded() {
 		return w.b.Splat(w.scalar(x, first), w.vectorType(x.Type))
 	}
 	return w.b.Shuffle(w.vector(x), nil, picks(w.width(), func(i int) int { return (part*w.width() + i) / n }))

@@ -64,7 +64,7 @@ func (f *Function) prefetch() {
 
 // prefetchPanels is for a loop with barriers that copies a piece of many rows in each iteration. It reads those of a later one.
 func (f *Function) prefetchPanels() {
-	const most, leastAhead = 16, 8 * CacheLine
+	const most, leastAhead = 16, 2 * CacheLine
 	s := f.shapes()
 	isFixed := func(v *ir.Value) bool { return v.Block == nil && v != f.F.Params[f.TurnParam] || v.Block == s.Order[0] }
 	isRow := func(v *ir.Value) bool {
@@ -95,7 +95,7 @@ func (f *Function) prefetchPanels() {
 				iterations = (leastAhead + stride - 1) / stride
 			}
 			pass.Before(load, func(b *ir.Builder) {
-				emit(b, opPrefetch, ir.Void, pass.Recompute(b, bases[n], map[*ir.Value]*ir.Value{}, func(v *ir.Value) *ir.Value {
+				b.Builtin(op{kind: opPrefetch, isFar: true}, ir.Void, pass.Recompute(b, bases[n], map[*ir.Value]*ir.Value{}, func(v *ir.Value) *ir.Value {
 					switch i, _ := loop.Induction(v); {
 					case i.Step != nil:
 						return i.After(b, v, b.Int(ir.I64, iterations))
@@ -166,9 +166,12 @@ func (f *Function) prefetchTiles() {
 	}
 }
 
-func (w *widener) prefetch(pointer *ir.Value) {
-	const read, keep, data = 0, 3, 1
-	b := w.b
+func (w *widener) prefetch(pointer *ir.Value, isFar bool) {
+	const read, firstLevel, secondLevel, data = 0, 3, 2, 1
+	b, keep := w.b, firstLevel
+	if isFar {
+		keep = secondLevel
+	}
 	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
 	s := w.of(pointer)
 	for run, first := range w.get(pointer).firsts {

@@ -81,7 +81,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	b, first := w.b, g.members[0]
 	w.f.Applied(first.Pos, "neighbouring lanes' accesses are done as wide ones, in a group of %d", len(g.members))
 	holds, inBounds := w.holds(g.base), w.groupInBounds(g)
-	laneByLane := func() []*ir.Value {
+	fallback := func() []*ir.Value {
 		return w.fieldByField(g, func() []*ir.Value {
 			if w.of(g.base).risk == atSmallSteps || g.chunk == 0 && !w.mask.Is(-1) {
 				return w.records(g, masks)
@@ -93,9 +93,9 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	masked := func() []*ir.Value {
 		// With every lane on, only an access out of bounds comes here.
 		if !w.canMask(g) || w.mask.Is(-1) && inBounds != nil && len(g.members) > 1 && !w.f.Machine.hasMasks {
-			return laneByLane()
+			return fallback()
 		}
-		return b.If(Likely(b, holds), underMasks, laneByLane)
+		return b.If(Likely(b, holds), underMasks, fallback)
 	}
 	unmasked := func() []*ir.Value {
 		if g.fields != nil {
@@ -111,7 +111,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		}
 		g.blends = mayBlend != nil
 		if g.blends {
-			return b.If(Likely(b, b.And(holds, mayBlend)), underMasks, laneByLane)
+			return b.If(Likely(b, b.And(holds, mayBlend)), underMasks, fallback)
 		}
 	}
 	switch {
@@ -125,9 +125,9 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	case holds.Is(1):
 		return b.If(Likely(b, inBounds), unmasked, masked)
 	case w.of(g.base).risk == atSmallSteps:
-		return b.If(b.And(holds, inBounds), unmasked, laneByLane)
+		return b.If(b.And(holds, inBounds), unmasked, fallback)
 	}
-	return b.If(Likely(b, b.And(holds, inBounds)), unmasked, laneByLane)
+	return b.If(Likely(b, b.And(holds, inBounds)), unmasked, fallback)
 }
 
 // isInOwnMemory returns whether all that a group's lanes point at, on or off, is in this

@@ -34,6 +34,15 @@ func (f *Function) ResolveWaits(yield func(*ir.Builder)) {
 	f.simplify()
 }
 
+// MayWait reports whether a loop may be found to wait, once all that is kept in vectors has gone to memory.
+// ResolveWaits then needs to see each access, and lets other turns run in the middle of any block.
+func (f *Function) MayWait() bool {
+	return slices.ContainsFunc(pass.CanonicalLoops(f.F).All, func(loop *analysis.Loop) bool {
+		hasState := slices.ContainsFunc(loop.Header.Phis(), func(phi *ir.Value) bool { return !phi.Type.IsVector() })
+		return !hasState || len(polls(loop)) > 0 && !endsByItself(loop)
+	})
+}
+
 func isMeeting(v *ir.Value) bool { return v.Effects()&ir.Convergent != 0 }
 
 func hasMeeting(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isMeeting) }

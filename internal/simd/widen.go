@@ -104,7 +104,7 @@ func (w *widener) vector(v *ir.Value) *ir.Value {
 	return w.b.Splat(x.firsts[0], w.vectorType(v.Type))
 }
 
-// scalar returns one lane of a value that is not varying.
+// scalar returns one lane of a value that is not varying. If its shape is guarded, that is right only where the guard holds.
 func (w *widener) scalar(v *ir.Value, lane int) *ir.Value {
 	s := w.of(v)
 	first := w.get(v).firsts[lane/s.run]
@@ -297,7 +297,7 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 	case opStart:
 		w.mask = w.vector(v.Args[0])
 	case opPrefetch:
-		w.prefetch(v.Args[0])
+		w.prefetch(v.Args[0], o.isFar)
 	case opBallot:
 		return uniformly(b.Resize(w.bits(b.And(w.mask, w.vector(v.Args[0]))), ir.I64, false))
 	case opAll:

@@ -70,10 +70,32 @@ type texelKind struct {
 }
 
 func (k *kernel) expandTexelAccesses() {
-	kindOf, kinds := k.findTexelKinds()
-	if len(kinds) == 0 {
+	switch {
+	case !analysis.Contains(k.F.Blocks, isTexelAccess):
 		return
+	case k.MayWait(): // lanes meet in a shared function, and so could not pass it to release a lock
+		k.F.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if !isTexelAccess(v) {
+				return v
+			}
+			body, _ := builtin.Expand(b, v) // it has been vetted
+			return body
+		})
+	default:
+		k.shareTexelAccesses()
 	}
+	pass.Scalarise(k.F)
+	pass.Promote(k.F)
+	pass.Simplify(k.F)
+}
+
+func isTexelAccess(v *ir.Value) bool {
+	_, ok := builtin.Of(v).TexelAccess()
+	return ok
+}
+
+func (k *kernel) shareTexelAccesses() {
+	kindOf, kinds := k.findTexelKinds()
 	slices.SortStableFunc(kinds, func(a, b *texelKind) int { return cmp.Compare(b.weight, a.weight) })
 	budget := pass.Budget(texelBudget)
 	for _, kind := range kinds {
@@ -86,22 +108,12 @@ func (k *kernel) expandTexelAccesses() {
 		return v
 	})
 	k.Inline()
-	pass.Scalarise(k.F)
-	pass.Promote(k.F)
-	pass.Simplify(k.F)
 }
 
 func (k *kernel) findTexelKinds() (kindOf map[*ir.Value]*texelKind, kinds []*texelKind) {
-	accesses := analysis.Find(k.F.Blocks, func(v *ir.Value) bool {
-		_, ok := builtin.Of(v).TexelAccess()
-		return ok
-	})
-	if len(accesses) == 0 {
-		return nil, nil
-	}
 	kindOf = map[*ir.Value]*texelKind{}
 	byKey, loops := map[string]*texelKind{}, pass.FindLoops(k.F)
-	for _, v := range accesses {
+	for _, v := range analysis.Find(k.F.Blocks, isTexelAccess) {
 		var operands []*ir.Value
 		pass.Before(v, func(b *ir.Builder) {
 			for _, arg := range v.Args {

@@ -63,8 +63,8 @@ func findOperands(v *ir.Value) {
 
 // extended returns a matrix with wider elements. One that is loaded is extended on the way.
 func extended(x *ir.Value, how matrixOp, to *ir.Type, user *ir.Value) (result *ir.Value) {
-	if whole, ok := x.Ref.(builtin.Matrix); ok && whole.Op == builtin.MatrixLoad && !whole.IsVolatile {
-		whole.Sum, whole.IsSigned[0] = x.Type.Elem, how.isSigned // of what is in memory
+	if whole, ok := x.Ref.(builtin.Matrix); ok && whole.Op == builtin.MatrixLoad {
+		whole.InMemory, whole.IsSigned[0] = x.Type.Elem, how.isSigned
 		pass.Before(x, func(b *ir.Builder) { result = b.Builtin(whole, x.Type.WithScalar(to), x.Args...) })
 		return result
 	}
@@ -194,7 +194,7 @@ func (k *kernel) callMatrixRoutine(b *ir.Builder, v *ir.Value, whole builtin.Mat
 		matrix = v.Args[2]
 	}
 	move := matrixMove{
-		rows: whole.Rows, columns: whole.Columns, inMemory: cmp.Or(whole.Sum, matrix.Type.Elem), inSlot: matrix.Type.Elem,
+		rows: whole.Rows, columns: whole.Columns, inMemory: cmp.Or(whole.InMemory, matrix.Type.Elem), inSlot: matrix.Type.Elem,
 		isSigned: whole.IsSigned[0], isColumnMajor: whole.IsColumnMajor, isStore: whole.Op == builtin.MatrixStore,
 	}
 	room := b.Builtin(builtin.NewInternal(builtin.Room, "room", 0), ir.I64, v.Args[0])

@@ -84,6 +84,18 @@ func TestWholeMatrices(t *testing.T) {
 			}
 		},
 	}, {
+		name: "after a lock", local: 16, groups: 1, lanes: []int{8, 8},
+		glsl: matrixPreamble + `layout(binding = 1) coherent buffer Locks { uint locks[]; };
+			main: uint g = gl_SubgroupID;
+			while (atomicCompSwap(locks[600 + g], 0xdeadbeefu, 1) != 0xdeadbeefu) {}
+			atomicExchange(locks[600 + g], 0xdeadbeefu);
+			coopMatStore(MATRIX(uint, Accumulator)(g + 1), dst, 256 * g, 16, byRows);`,
+		whole: func(_ []uint32, _ parameters, dst []uint32) {
+			for cell := range uint32(512) {
+				dst[cell] = 1 + cell/256
+			}
+		},
+	}, {
 		name: "of signed and unsigned bytes", local: 32, groups: 1, lanes: []int{32},
 		glsl: matrixPreamble + `main:
 			MATRIX(int8_t, A) a; MATRIX(uint8_t, B) b;

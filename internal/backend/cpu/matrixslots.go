@@ -29,6 +29,7 @@ type slotAssigner struct {
 
 // assignSlots returns what builds the address of each matrix's slot.
 func (k *kernel) assignSlots() map[*ir.Value]func(*ir.Builder) *ir.Value {
+	mayYield := k.MayWait()
 	copies := isolatePhis(k.F)
 	matrices := analysis.Find(k.F.Blocks, func(v *ir.Value) bool { return v.Type.IsVector() })
 	s := findLifetimes(k.F, matrices)
@@ -50,7 +51,7 @@ func (k *kernel) assignSlots() map[*ir.Value]func(*ir.Builder) *ir.Value {
 	// What lives within a block is no subgroup's for long, so all subgroups use one slot, which stays in the cache.
 	var passing []*ir.Value
 	for _, v := range matrices {
-		if !slices.ContainsFunc(*s.lifetimes[v].sharers, s.outlastsTurn) {
+		if !mayYield && !slices.ContainsFunc(*s.lifetimes[v].sharers, s.outlastsTurn) {
 			_ = slices.ContainsFunc(passing, func(earlier *ir.Value) bool { return s.mergeIfFree(v, earlier) })
 			passing = append(passing, v)
 		}

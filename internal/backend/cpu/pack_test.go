@@ -26,6 +26,15 @@ func TestPacks(t *testing.T) {
 			}
 		},
 	}, {
+		name: "beside a clamped index", local: 8, groups: 2, lanes: []int{4, 4}, runs: []parameters{{1}, {99}}, fires: "packs: records of 4",
+		opencl: `uint j = min(i, p.x); vstore4(vload4(j, src) + j, i, dst);`,
+		whole: func(src []uint32, p parameters, dst []uint32) {
+			for word := range uint32(4 * 16) {
+				j := min(word/4, p[0])
+				dst[word] = src[4*j+word%4] + j
+			}
+		},
+	}, {
 		name: "a copy out of workgroup memory", local: 16, groups: 1, runs: []parameters{{16}, {11}}, fires: "packs: records of 4",
 		opencl: `typedef struct { uint a, b, c, d; } Record;
 			main: local Record rows[16][17];
