@@ -8,13 +8,13 @@ ROUNDS = 1
 
 
 def add_flags(flags: argparse.ArgumentParser) -> None:
-    flags.add_argument("--growth", action="store_true", help="also launch a million times, and report the process's size")
+    flags.add_argument("--growth", action="store_true", help="also launch a million times and build 10,000 programs, and report the process's size")
 
 
 def command_for(bench: Bench, flavour: str) -> Command:
     growth = bench.options.growth
     if flavour == "opencl":
-        return [bench.program("opencl/overhead.c", "-lOpenCL"), *(["200"] if growth else [])]
+        return [bench.program("opencl/overhead.c", "-lOpenCL"), *(["10000"] if growth else [])]
     module = bench.module(BENCH / "vulkan/kernel.comp")
     return [bench.program("vulkan/overhead.c", "-lvulkan"), module, *(["1000000"] if growth else [])]
 
