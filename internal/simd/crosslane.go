@@ -48,7 +48,27 @@ func (w *widener) shuffle(x, source *ir.Value) *wide {
 	if sources.IsConstant() {
 		return &wide{vector: b.Shuffle(lanes, nil, picks(w.width(), func(i int) int { return int(b.Extract(sources, i).Imm) }))}
 	}
+	if x.Type != ir.I1 && int(b.SizeOf(lanes.Type))*8 > w.f.Machine.Bits {
+		w.permutedLanes += w.width()
+		if w.permutedLanes > mostPermutedLanes {
+			return &wide{vector: w.permuteInLoop(lanes, sources)}
+		}
+	}
 	return &wide{vector: permute(b, lanes, sources)}
+}
+
+// mostPermutedLanes is a function's budget for permuting more than a register. LLVM moves each lane through
+// the stack, and its time to schedule a block of such moves grows steeply.
+const mostPermutedLanes = 64
+
+func (w *widener) permuteInLoop(x, sources *ir.Value) *ir.Value {
+	b, t := w.b, x.Type.Elem
+	from, indices, results := w.spill(x, 0), w.spill(sources, 1), w.spill(b.Zero(x.Type), -1)
+	b.For(b.Int(ir.I64, int64(w.width())), func(lane *ir.Value) {
+		source := b.Load(ir.I32, b.GEP(ir.I32, indices, lane), 0)
+		b.Store(b.GEP(t, results, lane), b.Load(t, b.GEP(t, from, source), 0), 0)
+	})
+	return b.Load(x.Type, results, int64(results.Align))
 }
 
 // permute is in a form that LLVM's back ends know as a variable permutation.

@@ -44,6 +44,8 @@ type widener struct {
 	zeros *ir.Value
 	// laneLoads counts the loads that have been built for single lanes.
 	laneLoads int
+	// permutedLanes counts the lanes of shuffles whose sources are found at run time.
+	permutedLanes int
 	// passed holds the arguments of a Shared, and outcomes what each call of one has given.
 	passed   []*wide
 	outcomes map[*ir.Value][]*ir.Value
