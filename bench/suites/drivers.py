@@ -8,7 +8,7 @@ ROUNDS = 1
 
 
 def add_flags(flags: argparse.ArgumentParser) -> None:
-    flags.add_argument("--growth", action="store_true", help="also launch a million times and build 10,000 programs, and report the process's size")
+    flags.add_argument("--growth", action="store_true", help="also report the size after many launches and builds")
 
 
 def command_for(bench: Bench, flavour: str) -> Command:
