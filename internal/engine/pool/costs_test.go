@@ -2,10 +2,8 @@ package pool
 
 import (
 	"cmp"
-	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -71,37 +69,33 @@ func BenchmarkMeeting(b *testing.B) {
 	}
 }
 
-// BenchmarkClaim takes one index at a time. Contenders take turns, so that the counter changes cores at every claim.
+// BenchmarkClaim times the claim of a chunk, with the look at another seat, while both seats do nothing else.
 func BenchmarkClaim(b *testing.B) {
-	const singly = math.MaxInt32 / chunkDivisor // so many threads that a chunk is one index
-	b.Run("alone", func(b *testing.B) {
-		job := Job{runner: runnerFunc(func(int, uint64, uint64) {}), total: uint64(b.N), threads: singly}
-		job.work(0)
-	})
-	b.Run("contended", func(b *testing.B) {
-		needTwoProcessors(b)
-		const claims = 256
-		var times []time.Duration
-		for b.Loop() {
-			var start atomic.Int64
-			epoch := time.Now()
-			job := Job{total: 2 + claims, threads: singly}
-			job.runner = runnerFunc(func(_ int, first, _ uint64) {
-				switch first {
-				case 1: // both have come
-					start.Store(int64(time.Since(epoch)))
-				case 1 + claims:
-					times = append(times, time.Since(epoch)-time.Duration(start.Load()))
-				}
-				for hasMoved := first == 1+claims; !hasMoved; {
-					hasMoved = SpinUntil(func() bool { return job.next.Load() != first+1 })
-				}
-			})
-			var other sync.WaitGroup
-			other.Go(func() { job.work(1) })
-			job.work(0)
-			other.Wait()
+	needTwoProcessors(b)
+	var job Job
+	var times []time.Duration
+	for b.Loop() {
+		var arrived atomic.Int32
+		var seats [2]struct {
+			start  time.Time
+			chunks time.Duration
+			_      cacheLine
 		}
-		b.ReportMetric(float64(quick(times, time.Duration.Abs))/claims, "ns/op")
-	})
+		job.Do(runnerFunc(func(seat int, _, _ uint64) bool {
+			own := &seats[seat]
+			if own.chunks == 0 {
+				arrived.Add(1)
+				for arrived.Load() < 2 {
+					SpinUntil(func() bool { return arrived.Load() == 2 })
+				}
+				own.start = time.Now()
+			}
+			own.chunks++
+			return true
+		}), 1<<60, 2)
+		if fewer := min(seats[0].chunks, seats[1].chunks); fewer > 50 { // both had a core
+			times = append(times, time.Since(seats[0].start)/fewer)
+		}
+	}
+	b.ReportMetric(float64(quick(times, time.Duration.Abs)), "ns/op")
 }

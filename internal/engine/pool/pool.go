@@ -1,13 +1,13 @@
 // Package pool spreads a range of indices over persistent worker goroutines.
 //
-// The caller works too, and never waits for a worker to wake. Each participant
-// claims a share of what is left (guided self-scheduling: Polychronopoulos and
-// Kuck, 1987), so that chunks shrink and uneven work still ends together.
+// The range is cut into rounds of shrinking chunks, a chunk for each seat (factoring: Hummel, Schonberg and Flynn, 1992),
+// so that uneven work still ends together. Each seat counts its own rounds, and no lock or counter is common to all.
+// The caller works too, and never waits for a worker to wake.
 package pool
 
 import (
 	"runtime"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -16,8 +16,8 @@ const (
 	// spinTime is how long a participant polls before it sleeps. Waking a thread
 	// costs about as much, and dispatches tend to come in runs.
 	spinTime = 200 * time.Microsecond
-	// A chunk is at most the remainder divided by this and by the participants.
-	chunkDivisor = 4
+	// A round has the remainder divided by this.
+	roundDivisor = 4
 )
 
 // MaxThreads is the most that a user may ask for.
@@ -33,112 +33,51 @@ type Runner interface {
 // Job holds the state of one Do at a time. The zero value is ready, and reusing
 // one makes Do free of allocation.
 type Job struct {
-	runner  Runner
-	total   uint64
-	threads int
-	seated  int // under workers.mu
-	helpers sync.WaitGroup
-
-	_      [64]byte // keeps the contended counters off the line above
-	next   atomic.Uint64
-	active atomic.Int32 // mirrors helpers, which cannot be polled
+	runner    Runner
+	total     uint64
+	rounds    []round
+	seats     []*seat
+	spare     []*seat // all that were ever made
+	isStopped atomic.Bool
 }
 
-var workers struct {
-	mu      sync.Mutex
-	wake    sync.Cond
-	started int
-	jobs    []*Job       // that have a free seat
-	open    atomic.Int32 // len(jobs), for polling
-}
+// round is a chunk of size indices for each seat, from first.
+type round struct{ first, size uint64 }
 
-// Do runs indices 0 to total-1 on up to threads goroutines. They are claimed in
-// order, so the least that is not done is always running.
+// Do runs indices 0 to total-1 on up to threads goroutines. The least that is not done is always running, or about to.
 func (j *Job) Do(runner Runner, total uint64, threads int) {
+	threads = int(min(uint64(max(threads, 1)), total, MaxThreads))
+	if threads <= 1 {
+		if total > 0 {
+			runner.Run(0, 0, total)
+		}
+		return
+	}
 	j.runner, j.total = runner, total
-	j.threads = int(min(uint64(max(threads, 1)), total))
-	j.next.Store(0)
-	if j.threads > 1 {
-		j.post()
+	j.plan(threads)
+	for _, s := range slices.Backward(j.seats[1:]) { // a worker with an old invitation may come at once, and invite those after it
+		s.open()
 	}
-	j.work(0)
-	if j.threads > 1 {
-		workers.mu.Lock()
-		j.withdraw()
-		workers.mu.Unlock()
-		SpinUntil(func() bool { return j.active.Load() == 0 })
-		j.helpers.Wait()
+	j.seats[0].work()
+	for _, s := range j.seats[1:] {
+		s.close()
 	}
 }
 
-func (j *Job) post() {
-	workers.mu.Lock()
-	if workers.started == 0 {
-		workers.wake.L = &workers.mu
+func (j *Job) plan(threads int) {
+	for len(j.spare) < threads {
+		j.spare = append(j.spare, &seat{job: j, index: len(j.spare), left: make(chan struct{}, 1)})
 	}
-	for ; workers.started < j.threads-1; workers.started++ {
-		go serve()
+	j.seats, j.rounds = j.spare[:threads], j.rounds[:0]
+	for _, s := range j.seats {
+		s.round.Store(0)
 	}
-	j.seated = 1
-	workers.jobs = append(workers.jobs, j)
-	workers.mu.Unlock()
-	workers.open.Add(1)
-	for range j.threads - 1 {
-		workers.wake.Signal()
+	for rest := j.total; rest > 0; {
+		size := max(rest/uint64(roundDivisor*threads), 1)
+		j.rounds = append(j.rounds, round{j.total - rest, size})
+		rest -= min(size*uint64(threads), rest)
 	}
-}
-
-// withdraw takes the job off the list if it is there. The lock is held.
-func (j *Job) withdraw() {
-	for i, other := range workers.jobs {
-		if other == j {
-			last := len(workers.jobs) - 1
-			workers.jobs[i], workers.jobs[last] = workers.jobs[last], nil
-			workers.jobs = workers.jobs[:last]
-			workers.open.Add(-1)
-			return
-		}
-	}
-}
-
-func serve() {
-	for {
-		posted := SpinUntil(func() bool { return workers.open.Load() > 0 })
-		workers.mu.Lock()
-		if !posted && len(workers.jobs) == 0 {
-			workers.wake.Wait()
-		}
-		if len(workers.jobs) == 0 {
-			workers.mu.Unlock()
-			continue
-		}
-		j := workers.jobs[0]
-		seat := j.seated
-		j.seated++
-		if j.seated == j.threads {
-			j.withdraw()
-		}
-		j.active.Add(1)
-		j.helpers.Add(1)
-		workers.mu.Unlock()
-
-		j.work(seat)
-		j.helpers.Done()
-		j.active.Add(-1)
-	}
-}
-
-func (j *Job) work(seat int) {
-	for first := j.next.Load(); first < j.total; first = j.next.Load() {
-		count := j.total - first
-		if j.threads > 1 {
-			count = max(count/uint64(chunkDivisor*j.threads), 1)
-		}
-		isClaimed := j.next.CompareAndSwap(first, first+count)
-		if isClaimed && !j.runner.Run(seat, first, count) {
-			j.next.Store(j.total)
-		}
-	}
+	j.isStopped.Store(false)
 }
 
 // SpinUntil polls done for a short while, and reports whether it came true.
