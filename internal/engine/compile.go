@@ -25,7 +25,7 @@ type Compiled struct {
 	Object    []byte `json:"-"`
 }
 
-// WarmUp loads libLLVM in the background, for a caller that will compile soon. What goes wrong is reported then.
+// WarmUp readies libLLVM in the background, for a caller that will compile soon. What goes wrong is reported then.
 var WarmUp = sync.OnceFunc(func() {
 	go func() {
 		if !llvm.ExitGate.Enter() {
@@ -35,9 +35,31 @@ var WarmUp = sync.OnceFunc(func() {
 		llvm.ExitGate.Leave()
 		if err == nil {
 			library.PrepareToLoad()
+			_, _ = library.Compile(context.Background(), llvm.Job{
+				IR: []byte(rehearsal), Passes: pipeline.TidyWide.Passes(options.O2), Target: &llvm.Target{OptLevel: 2},
+			})
 		}
 	}()
 })
+
+// rehearsal takes LLVM through most of what a kernel does. The first time costs 10 ms in page faults and tables.
+const rehearsal = `define void @f(ptr %p, i64 %n) {
+start:
+  br label %loop
+loop:
+  %i = phi i64 [0, %start], [%next, %loop]
+  %at = getelementptr <32 x float>, ptr %p, i64 %i
+  %x = load <32 x float>, ptr %at
+  %less = fcmp olt <32 x float> %x, zeroinitializer
+  %square = fmul <32 x float> %x, %x
+  %y = select <32 x i1> %less, <32 x float> %square, <32 x float> %x
+  store <32 x float> %y, ptr %at
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}`
 
 func (p *Program) optionsFor(entry Entry, known []abi.Known) (options.Options, abi.Variant) {
 	o := p.config.Options
@@ -46,7 +68,7 @@ func (p *Program) optionsFor(entry Entry, known []abi.Known) (options.Options, a
 	return o, abi.Variant{Managed: true, Regions: entry.Regions, Views: entry.Views, Known: known, Stage: p.config.Stage}
 }
 
-func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (*Compiled, error) {
+func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known, beforeLLVM func()) (*Compiled, error) {
 	library, err := llvm.Load()
 	if err != nil {
 		return nil, err
@@ -69,9 +91,11 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known) (
 		}
 		result, c, err := p.translate(ctx, o, variant)
 		c.Remarks = remarks
-		if err == nil {
-			c.Object, err = codegen.Generate(ctx, result, &o, llvm.Object, nil)
+		if err != nil {
+			return nil, err
 		}
+		beforeLLVM()
+		c.Object, err = codegen.Generate(ctx, result, &o, llvm.Object, nil)
 		return &c, cmp.Or(err, ctx.Err())
 	})
 }

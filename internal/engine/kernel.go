@@ -2,6 +2,7 @@ package engine
 
 import (
 	"sync"
+	"time"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
@@ -21,6 +22,8 @@ type Kernel struct {
 	instance uintptr    // the program keeps that alive
 	launches sync.Pool  // of *launch
 	running  sync.RWMutex
+
+	compileTime time.Duration
 }
 
 // Code is machine code in memory.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -74,8 +75,10 @@ type Program struct {
 
 // build is a kernel that is being compiled, or has been.
 type build struct {
-	done   chan struct{}
-	kernel *Kernel // nil if it failed
+	// accepted is closed once our passes have refused nothing, and only LLVM's work is left.
+	accepted, done chan struct{}
+	kernel         *Kernel // nil if it failed
+	err            error
 }
 
 // NewProgram keeps a SPIR-V binary or assembly text, which the caller leaves alone.
@@ -109,13 +112,35 @@ func (p *Program) Prepare(ctx context.Context, entry Entry) {
 	go func() { _, _ = p.Kernel(ctx, entry) }()
 }
 
+// begun has a place for each compile that Begin has left running. Go would give each a thread, and more than the processors only take memory.
+var begun = sync.OnceValue(func() chan struct{} { return make(chan struct{}, runtime.GOMAXPROCS(0)+1) })
+
+// Begin is Prepare for a caller that wants to know of a refusal. It waits for our passes, which are a fifth of the work.
+func (p *Program) Begin(entry Entry) error {
+	b, isNew := p.buildOf(entry)
+	if isNew {
+		begun() <- struct{}{}
+		go func() {
+			p.finish(context.Background(), entry, b)
+			<-begun()
+		}()
+	}
+	select {
+	case <-b.accepted:
+		return nil
+	case <-b.done:
+		return b.err
+	}
+}
+
 // Kernel returns an entry point's kernel, and compiles it the first time. Different ones compile
 // side by side. The program's first kernel has the module's initializers run.
 func (p *Program) Kernel(ctx context.Context, entry Entry) (*Kernel, error) {
 	for {
 		b, isNew := p.buildOf(entry)
 		if isNew {
-			return p.finish(ctx, entry, b)
+			p.finish(ctx, entry, b)
+			return b.kernel, b.err
 		}
 		select {
 		case <-b.done:
@@ -134,25 +159,24 @@ func (p *Program) buildOf(entry Entry) (b *build, isNew bool) {
 	if b := p.builds[entry]; b != nil {
 		return b, false
 	}
-	b = &build{done: make(chan struct{})}
+	b = &build{accepted: make(chan struct{}), done: make(chan struct{})}
 	p.builds[entry] = b
 	return b, true
 }
 
-func (p *Program) finish(ctx context.Context, entry Entry, b *build) (*Kernel, error) {
+func (p *Program) finish(ctx context.Context, entry Entry, b *build) {
 	defer close(b.done)
-	k, err := p.newKernel(ctx, entry, nil)
+	k, err := p.newKernel(ctx, entry, nil, func() { close(b.accepted) })
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	b.kernel = k
+	b.kernel, b.err = k, err
 	if err != nil {
 		delete(p.builds, entry)
 	}
-	return k, err
 }
 
-// newKernel compiles and loads a version of an entry point.
-func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known) (*Kernel, error) {
+// newKernel compiles and loads a version of an entry point. It calls beforeLLVM unless the code is at hand.
+func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known, beforeLLVM func()) (*Kernel, error) {
 	if p.isClosed() {
 		return nil, ErrClosed
 	}
@@ -164,14 +188,18 @@ func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known)
 		return p.add(entry, compiled, code)
 	}
 	start := time.Now()
-	compiled, err := p.compile(ctx, entry, known)
+	compiled, err := p.compile(ctx, entry, known, beforeLLVM)
 	if err != nil {
 		return nil, err
 	}
 	if p.config.Compiled != nil {
 		p.config.Compiled(entry, start, compiled.Remarks)
 	}
-	return p.Load(entry, compiled)
+	k, err := p.Load(entry, compiled)
+	if err == nil {
+		k.compileTime = time.Since(start)
+	}
+	return k, err
 }
 
 func (p *Program) isClosed() bool {

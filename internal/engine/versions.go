@@ -59,18 +59,27 @@ func (p *Program) NewVersions(entry Entry) *Versions {
 	return &Versions{program: p, entry: entry, sizes: map[[3]uint32]*family{}}
 }
 
-// Prepare compiles what a launch needs, unless that is done. It calls beforeCompiling first if not.
-func (v *Versions) Prepare(ctx context.Context, l *Launch, beforeCompiling func()) (*Kernel, error) {
-	f, err := v.familyOf(ctx, l, beforeCompiling)
-	if err != nil {
-		return nil, err
-	}
-	return f.base, nil
+// IsReady reports whether a launch would start without waiting for its code.
+func (v *Versions) IsReady(l *Launch) bool {
+	_, _, isCompiled := v.find(l)
+	return isCompiled
+}
+
+// Begin starts to compile what a launch needs, as [Program.Begin] does.
+func (v *Versions) Begin(l *Launch) error {
+	_, entry, _ := v.find(l)
+	return v.program.Begin(entry)
+}
+
+// Prepare returns once what a launch needs is compiled.
+func (v *Versions) Prepare(ctx context.Context, l *Launch) error {
+	_, err := v.familyOf(ctx, l)
+	return err
 }
 
 // Dispatch runs a launch by the best version. bind fills in a call, which has been reset for a kernel of the entry point.
 func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l *Launch) error {
-	f, err := v.familyOf(ctx, l, func() {})
+	f, err := v.familyOf(ctx, l)
 	if err != nil {
 		return err
 	}
@@ -86,8 +95,9 @@ func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l
 	return err
 }
 
-func (v *Versions) familyOf(ctx context.Context, l *Launch, beforeCompiling func()) (*family, error) {
-	entry := v.entry
+// find returns a launch's family, and what its base is compiled for.
+func (v *Versions) find(l *Launch) (f *family, entry Entry, isCompiled bool) {
+	entry = v.entry
 	entry.Local = cmp.Or(options.FullSize(l.Local), entry.Local)
 	for i, size := range entry.Local {
 		if size != 0 && l.Invocations[i]%uint64(size) != 0 {
@@ -95,29 +105,31 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch, beforeCompiling func
 		}
 	}
 	if compiled := v.compiled.Load(); compiled != nil && (*compiled)[entry.Local] != nil {
-		return (*compiled)[entry.Local], nil
+		return (*compiled)[entry.Local], entry, true
 	}
 	v.mu.Lock()
+	defer v.mu.Unlock()
 	if v.sizes[entry.Local] == nil && len(v.sizes) >= maxVersions {
 		entry.Local = v.entry.Local
 	}
 	if v.sizes[entry.Local] == nil {
 		v.sizes[entry.Local] = new(family)
 	}
-	f := v.sizes[entry.Local]
-	isCompiled := f.base != nil
-	v.mu.Unlock()
+	f = v.sizes[entry.Local]
+	return f, entry, f.base != nil
+}
+
+func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
+	f, entry, isCompiled := v.find(l)
 	if isCompiled {
 		return f, nil
 	}
-	beforeCompiling()
-	start := time.Now()
 	base, err := v.program.Kernel(ctx, entry)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if f.base == nil && err == nil {
 		const least = 20 * time.Millisecond // the base may have come from the cache
-		f.base, f.compileTime = base, max(time.Since(start), least)
+		f.base, f.compileTime = base, max(base.compileTime, least)
 		compiled := maps.Clone(v.sizes)
 		maps.DeleteFunc(compiled, func(_ [3]uint32, f *family) bool { return f.base == nil })
 		v.compiled.Store(&compiled)
@@ -165,7 +177,7 @@ func (v *Versions) learn(f *family, call *Call, took time.Duration) {
 	f.lastTried = len(known)
 	v.folded++
 	go func() {
-		k, err := v.program.newKernel(context.Background(), f.base.Made, known)
+		k, err := v.program.newKernel(context.Background(), f.base.Made, known, func() {})
 		if err != nil { // the base goes on serving
 			return
 		}

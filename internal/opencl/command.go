@@ -12,7 +12,9 @@ type command struct {
 	after []*Event
 	uses  []*Memory
 	code  *executable
-	work  func() error
+	// It has a launch, other work, or neither.
+	launch *launch
+	work   func() error
 }
 
 // maxUnfinished is how many commands a queue gathers before the thread that adds one more runs them.
@@ -97,7 +99,7 @@ func (c *command) execute() error {
 		drop(m)
 	}
 	c.code.release()
-	c.after, c.uses, c.code, c.work = nil, nil, nil, nil
+	c.after, c.uses, c.code, c.launch, c.work = nil, nil, nil, nil, nil
 	c.queue.unfinished.Add(-1)
 	c.setStatus(status)
 	drop(&c.Event)
@@ -110,20 +112,28 @@ func (c *command) run() (status cl.Status) {
 			return cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
 		}
 	}
-	c.setStatus(cl.RUNNING)
-	if c.queue.isProfiled() {
-		c.started = now()
-	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			status = c.context.report(internalError(cause))
 		}
 		c.queue.failure.CompareAndSwap(0, int32(status))
 	}()
-	if c.work == nil {
-		return cl.COMPLETE
+	if c.launch != nil {
+		if err := c.launch.awaitCode(); err != nil {
+			return c.context.report(err)
+		}
 	}
-	return c.context.report(c.work())
+	c.setStatus(cl.RUNNING)
+	if c.queue.isProfiled() {
+		c.started = now()
+	}
+	switch {
+	case c.launch != nil:
+		return c.context.report(c.launch.run())
+	case c.work != nil:
+		return c.context.report(c.work())
+	}
+	return cl.COMPLETE
 }
 
 func EnqueueMarkerWithWaitList(q *Queue, o Order) error {

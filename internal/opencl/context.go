@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/engine"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
+	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
@@ -50,9 +51,15 @@ func newContext(properties *Property, onError Callback, ofDevices error) (*Conte
 	case ofDevices != nil:
 		return nil, ofDevices
 	}
-	engine.WarmUp()
+	warmUp()
 	return publish(&Context{properties: whole, onError: onError, shared: map[uintptr]allocation{}})
 }
+
+// warmUp uses the time in which a program prepares its data.
+var warmUp = sync.OnceFunc(func() {
+	engine.WarmUp()
+	go toolchain.WarmUp()
+})
 
 func RetainContext(c *Context) error  { return retain(c) }
 func ReleaseContext(c *Context) error { return release(c) }

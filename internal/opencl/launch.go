@@ -21,6 +21,15 @@ type launch struct {
 	function  *function
 	versions  *engine.Versions
 	arguments []argument
+	isReady   bool
+}
+
+// awaitCode keeps the time of compiling out of the command's profile, by which programs tune themselves.
+func (l *launch) awaitCode() error {
+	if l.isReady {
+		return nil
+	}
+	return l.blame(l.versions.Prepare(context.Background(), &l.Launch))
 }
 
 var calls = sync.Pool{New: func() any { return new(engine.Call) }}
@@ -98,15 +107,21 @@ func (k *Kernel) enqueue(q *Queue, kind uint32, offset, global, local []uint64, 
 		uses = append(uses, a.memory)
 	}
 	l.versions = k.versionsFor(entry)
-	if _, err := l.versions.Prepare(context.Background(), &l.Launch, q.runner.Flush); err != nil {
-		return q.context.report(l.blame(err))
+	l.isReady = l.versions.IsReady(&l.Launch)
+	if !l.isReady {
+		if err := l.versions.Begin(&l.Launch); err != nil {
+			return q.context.report(l.blame(err))
+		}
 	}
 	c, err := q.newCommand(kind, o, uses)
 	if err != nil {
 		return err
 	}
-	c.work, c.code = l.run, hold(k.executable)
+	c.launch, c.code = l, hold(k.executable)
 	q.add(c)
+	if !l.isReady { // what came before need not wait for the compiler
+		q.runner.Flush()
+	}
 	return nil
 }
 

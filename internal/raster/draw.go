@@ -157,14 +157,14 @@ func (d *drawing) compile() error {
 	if d.total == 0 {
 		return d.ctx.Err()
 	}
+	if d.vertex.versions.IsReady(&oneCall) && d.fragment.versions.IsReady(&oneCall) {
+		return nil
+	}
 	var vertexErr error
 	var vertex sync.WaitGroup
-	prepareVertex := func() { _, vertexErr = d.vertex.versions.Prepare(d.ctx, &oneCall, func() {}) }
-	_, err := d.fragment.versions.Prepare(d.ctx, &oneCall, func() { vertex.Go(prepareVertex) })
+	vertex.Go(func() { vertexErr = d.vertex.versions.Prepare(d.ctx, &oneCall) })
+	err := d.fragment.versions.Prepare(d.ctx, &oneCall)
 	vertex.Wait()
-	if vertexErr == nil {
-		prepareVertex()
-	}
 	return cmp.Or(blame(abi.VertexStage, vertexErr), blame(abi.FragmentStage, err))
 }
 

@@ -36,6 +36,7 @@ func CreateDevice(_ *PhysicalDevice, info *vk.DeviceCreateInfo, _ allocator, res
 	if err := cmp.Or(err, checkFeatures(info)); err != nil {
 		return err
 	}
+	engine.WarmUp()
 	d := &Device{extensions: extensions, queues: make([]vk.Handle, queuesPerFamily)}
 	d.alive, d.lose = context.WithCancel(context.Background())
 	for i := range d.queues {

@@ -85,6 +85,20 @@ func LoadVersion(version int) (*Library, error) {
 	return openVersion(version)
 }
 
+// LoadExactly returns the installed library of one major version, whatever SPIRV2LL_LLVM says.
+func LoadExactly(version int) (*Library, error) {
+	load, _ := byVersion.LoadOrStore(version, sync.OnceValues(func() (*Library, error) {
+		if !ExitGate.Enter() {
+			return nil, errExiting
+		}
+		defer ExitGate.Leave()
+		return openVersion(version)
+	}))
+	return load.(func() (*Library, error))()
+}
+
+var byVersion sync.Map
+
 func openNewest() (*Library, error) {
 	for version := MaxVersion; version >= MinVersion; version-- {
 		if l, err := openVersion(version); err == nil {

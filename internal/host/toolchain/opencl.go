@@ -74,7 +74,7 @@ func OpenCL(ctx context.Context, source Source, producer Producer, options []str
 		if source.NotesKernels {
 			notes = openclc.TakeNotes(string(text))
 		}
-		if err := producer.produce(prepareIR(text)); err != nil {
+		if err := producer.produce(ctx, prepareIR(text)); err != nil {
 			return err
 		}
 		return rewriteFile(filepath.Join(dir, outputName), func(binary []byte) ([]byte, error) { return complete(binary, options, notes) })

@@ -4,15 +4,21 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 )
 
 // Starting a compiler takes longer than compiling most kernels. So a producer's programs start beside the front end, and wait for their input.
 
 // production turns LLVM IR into SPIR-V.
 type production struct {
-	dir    string
-	steps  []waitingStep
-	cancel context.CancelFunc
+	dir       string
+	steps     []waitingStep
+	assembler *llvm.Library
+	cancel    context.CancelFunc
 }
 
 // waitingStep gives a program that has been started its input, and waits for it to end.
@@ -45,12 +51,40 @@ func startProducer(ctx context.Context, dir string, tools []string) *production 
 		add(tools[0], append(args, "-o", outputName, "-mllvm", "--spirv-ext=+SPV_EXT_relaxed_printf_string_address_space")...)
 		return p
 	}
-	add(tools[0], append(args, "-emit-llvm", "-o", bitcodeName)...)
 	add(tools[1], "-", "-o", outputName)
+	// The translator reads only bitcode, of its own version of LLVM at most.
+	p.assembler, _ = assemblerFor(tools[1])
+	if p.assembler == nil {
+		add(tools[0], append(args, "-emit-llvm", "-o", bitcodeName)...)
+		slices.Reverse(p.steps)
+	}
 	return p
 }
 
-func (p *production) produce(ir []byte) error {
+// assemblerFor returns the libLLVM of a translator whose name has a version. It saves starting another clang.
+func assemblerFor(translator string) (*llvm.Library, error) {
+	version, err := strconv.Atoi(strings.TrimPrefix(filepath.Base(translator), "llvm-spirv-"))
+	if err != nil {
+		return nil, err
+	}
+	return llvm.LoadExactly(version)
+}
+
+// WarmUp does ahead of time what compiling OpenCL C can.
+func WarmUp() {
+	if translator, err := Translator.Find(); err == nil {
+		_, _ = assemblerFor(translator)
+	}
+}
+
+func (p *production) produce(ctx context.Context, ir []byte) error {
+	if p.assembler != nil {
+		bitcode, err := p.assembler.Compile(ctx, llvm.Job{IR: ir, Output: llvm.Bitcode})
+		if err != nil {
+			return err
+		}
+		return p.next(bitcode)
+	}
 	if err := p.next(ir); err != nil || len(p.steps) == 0 {
 		return err
 	}
