@@ -60,7 +60,7 @@ func TestSharedAndFoldedSamplingGiveTheSameBits(t *testing.T) {
 			return result
 		}
 		want := run(plain)
-		folded := must(general.program.newKernel(t.Context(), Entry{}, call.facts()))(t)
+		folded := must(general.program.newKernel(t.Context(), Entry{}, call.facts(), func() {}))(t)
 		if !slices.Equal(run(general), want) || !slices.Equal(run(folded), want) {
 			t.Errorf("%s: the general code agrees: %t; the folded: %t", name, slices.Equal(run(general), want), slices.Equal(run(folded), want))
 		}
