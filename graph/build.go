@@ -54,7 +54,7 @@ func Build(ctx context.Context, g *Graph, o BuildOptions) (built *Built, err err
 	if err != nil {
 		return nil, err
 	}
-	built = (&Built{Module: module.AppendLL(nil, 0), Report: p.Report})
+	built = &Built{Module: module.AppendLL(nil, 0), Report: p.Report}
 	if o.ModuleOnly {
 		return built, nil
 	}

@@ -5,8 +5,6 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/graph"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm/llvmtest"
 	"github.com/spirv2ll/spirv2ll/internal/host/toolchain"
+	"github.com/spirv2ll/spirv2ll/internal/testkit/irtest"
 )
 
 func build(t *testing.T, g *graph.Graph, options graph.BuildOptions) *graph.Built {
@@ -65,27 +64,86 @@ func TestObjectRunsFromC(t *testing.T) {
 	t.Parallel()
 	g := cases(t, "fill_most out t", "mirror in t out u", "reverse in x out v tile local:64", "add a u b v out y")
 	g.Nodes[0].Name, g.Nodes[2].Cut = oddName, true
-	built, dir := build(t, g, graph.BuildOptions{Name: "g"}), t.TempDir()
-	for name, data := range map[string][]byte{"g.o": built.Object, "g.h": built.Header, "main.c": []byte(hostProgram)} {
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
-			t.Fatal(err)
-		}
+	if got, want := runFromC(t, build(t, g, graph.BuildOptions{Name: "g"}), hostProgram), oddName+"|15 1777 6349"; got != want {
+		t.Errorf("it prints %s, want %s", got, want)
 	}
+}
+
+// runFromC returns what a program prints that includes g.h.
+func runFromC(t *testing.T, built *graph.Built, program string) string {
+	t.Helper()
 	cc, err := toolchain.Linker.Find()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var output []byte
-	for _, line := range [][]string{{cc, "-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "g.o", "-pthread", "-o", "main"}, {"./main"}} {
-		command := exec.CommandContext(t.Context(), line[0], line[1:]...)
-		command.Dir = dir
-		output, err = command.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%v\n%s", err, output)
+	header, executable := irtest.Write(t, "g.h", built.Header), filepath.Join(t.TempDir(), "main")
+	irtest.Run(t, nil, cc, "-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", filepath.Dir(header),
+		irtest.Write(t, "main.c", []byte(program)), irtest.Write(t, "g.o", built.Object), "-pthread", "-lm", "-o", executable)
+	return string(irtest.Run(t, nil, executable))
+}
+
+// handles has each kind of parameter that a whole entry point can take, in two rounds of a shader and a kernel after them.
+const handles = `{
+  "version": 2,
+  "buffers": {
+    "photo": {"image": "r32f,4x2", "input": "f32:0,10,20,30,40,50,60,70"},
+    "pyramid": {"image": "r32f,2x2,levels=2", "input": "f32:1,2,3,4,500"},
+    "table": {"image": "r32f", "input": "f32:7,8,9000"},
+    "sums": {"image": "r32f,2x1", "input": "f32:1,2", "output": "-"},
+    "spare": {"image": "r32f,2x1"},
+    "y": {"type": "f32", "shape": [2], "output": "-"}
+  },
+  "in_order": true,
+  "nodes": [
+    {"name": "add", "module": "testdata/handles.comp", "groups": [2], "repeat": 2, "swap": [["sums", "spare"]], "counters": {"b": "f32:0.5,0.25"},
+     "args": {"photo": "photo+sampler:linear", "pyramid": "pyramid", "how": "sampler:nearest", "table": "table",
+              "sums[0]": "sums", "sums[1]": "spare", "scale": 2, "bias": "b"}},
+    {"name": "mirror", "module": "testdata/handles.cl", "groups": [1], "local": [2],
+     "args": {"from": "sums", "how": "sampler:linear,unnormalized,edge", "own": "local:8", "between": "local:8", "gain": 2, "to": "y"}}
+  ]
+}`
+
+const handlesProgram = `#include "g.h"
+int main(void) {
+  float photo[8] = {0, 10, 20, 30, 40, 50, 60, 70}, pyramid[5] = {1, 2, 3, 4, 500}, table[3] = {7, 8, 9000}, sums[2] = {1, 2}, y[2];
+  g_buffers buffers = {.photo = (void *)photo, .pyramid = (void *)pyramid, .table = (void *)table, .sums = (void *)sums, .y = y};
+  if (g_run(&buffers, 2) != SPIRV2LL_OK) return 1;
+  printf("%.2f,%.2f %.2f,%.2f", sums[0], sums[1], y[0], y[1]);
+  buffers.photo = (void *)((char *)photo + 1);
+  return g_run(&buffers, 2) != SPIRV2LL_BAD_ARGUMENT;
+}
+`
+
+func TestImagesAndSamplersRunFromC(t *testing.T) {
+	t.Parallel()
+	g, err := graph.Parse([]byte(handles))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Each round adds twice the mean of a square of the photo, 25 or 45, then 500, 9000 and its bias.
+	const sums, y = "19101.75,19182.75", "57548.25,57345.75"
+	built := build(t, g, graph.BuildOptions{Name: "g"})
+	if got := runFromC(t, built, handlesProgram); got != sums+" "+y {
+		t.Errorf("it prints %s, want %s %s", got, sums, y)
+	}
+	p := compile(t, g, graph.Options{})
+	expect(t, p, run(t, p, nil), "y", "f32:"+y)
+
+	var table struct {
+		Steps []struct {
+			Symbol string
+			Slots  []struct{ Kind, Buffer string }
 		}
 	}
-	if want := oddName + "|15 1777 6349"; string(output) != want {
-		t.Errorf("it prints %s, want %s", output, want)
+	if err := json.Unmarshal(built.LaunchTable, &table); err != nil || len(table.Steps) != 5 || table.Steps[1].Symbol != table.Steps[2].Symbol {
+		t.Fatalf("%v; want two rounds with one kernel in\n%s", err, built.LaunchTable)
+	}
+	if got := fmt.Sprint(table.Steps[4].Slots); got != "[{image sums} {sampler } {local } {local } {constants } { y}]" {
+		t.Errorf("the last slots are %s", got)
+	}
+	g.Nodes[1].Target = "nvptx"
+	if _, err := graph.Build(t.Context(), g, graph.BuildOptions{}); err == nil || !strings.Contains(err.Error(), `"mirror": not supported: an image or a sampler on nvptx`) {
+		t.Errorf("on a GPU: %v", err)
 	}
 }
 
@@ -154,7 +212,7 @@ func TestDotShowsBeforeAndAfter(t *testing.T) {
 }
 
 func TestOnOldestLLVM(t *testing.T) {
-	llvmtest.RerunOnOldest(t, "TestSplitByTarget|TestLLVMFolds")
+	llvmtest.RerunOnOldest(t, "TestSplitByTarget|TestImagesAndSamplers|TestLLVMFolds")
 }
 
 func TestIndependentNodesDoNotWait(t *testing.T) {

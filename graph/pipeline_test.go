@@ -121,7 +121,7 @@ func TestFaultsOfVersion2HaveTheirPlace(t *testing.T) {
 			t.Errorf("with %s: %v", c[2], err)
 		}
 	}
-	if _, err := graph.Build(t.Context(), openVersion2(t, "images"), graph.BuildOptions{ModuleOnly: true}); err == nil || !strings.Contains(err.Error(), "not supported: an image") {
+	if _, err := graph.Build(t.Context(), openVersion2(t, "images"), graph.BuildOptions{ModuleOnly: true}); err == nil || !strings.Contains(err.Error(), `"list": not supported: an indirect dispatch`) {
 		t.Errorf("building images: %v", err)
 	}
 }

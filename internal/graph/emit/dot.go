@@ -56,13 +56,7 @@ func appendPlan(out []byte, prefix string, p *plan.Plan) []byte {
 }
 
 func describeLaunch(s *plan.Step) (text, colour string) {
-	var grid kernel.Grid
-	target, colour := options.CPU, "lightblue"
-	if s.Kernel != nil {
-		grid, target = s.Kernel.Grid, s.Kernel.Target
-	} else {
-		grid = s.Whole.Grid
-	}
+	grid, target, colour := s.Grid(), s.Target(), "lightblue"
 	if target != options.CPU {
 		colour = "palegreen"
 	}

@@ -4,6 +4,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
@@ -43,17 +44,17 @@ func Module(p *plan.Plan, name string) (*ir.Module, error) {
 		return addresses[buffer]
 	}
 	for i, s := range p.Steps {
-		if s.Kernel == nil {
+		if s.Nodes == nil {
 			clearBuffer(b, s, addressOf)
 			continue
 		}
-		f, constants := s.Kernel.Export(m, name+"_"+kernelName(i, s))
-		f.Attrs = append(f.Attrs, ir.StringAttr("spirv2ll.target", plan.TargetNames[s.Kernel.Target]), ir.StringAttr("spirv2ll.node", s.Name))
-		args := []*ir.Value{f.Address}
-		for _, size := range append(s.Kernel.Grid.Groups[:], s.Kernel.Grid.Local[:]...) {
+		f, buffers, constants := export(m, s, name+"_"+kernelName(i, s))
+		f.Attrs = append(f.Attrs, ir.StringAttr("spirv2ll.target", plan.TargetNames[s.Target()]), ir.StringAttr("spirv2ll.node", s.Name))
+		args, grid := []*ir.Value{f.Address}, s.Grid()
+		for _, size := range append(grid.Groups[:], grid.Local[:]...) {
 			args = append(args, b.Int(ir.I32, int64(size)))
 		}
-		for _, buffer := range s.Kernel.Buffers {
+		for _, buffer := range buffers {
 			args = append(args, addressOf(buffer))
 		}
 		b.Call(launch, append(args, constants...)...)
@@ -62,6 +63,22 @@ func Module(p *plan.Plan, name string) (*ir.Module, error) {
 	host.ParamAttrs[scratch.Imm] = append(host.ParamAttrs[scratch.Imm], ir.Attr{Key: "align", Value: strconv.Itoa(abi.ArenaAlign)})
 	host.Attrs = []ir.Attr{ir.StringAttr("spirv2ll.target", "host"), ir.StringAttr("spirv2ll.scratch-bytes", strconv.FormatInt(p.ScratchBytes, 10))}
 	return m, verify(m)
+}
+
+// export adds a step's kernel, and returns what that takes. A whole entry point is only declared, with the buffers that it uses.
+func export(m *ir.Module, s *plan.Step, name string) (f *ir.Func, buffers []*kernel.Buffer, constants []*ir.Value) {
+	if s.Kernel != nil {
+		f, constants = s.Kernel.Export(m, name)
+		return f, s.Kernel.Buffers, constants
+	}
+	f = m.Declare(name, ir.Reads|ir.Writes|ir.Convergent, ir.Void, slices.Repeat([]*ir.Type{ir.Ptr}, len(s.Uses))...)
+	for i, u := range s.Uses {
+		buffers = append(buffers, u.Buffer)
+		if !u.Writes {
+			f.ParamAttrs[i] = []ir.Attr{ir.Keyword("readonly")}
+		}
+	}
+	return f, buffers, nil
 }
 
 func addPointer(f *ir.Func, name string) *ir.Value {

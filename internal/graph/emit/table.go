@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
+	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/graph/plan"
 )
 
@@ -39,7 +39,8 @@ type tableStep struct {
 }
 
 type tableEntry struct {
-	Buffer string `json:"buffer"`
+	Kind   string `json:"kind,omitempty"`
+	Buffer string `json:"buffer,omitempty"`
 	Reads  bool   `json:"reads,omitempty"`
 	Writes bool   `json:"writes,omitempty"`
 }
@@ -53,7 +54,7 @@ func (s *Split) Table() ([]byte, error) {
 				buffers = append(buffers, u.Buffer)
 			}
 		}
-		t.Steps = append(t.Steps, describeStep(step, s.Codes[i]))
+		t.Steps = append(t.Steps, describeStep(step, s.launches[i]))
 	}
 	for _, b := range buffers {
 		row := tableBuffer{Name: b.Name, Bytes: b.Bytes, Input: b.Input, Output: b.Output}
@@ -66,16 +67,30 @@ func (s *Split) Table() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-func describeStep(step *plan.Step, code *kernel.Code) tableStep {
+func describeStep(step *plan.Step, l *launch) tableStep {
 	row := tableStep{Name: step.Name, After: step.After}
-	if code == nil {
+	if l == nil {
 		row.Clear = step.Uses[0].Buffer.Name
 		return row
 	}
-	k := step.Kernel
-	row.Target, row.Symbol, row.Groups, row.Local, row.ArenaBytes = plan.TargetNames[k.Target], code.Symbol, k.Grid.Groups, k.Grid.Local, code.ArenaBytes
-	for _, b := range code.Slots {
-		row.Slots = append(row.Slots, tableEntry{b.Name, step.Use(b).Reads, step.Use(b).Writes})
+	row.Target, row.Symbol, row.Groups, row.Local, row.ArenaBytes = plan.TargetNames[step.Target()], l.symbol, step.Grid().Groups, step.Grid().Local, l.arenaBytes
+	for _, s := range l.slots {
+		entry := tableEntry{Kind: s.kindName()}
+		if b := s.elements[0].Buffer; b != nil && !s.isArray {
+			entry.Buffer, entry.Reads, entry.Writes = b.Name, step.Use(b).Reads, step.Use(b).Writes
+		}
+		row.Slots = append(row.Slots, entry)
 	}
 	return row
+}
+
+// kindName is empty for the address and the size of a buffer.
+func (s slot) kindName() string {
+	switch {
+	case s.isArray:
+		return "array"
+	case s.elements[0].Data != nil:
+		return "constants"
+	}
+	return map[abi.ParamKind]string{abi.Local: "local", abi.ImageHandle: "image", abi.SamplerHandle: "sampler", abi.SampledImageHandle: "sampled_image"}[s.kind]
 }

@@ -88,7 +88,7 @@ type Options struct {
 	NoOptimize, NoFusion bool
 	// OnCPU ignores the nodes' targets.
 	OnCPU bool
-	// ForBuild allows no step to be Whole, and Check makes every one so.
+	// ForBuild makes a step Whole only if it must be, and allows no indirect dispatch. Check makes every step Whole.
 	ForBuild, Check bool
 	// Processors names the one for each target, or is empty for its default.
 	Processors map[options.Target]string
@@ -166,6 +166,22 @@ func newStep(name string, k *kernel.Kernel, nodes ...*Node) *Step {
 // Errorf returns an error about a step that launches a kernel.
 func (s *Step) Errorf(format string, args ...any) error {
 	return Errorf(s.Name, s.Nodes[0].Path, format, args...)
+}
+
+// Grid returns the workgroups of a step that launches a kernel.
+func (s *Step) Grid() kernel.Grid {
+	if s.Whole != nil {
+		return s.Whole.Grid
+	}
+	return s.Kernel.Grid
+}
+
+// Target returns where a step runs.
+func (s *Step) Target() options.Target {
+	if s.Kernel != nil {
+		return s.Kernel.Target
+	}
+	return options.CPU
 }
 
 // Use returns what the step does to a buffer, which may be nothing.

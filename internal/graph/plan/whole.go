@@ -11,6 +11,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/graph/kernel"
 	"github.com/spirv2ll/spirv2ll/internal/host/datafile"
 	"github.com/spirv2ll/spirv2ll/internal/picture"
+	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -40,6 +41,12 @@ type Resource struct {
 	Sampler *compute.Sampler
 }
 
+// WholeIdentity returns a text that two whole steps share only if one's code serves the other.
+func (s *Step) WholeIdentity() string {
+	n := s.Nodes[0]
+	return fmt.Sprintf("%p %q %d %q %v", n.Module, n.Specs, n.Lanes, s.Whole.Entry, s.Whole.Grid.Local)
+}
+
 // needsWhole says what a node has that a kernel of ours cannot, or is empty.
 func (b *binder) needsWhole() string {
 	switch {
@@ -56,8 +63,10 @@ func (b *binder) needsWhole() string {
 // wholeStep takes the direction of each edge from a survey of the entry point, or else from its declarations.
 func (p *Plan) wholeStep(b *binder, cause string) (*Step, error) {
 	switch {
-	case cause != "" && p.Options.ForBuild:
-		return nil, Errorf(b.Name, b.Path, "not supported: %s in graph build; graph run has it", cause)
+	case p.Options.ForBuild && b.Indirect != nil: // the launch table has the counts
+		return nil, Errorf(b.Name, b.Path, "not supported: an indirect dispatch in graph build; graph run has it")
+	case p.Options.ForBuild && b.Target != options.CPU:
+		return nil, Errorf(b.Name, b.Path, "not supported: %s on %s in graph build; the target cpu has it", cause, TargetNames[b.Target])
 	case cause != "" && b.Cut:
 		return nil, Errorf(b.Name, b.Path.Key("cut"), "it cannot be cut: it has %s", cause)
 	case cause != "" && b.launch.Approximation != kernel.Approximation{}:

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"os"
 
 	"github.com/spirv2ll/spirv2ll/compute"
@@ -17,7 +16,7 @@ import (
 // prepareWhole has the launches of one entry point share its code.
 func (l *loader) prepareWhole(ctx context.Context, planned *plan.Step) *code {
 	n, entry := planned.Nodes[0], compute.Entry{Name: planned.Whole.Entry, Local: planned.Whole.Grid.Local}
-	key := fmt.Sprintf("%p %q %d %#v", n.Module, n.Specs, n.Lanes, entry)
+	key := planned.WholeIdentity()
 	if known := l.codes[key]; known != nil {
 		return known
 	}
