@@ -169,6 +169,43 @@ func TestScriptsReadModulesAndPictures(t *testing.T) {
 	}
 }
 
+func TestDataIsInMemoryOrderAndAColoursToleranceMeansSomething(t *testing.T) {
+	const script = `#!amber
+		SHADER compute s GLSL
+		#version 450
+		layout(binding = 0) uniform samplerBuffer texels;
+		layout(binding = 1, rgba8) writeonly uniform image2D picture;
+		void main() { imageStore(picture, ivec2(0), texelFetch(texels, 1)); }
+		END
+		BUFFER texels DATA_TYPE B8G8R8_UNORM DATA 1 2 3 100 110 120 END
+		IMAGE picture FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 1 HEIGHT 1 FILL 0
+		PIPELINE compute p
+		  ATTACH s
+		  BIND BUFFER texels AS uniform_texel_buffer DESCRIPTOR_SET 0 BINDING 0
+		  BIND BUFFER picture AS storage_image DESCRIPTOR_SET 0 BINDING 1
+		END
+		RUN p 1 1 1
+		EXPECT picture IDX 0 0 SIZE 1 1 EQ_RGB `
+	// The swapped colour is 20 steps away, or 0.078 of full scale.
+	cases := map[string]conform.Status{
+		"120 110 100":                conform.Pass,
+		"100 110 120 TOLERANCE 1":    conform.Fail,
+		"100 110 120 TOLERANCE 20":   conform.Pass,
+		"100 110 120 TOLERANCE 0.07": conform.Fail,
+		"100 110 120 TOLERANCE 0.08": conform.Pass,
+	}
+	files := map[string]string{}
+	for colour := range cases {
+		files[colour+".amber"] = script + colour
+	}
+	results := run(t, conform.Options{Jobs: 1}, files)
+	for colour, want := range cases {
+		if r := results[colour+".amber"]; r.Status != want || want == conform.Fail && !strings.Contains(r.Reason, "expected 100, got 120") {
+			t.Errorf("%s: got %s: %s; want %s", colour, r.Status, r.Reason, want)
+		}
+	}
+}
+
 func TestAHangFails(t *testing.T) {
 	r := run(t, conform.Options{Timeout: 300 * time.Millisecond}, map[string]string{"hang.cl": kernelTest("", "while (*p) {}")})["hang.cl"]
 	if r.Status != conform.Fail || !strings.Contains(r.Reason, "timeout") {

@@ -127,7 +127,7 @@ func (r *reader) parseImage() *buffer {
 }
 
 func (r *reader) sizeImage(b *buffer) {
-	size, err := b.shape.Bytes(&abi.Format{Name: b.t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(b.t.itemBytes())}})
+	size, err := b.shape.Bytes(b.t.asTexel())
 	b.size = int(size)
 	if err != nil {
 		r.stop(err)

@@ -49,6 +49,11 @@ func (t dataType) std140(isArray bool) dataType {
 func (t dataType) itemValues() int { return t.rows * t.columns }
 func (t dataType) itemBytes() int  { return t.columnBytes * t.columns }
 
+// asTexel has only what sizes an image, so that it serves for any type.
+func (t dataType) asTexel() *abi.Format {
+	return &abi.Format{Name: t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(t.itemBytes())}}
+}
+
 // offset is where the value numbered i lies.
 func (t dataType) offset(i int) int {
 	if t.record != nil {

@@ -185,7 +185,8 @@ func (r *reader) expectColour(b *buffer, x int) step {
 	if r.accept("TOLERANCE") {
 		p.tolerances = r.tolerances()
 		for i := range p.tolerances {
-			if p.tolerances[i].Unit == harness.Absolute {
+			// Amber measures all of them against full scale, where 1 or more lets any colour pass. Scripts mean steps by those.
+			if p.tolerances[i].Unit == harness.Absolute && p.tolerances[i].Amount >= 1 {
 				p.tolerances[i].Amount /= math.MaxUint8
 			}
 		}

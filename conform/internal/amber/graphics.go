@@ -110,7 +110,7 @@ func (a attachment) texels() ([]byte, error) {
 	if a.buffer == nil {
 		return nil, nil
 	}
-	offsets, err := a.shape.LevelOffsets(&abi.Format{Name: a.t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(a.t.itemBytes())}})
+	offsets, err := a.shape.LevelOffsets(a.t.asTexel())
 	if err != nil {
 		return nil, err
 	}

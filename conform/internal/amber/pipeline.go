@@ -337,7 +337,7 @@ func (d *descriptor) image(v view, data []byte) (compute.Image, error) {
 	if base == 0 {
 		return image, nil
 	}
-	offsets, err := shape.LevelOffsets(&abi.Format{Name: v.t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(v.t.itemBytes())}})
+	offsets, err := shape.LevelOffsets(v.t.asTexel())
 	if err != nil || base >= shape.Levels || offsets[base] > uint64(len(data)) {
 		return image, fmt.Errorf("%s has no mip level %d", v.name, base)
 	}

@@ -37,7 +37,7 @@ type Session struct {
 func (s *Session) Alloc(n int) ([]byte, error) {
 	data, free, err := hostmem.Map(n)
 	if err == nil {
-		s.cleanups = append(s.cleanups, free)
+		s.Defer(free)
 	}
 	return data, err
 }
@@ -48,7 +48,7 @@ func (s *Session) Defer(cleanup func()) { s.cleanups = append(s.cleanups, cleanu
 // Program returns a program that lasts as long as the session.
 func (s *Session) Program(module []byte, opts compute.Options) *compute.Program {
 	p := compute.NewProgram(module, opts)
-	s.cleanups = append(s.cleanups, func() { p.Close() })
+	s.Defer(func() { p.Close() })
 	return p
 }
 
