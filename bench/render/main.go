@@ -39,6 +39,9 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	if *every < 1 || *frames < 1 {
+		return errors.New("-every and -frames are at least 1")
+	}
 	dir, err := os.MkdirTemp("", "render")
 	if err != nil {
 		return err
@@ -55,9 +58,12 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	scenes = slices.DeleteFunc(scenes, func(s *scene) bool { return !strings.Contains(s.name, *only) })
+	if len(scenes) == 0 {
+		return fmt.Errorf("there is no scene %q", *only)
+	}
 	fmt.Println("scene  ours ms  peer ms  peer, 512 bits  ratio to the better  pixels apart  our MiB beside the attachments")
 	product := 1.0
-	scenes = slices.DeleteFunc(scenes, func(s *scene) bool { return !strings.Contains(s.name, *only) })
 	for _, s := range scenes {
 		ratio, err := race(ctx, p, s)
 		if err != nil {

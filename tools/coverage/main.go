@@ -37,8 +37,8 @@ type grammar struct {
 	Kinds        []struct {
 		Kind       string
 		Enumerants []struct {
-			Enumerant           string
-			Aliases, Extensions []string
+			Enumerant  string
+			Extensions []string
 		}
 	} `json:"operand_kinds"`
 }

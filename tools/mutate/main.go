@@ -45,7 +45,7 @@ var (
 	from     = pflag.Uint64("from", 0, "the first seed")
 	count    = pflag.Uint64("count", 10000, "how many mutants")
 	duration = pflag.Duration("for", 0, "stop after this long")
-	backEnd  = pflag.Uint64("back-end", 50, "one mutant in so many goes on to MLIR and LLVM's code generators")
+	backEnd  = pflag.Uint64("back-end", 50, "one mutant in so many goes on to MLIR and LLVM's code generators; 0 is none")
 	replay   = pflag.Bool("replay", false, "try each module a few times, unchanged")
 	run      = pflag.Bool("run", false, "run shaders between pages that fault, and do not try the other targets")
 	patience = pflag.Duration("patience", 30*time.Second, "how long a translation may take")
@@ -125,7 +125,7 @@ func work(modules []*spirv.Module) {
 			continue
 		}
 		judge := mutate.LLVMVerifier
-		if random.Uint64N(*backEnd) == 0 {
+		if *backEnd > 0 && random.Uint64N(*backEnd) == 0 {
 			judge = mutate.BackEnd
 		}
 		for _, trial := range mutate.Trials(random, judge) {
