@@ -79,6 +79,10 @@ func (a *amberScript) vertexData(g *graphics) {
 			a.failf("unknown setting %q of VERTEX_DATA", word)
 		}
 	}
+	// Amber pads a format of three channels to four. We do not, so a buffer of such a format keeps our stride.
+	if t.hasThreeChannels() && !v.t.hasThreeChannels() {
+		t.columnBytes += t.scalar.Size()
+	}
 	v.Format, v.Stride = t.vertexFormat(), cmp.Or(v.Stride, t.itemBytes())
 	g.streams = append(slices.DeleteFunc(slices.Clone(g.streams), func(old stream) bool { return old.Location == v.Location }), v)
 }

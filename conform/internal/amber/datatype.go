@@ -49,6 +49,9 @@ func (t dataType) std140(isArray bool) dataType {
 func (t dataType) itemValues() int { return t.rows * t.columns }
 func (t dataType) itemBytes() int  { return t.columnBytes * t.columns }
 
+// hasThreeChannels is false for a vector of three, which is padded.
+func (t dataType) hasThreeChannels() bool { return t.format != "" && t.rows == 3 }
+
 // asTexel has only what sizes an image, so that it serves for any type.
 func (t dataType) asTexel() *abi.Format {
 	return &abi.Format{Name: t.format, TexelLayout: abi.TexelLayout{Bytes: uint32(t.itemBytes())}}
