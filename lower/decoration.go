@@ -116,22 +116,24 @@ func (l *lowerer) keepsSignedZeros() bool {
 	return l.floats.signedZeros.has(l.resultType().value)
 }
 
+var fastMathBits = [...]struct {
+	bit   spirv.FPFastMathMode
+	flags ir.Flags
+}{
+	{spirv.FPFastMathModeNotNaN, ir.NoNaN},
+	{spirv.FPFastMathModeNotInf, ir.NoInf},
+	{spirv.FPFastMathModeNSZ, ir.NoSignedZero},
+	{spirv.FPFastMathModeAllowRecip, ir.AllowReciprocal},
+	{spirv.FPFastMathModeFast, ir.FastMath},
+	{spirv.FPFastMathModeAllowContract, ir.Contract},
+	{spirv.FPFastMathModeAllowReassoc, ir.Reassoc},
+}
+
 func fastMathFlags(mode spirv.FPFastMathMode) ir.Flags {
-	if mode == 0 {
-		return 0
-	}
 	var flags ir.Flags
-	for bit, flag := range map[spirv.FPFastMathMode]ir.Flags{
-		spirv.FPFastMathModeNotNaN:        ir.NoNaN,
-		spirv.FPFastMathModeNotInf:        ir.NoInf,
-		spirv.FPFastMathModeNSZ:           ir.NoSignedZero,
-		spirv.FPFastMathModeAllowRecip:    ir.AllowReciprocal,
-		spirv.FPFastMathModeFast:          ir.FastMath,
-		spirv.FPFastMathModeAllowContract: ir.Contract,
-		spirv.FPFastMathModeAllowReassoc:  ir.Reassoc,
-	} {
-		if mode&bit != 0 {
-			flags |= flag
+	for _, row := range fastMathBits {
+		if mode&row.bit != 0 {
+			flags |= row.flags
 		}
 	}
 	return flags

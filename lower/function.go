@@ -206,6 +206,7 @@ func (l *lowerer) endBody(first *ir.Block) {
 	l.b.Func, l.b.Block, l.prologue, l.recomputed = nil, nil, nil, nil
 	l.settleLifetimes(f)
 	l.roundTowardZero(f)
+	l.calls.add(f)
 }
 
 // instruction lowers l.in, which is no phi or terminator, and returns its value or nil.

@@ -35,33 +35,36 @@ var llvmLists = []string{"llvm.global_ctors", "llvm.global_dtors", "llvm.used", 
 
 // refineLinkage says of a kernel module's symbols what matters only to a linker of LLVM IR.
 func (l *lowerer) refineLinkage() {
-	for i := range l.ids {
-		info := &l.ids[i]
-		if info.def == nil || info.value == nil || info.def.Op != spirv.OpFunction && info.variable == nil {
-			continue
+	for _, in := range l.variables {
+		if g := l.ids[in.Result].variable.Global; g != nil {
+			l.refineGlobalLinkage(in, g)
 		}
-		name, _, imported := l.linkage(spirv.ID(i))
-		switch symbol := info.value.Ref.(type) {
-		case *ir.Func:
-			if imported && !symbol.IsDeclaration() {
-				symbol.Linkage = ir.AvailableExternally
-			} else if imported && l.options.LLVMSymbols && strings.HasPrefix(name, "llvm.") {
-				symbol.Name = name
-			}
-		case *ir.Global:
-			_, initialiser := l.variableParts(info.def)
-			switch {
-			case l.options.LLVMSymbols && slices.Contains(llvmLists, name) && symbol.Init != nil:
-				if name == "llvm.global_ctors" && len(l.programInits) > 0 {
-					l.at(info.def)
-					l.fail(spirv.Unsupported, "a list of constructors beside variables whose first values must be computed")
-				}
-				symbol.Name, symbol.Linkage, symbol.Constant = name, ir.Appending, false
-			case imported && symbol.Init != nil:
-				symbol.Linkage = ir.AvailableExternally
-			case symbol.Linkage == ir.External && initialiser == 0 && symbol.Init != nil && symbol.Init.Is(0) && !symbol.Constant:
-				symbol.Linkage = ir.Common // a tentative definition, which other modules may make too
-			}
+	}
+	for _, body := range l.bodies {
+		id := body[0].Result
+		name, _, imported := l.linkage(id)
+		if f := l.funcOf(uint32(id)); imported && !f.IsDeclaration() {
+			f.Linkage = ir.AvailableExternally
+		} else if imported && l.options.LLVMSymbols && strings.HasPrefix(name, "llvm.") {
+			f.Name = name
 		}
+	}
+}
+
+func (l *lowerer) refineGlobalLinkage(in *spirv.Instruction, g *ir.Global) {
+	name, _, imported := l.linkage(in.Result)
+	_, initialiser := l.variableParts(in)
+	switch {
+	case g.Init == nil:
+	case l.options.LLVMSymbols && slices.Contains(llvmLists, name):
+		if name == "llvm.global_ctors" && len(l.programInits) > 0 {
+			l.at(in)
+			l.fail(spirv.Unsupported, "a list of constructors beside variables whose first values must be computed")
+		}
+		g.Name, g.Linkage, g.Constant = name, ir.Appending, false
+	case imported:
+		g.Linkage = ir.AvailableExternally
+	case g.Linkage == ir.External && initialiser == 0 && g.Init.Is(0) && !g.Constant:
+		g.Linkage = ir.Common // a tentative definition, which other modules may make too
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -33,6 +32,7 @@ func Lower(m *spirv.Module, options Options) (program *Program, err error) {
 		ids:     make([]idInfo, m.Bound),
 		modeOps: map[uint32][]*spirv.Instruction{},
 		results: map[string]*ir.Type{},
+		calls:   callGraph{callers: map[*ir.Func][]*ir.Func{}},
 	}
 	l.b = &ir.Builder{Module: l.Module}
 	// Only fail's own panic is caught: it spares every step an error result.
@@ -91,6 +91,7 @@ type lowerer struct {
 
 	bodies     [][]spirv.Instruction // of each function, from OpFunction on
 	entryOps   []*spirv.Instruction
+	variables  []*spirv.Instruction            // outside functions
 	modeOps    map[uint32][]*spirv.Instruction // by function
 	sizeIDs    []uint32                        // decorated as WorkgroupSize
 	floatFlags map[*ir.Type]ir.Flags           // where execution modes set them
@@ -98,6 +99,7 @@ type lowerer struct {
 	loops      []structuredLoop
 	controlled []controlledLoop
 	volatile   volatility
+	calls      callGraph
 	language   spirv.SourceLanguage
 	results    map[string]*ir.Type // of each builtin's symbol
 	// matrixSpaces holds, by scope, the scratch for products of cooperative matrices.
@@ -206,7 +208,6 @@ func (l *lowerer) index() {
 
 // declarations lowers what stands outside functions, and the functions' heads.
 func (l *lowerer) declarations() {
-	var variables []*spirv.Instruction
 	inFunction := false
 	for i := range l.Source.Instructions {
 		in := &l.Source.Instructions[i]
@@ -224,15 +225,15 @@ func (l *lowerer) declarations() {
 		case inFunction:
 		case in.Op == spirv.OpVariable || in.Op == spirv.OpUntypedVariableKHR:
 			l.globalVariable(in)
-			variables = append(variables, in)
+			l.variables = append(l.variables, in)
 		case in.Type != 0:
 			l.constant(in)
 		case in.Result != 0 && in.Op.Class() == "Type-Declaration":
 			l.typeOf(in.Result)
 		}
 	}
-	l.initialiseAll(variables)
-	l.findVolatileVariables(variables)
+	l.initialiseAll(l.variables)
+	l.findVolatileVariables(l.variables)
 	l.readFloatDefaults()
 }
 
@@ -288,33 +289,4 @@ func (l *lowerer) number(id uint32) uint64 {
 		l.fail(spirv.Unsupported, "%%%d must be an integer that is known now", id)
 	}
 	return v.Imm
-}
-
-// propagateConvergence marks each function that reaches a convergent operation.
-func (l *lowerer) propagateConvergence() {
-	callers := map[*ir.Func][]*ir.Func{}
-	var work []*ir.Func
-	for _, f := range l.Module.Funcs {
-		convergent := f.IsDeclaration() // nothing says that it is not
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if callee := v.Callee(); callee != nil {
-					callers[callee] = append(callers[callee], f)
-				} else if v.Op == ir.OpCallIndirect || builtin.Of(v) != nil && v.Effects()&ir.Convergent != 0 {
-					convergent = true
-				}
-			}
-		}
-		if convergent {
-			work = append(work, f)
-		}
-	}
-	for len(work) > 0 {
-		f := work[len(work)-1]
-		work = work[:len(work)-1]
-		if f.Effects&ir.Convergent == 0 {
-			f.Effects |= ir.Convergent
-			work = append(work, callers[f]...)
-		}
-	}
 }

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"sort"
+
 	"github.com/spirv2ll/spirv2ll/internal/ir"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -198,16 +200,9 @@ func (p *Program) Errorf(kind spirv.ErrorKind, pos uint32, format string, args .
 // LineAt returns the source line of the instruction at a Pos.
 func (p *Program) LineAt(pos uint32) Line {
 	pos = p.Module.Origin(pos)
-	low, high := 0, len(p.Lines)
-	for low < high {
-		if middle := (low + high) / 2; p.Lines[middle].Offset <= pos {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	if low == 0 {
+	after := sort.Search(len(p.Lines), func(i int) bool { return p.Lines[i].Offset > pos })
+	if after == 0 {
 		return Line{}
 	}
-	return p.Lines[low-1]
+	return p.Lines[after-1]
 }

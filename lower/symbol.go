@@ -2,7 +2,6 @@ package lower
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +21,7 @@ func (l *lowerer) symbol(call *builtin.Call, name string, result *ir.Type, args 
 	var room [8]mangle.Param
 	params := l.appendParams(room[:0], call, args)
 	if l.hasOpenCLForm() {
-		call.Params = slices.Clone(params)
+		call.Params = l.appendParams(nil, call, args) // slices.Clone would move room to the heap
 	}
 	isVariadic := call.IsVariadic() && l.Shader // a kernel's printf has a symbol for each list of types
 	if isVariadic {

@@ -58,9 +58,14 @@ func (b *Builder) If(cond *Value, then, otherwise func() []*Value) []*Value {
 	b.Block = join
 	joined := make([]*Value, len(results))
 	for i, result := range results {
-		joined[i] = join.NewPhi(result.Type, result, others[i])
+		joined[i] = b.appendPhi(result, others[i])
 	}
 	return joined
+}
+
+// appendPhi is for a block that has only phis. Block.NewPhi would walk over them all, and there may be thousands.
+func (b *Builder) appendPhi(x, y *Value) *Value {
+	return b.Block.Append(b.Func.NewValue(OpPhi, x.Type, x, y))
 }
 
 // When builds code that runs only if cond holds.
@@ -76,7 +81,7 @@ func (b *Builder) Loop(initial []*Value, body func(state []*Value) (next []*Valu
 	b.Block = header
 	state := make([]*Value, len(initial))
 	for i, x := range initial {
-		state[i] = header.NewPhi(x.Type, x, x)
+		state[i] = b.appendPhi(x, x)
 	}
 	next, again := body(append([]*Value(nil), state...))
 	for i, phi := range state {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // Kind tells the families of types apart.
@@ -61,29 +62,46 @@ type typeKey struct {
 	elem *Type
 }
 
+type keyedType struct {
+	key typeKey
+	t   *Type
+}
+
 var sharedTypes struct {
-	sync.RWMutex
-	byKey map[typeKey]*Type
+	sync.Mutex
+	byKey map[typeKey]*keyedType
+	// recent spares most look-ups the lock and the map.
+	recent [recentTypes]atomic.Pointer[keyedType]
+}
+
+const recentTypes = 1 << 11
+
+// slot gives each pointer and each vector of up to 64 ordinary scalars its own place in recent.
+func (k typeKey) slot() uint {
+	row := 0
+	if k.elem != nil {
+		row = 9*int(k.elem.Kind) + k.elem.Bits/8
+	}
+	return uint(64*row+k.n) % recentTypes
 }
 
 func shared(key typeKey, create func() *Type) *Type {
-	sharedTypes.RLock()
-	t := sharedTypes.byKey[key]
-	sharedTypes.RUnlock()
-	if t != nil {
-		return t
+	recent := &sharedTypes.recent[key.slot()]
+	if found := recent.Load(); found != nil && found.key == key {
+		return found.t
 	}
 	sharedTypes.Lock()
 	defer sharedTypes.Unlock()
-	t = sharedTypes.byKey[key]
-	if t == nil {
+	found := sharedTypes.byKey[key]
+	if found == nil {
 		if sharedTypes.byKey == nil {
-			sharedTypes.byKey = map[typeKey]*Type{}
+			sharedTypes.byKey = map[typeKey]*keyedType{}
 		}
-		t = create()
-		sharedTypes.byKey[key] = t
+		found = &keyedType{key, create()}
+		sharedTypes.byKey[key] = found
 	}
-	return t
+	recent.Store(found)
+	return found.t
 }
 
 // Int returns the integer type of a width.
