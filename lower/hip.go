@@ -7,6 +7,7 @@ import (
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/builtin/expr"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
@@ -195,14 +196,9 @@ func openCLRow(op spirv.OpenCLOp) hipRow {
 
 // openCLRows has a row for each of the functions that is named, under that name.
 func openCLRows(names string) map[string]hipRow {
-	const codes = 256
-	byName := map[string]spirv.OpenCLOp{}
-	for op := range spirv.OpenCLOp(codes) {
-		byName[op.String()] = op
-	}
 	rows := map[string]hipRow{}
 	for name := range strings.FieldsSeq(names) {
-		rows[name] = openCLRow(byName[name])
+		rows[name] = openCLRow(openclc.ExtendedOp(name))
 	}
 	return rows
 }

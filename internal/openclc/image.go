@@ -4,8 +4,8 @@ import "github.com/spirv2ll/spirv2ll/spirv"
 
 // The first of OpenCL's numbers for channel orders and types. SPIR-V counts from zero.
 const (
-	firstChannelOrder = 0x10B0
-	firstChannelType  = 0x10D0
+	FirstChannelOrder = 0x10B0
+	FirstChannelType  = 0x10D0
 )
 
 // imageShape is what the type of an image says.
@@ -55,10 +55,10 @@ func (l library) defineImages() {
 		return c.gives(spirv.OpCompositeConstruct, c.component(sizes, 0), c.component(sizes, 1))
 	})
 	l.define("get_image_channel_order", "m", func(c *call) value {
-		return c.gives(spirv.OpIAdd, c.gives(spirv.OpImageQueryOrder, c.args[0]), c.constant(cInt, firstChannelOrder))
+		return c.gives(spirv.OpIAdd, c.gives(spirv.OpImageQueryOrder, c.args[0]), c.constant(cInt, FirstChannelOrder))
 	})
 	l.define("get_image_channel_data_type", "m", func(c *call) value {
-		return c.gives(spirv.OpIAdd, c.gives(spirv.OpImageQueryFormat, c.args[0]), c.constant(cInt, firstChannelType))
+		return c.gives(spirv.OpIAdd, c.gives(spirv.OpImageQueryFormat, c.args[0]), c.constant(cInt, FirstChannelType))
 	})
 	l.defineCore("get_image_num_mip_levels", "m", spirv.OpImageQueryLevels, spirv.CapabilityImageMipmap)
 	l.defineCore("get_image_num_samples", "m", spirv.OpImageQuerySamples, spirv.CapabilityImageBasic)

@@ -7,7 +7,9 @@ import (
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
 
-// extendedOps finds an instruction of OpenCL.std by its name.
+// ExtendedOp finds an instruction of OpenCL.std by its name.
+func ExtendedOp(name string) spirv.OpenCLOp { return extendedOps()[name] }
+
 var extendedOps = sync.OnceValue(func() map[string]spirv.OpenCLOp {
 	const codes = 256
 	ops := map[string]spirv.OpenCLOp{}
@@ -32,7 +34,7 @@ func (c *call) componentwise(op spirv.OpenCLOp) value {
 
 // defineAs makes a builtin of an instruction of OpenCL.std.
 func (l library) defineAs(name, signatures, instruction string) {
-	op := extendedOps()[instruction]
+	op := ExtendedOp(instruction)
 	l.define(name, signatures, func(c *call) value { return c.componentwise(op) })
 }
 
@@ -80,7 +82,7 @@ func (l library) defineIntegers() {
 		"iii": "clamp mad_hi mad_sat mad24",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			signed, unsigned := extendedOps()["s_"+name], extendedOps()["u_"+name]
+			signed, unsigned := ExtendedOp("s_"+name), ExtendedOp("u_"+name)
 			l.define(name, signature, func(c *call) value {
 				if c.args[0].signed {
 					return c.componentwise(signed)

@@ -102,7 +102,7 @@ func (k *function) legalise() {
 		}
 		switch {
 		case v.Op == ir.OpFRem: // LLVM's is not exact on GPUs
-			return remainder(b, v)
+			return builtin.Remainder(b, v.Args[0], v.Args[1])
 		case v.IsIntrinsic(ir.RoundEven) && v.Type.Scalar() != ir.BF16: // old LLVMs select only its twin
 			return rint(b, v.Args[0])
 		case v.Op == ir.OpFence && v.Scope == ir.ScopeThread:
@@ -136,18 +136,6 @@ func (k *function) placeAllocas() {
 		}
 		return pointer
 	})
-}
-
-func remainder(b *ir.Builder, v *ir.Value) *ir.Value {
-	xs, ys := b.Members(v.Args[0]), b.Members(v.Args[1])
-	for i, x := range xs {
-		wide := x.Type
-		if wide.Bits == 16 {
-			wide = ir.F32
-		}
-		xs[i] = b.FResize(builtin.Remainder(b, b.FResize(x, wide), b.FResize(ys[i], wide)), x.Type)
-	}
-	return b.Compose(v.Type, xs...)
 }
 
 func rint(b *ir.Builder, x *ir.Value) *ir.Value {

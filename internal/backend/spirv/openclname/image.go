@@ -5,13 +5,8 @@ import (
 
 	"github.com/spirv2ll/spirv2ll/internal/builtin"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
+	"github.com/spirv2ll/spirv2ll/internal/openclc"
 	"github.com/spirv2ll/spirv2ll/spirv"
-)
-
-// The first of OpenCL's numbers for channel orders and types. SPIR-V counts from zero.
-const (
-	firstChannelOrder = 0x10B0
-	firstChannelType  = 0x10D0
 )
 
 func (r rules) addImages() {
@@ -26,8 +21,8 @@ func (r rules) addImages() {
 	r[spirv.OpImageWrite] = (*use).writeImage
 	r[spirv.OpImageQuerySize], r[spirv.OpImageQuerySizeLod] = (*use).imageSize, (*use).imageSize
 	r[spirv.OpImageQueryLevels], r[spirv.OpImageQuerySamples] = named("get_image_num_mip_levels"), named("get_image_num_samples")
-	r[spirv.OpImageQueryOrder] = func(u *use) *ir.Value { return u.channelFact("get_image_channel_order", firstChannelOrder) }
-	r[spirv.OpImageQueryFormat] = func(u *use) *ir.Value { return u.channelFact("get_image_channel_data_type", firstChannelType) }
+	r[spirv.OpImageQueryOrder] = func(u *use) *ir.Value { return u.channelFact("get_image_channel_order", openclc.FirstChannelOrder) }
+	r[spirv.OpImageQueryFormat] = func(u *use) *ir.Value { return u.channelFact("get_image_channel_data_type", openclc.FirstChannelType) }
 }
 
 func (u *use) channelFact(name string, first int64) *ir.Value {
