@@ -77,8 +77,8 @@ func (l *lowerer) workgroupSizeOf(entry uint32) int {
 			sides, areIDs = in.Operands[2:], mode == spirv.ExecutionModeLocalSizeId
 		}
 	}
-	for _, id := range l.sizeIDs {
-		switch def := l.ids[id].def; def.Op {
+	if def := l.groupSize; def != nil {
+		switch def.Op {
 		case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
 			sides, areIDs = def.Operands, true
 		case spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:

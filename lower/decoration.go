@@ -49,9 +49,6 @@ func (l *lowerer) annotate(in *spirv.Instruction) {
 		if d.Kind == spirv.DecorationCoherent || d.Kind == spirv.DecorationVolatile {
 			l.volatile.add(target, d.Member)
 		}
-		if d.Kind == spirv.DecorationBuiltIn && d.Member == whole && spirv.BuiltIn(d.Operands[0]) == spirv.BuiltInWorkgroupSize {
-			l.sizeIDs = append(l.sizeIDs, target)
-		}
 	}
 	switch in.Op {
 	case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:

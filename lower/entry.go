@@ -138,12 +138,24 @@ func hasWorkgroups(model spirv.ExecutionModel) bool {
 	return false
 }
 
-// declaredWorkgroupSize returns the constant that overrides LocalSize, or nil.
+// noteGroupSize keeps the last of several WorkgroupSize constants, which is the one that reflection reports.
+func (l *lowerer) noteGroupSize(in *spirv.Instruction) {
+	if in.Op.Class() != "Constant-Creation" {
+		return
+	}
+	which, isBuiltIn := l.ids[in.Result].decorations.literal(spirv.DecorationBuiltIn, whole)
+	if isBuiltIn && spirv.BuiltIn(which) == spirv.BuiltInWorkgroupSize {
+		l.groupSize = in
+	}
+}
+
+// declaredWorkgroupSize returns the value that overrides LocalSize, or nil.
 func (l *lowerer) declaredWorkgroupSize() *ir.Value {
-	for _, id := range l.sizeIDs {
-		if info := &l.ids[id]; info.variable == nil && info.value != nil && info.value.IsConstant() && info.value.Type.Count() == 3 {
-			return info.value
-		}
+	if l.groupSize == nil {
+		return nil
+	}
+	if size := l.ids[l.groupSize.Result].value; size != nil && size.Type.Count() == 3 {
+		return size
 	}
 	return nil
 }

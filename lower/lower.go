@@ -93,7 +93,7 @@ type lowerer struct {
 	entryOps   []*spirv.Instruction
 	variables  []*spirv.Instruction            // outside functions
 	modeOps    map[uint32][]*spirv.Instruction // by function
-	sizeIDs    []uint32                        // decorated as WorkgroupSize
+	groupSize  *spirv.Instruction              // the constant that overrides LocalSize, or nil
 	floatFlags map[*ir.Type]ir.Flags           // where execution modes set them
 	floats     floatState
 	loops      []structuredLoop
@@ -200,6 +200,7 @@ func (l *lowerer) index() {
 			}
 		default:
 			l.annotate(in)
+			l.noteGroupSize(in)
 		}
 	}
 	// Linking interleaves the instructions of its modules.
