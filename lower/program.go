@@ -187,6 +187,17 @@ func (e *Entry) Mode(mode spirv.ExecutionMode) (operands []uint32, found bool) {
 	return nil, false
 }
 
+// RequiredSubgroupSize returns the size that e must run at, if there is one.
+func (e *Entry) RequiredSubgroupSize() (size int, isRequired bool) {
+	if operands, found := e.Mode(spirv.ExecutionModeSubgroupSize); found && operands[0] != anySubgroupSize {
+		return int(operands[0]), true
+	}
+	return 0, false
+}
+
+// anySubgroupSize is how SYCL's compiler asks for the device's usual size.
+const anySubgroupSize = 1<<32 - 1
+
 // Errorf returns an error about the instruction at a Pos.
 func (p *Program) Errorf(kind spirv.ErrorKind, pos uint32, format string, args ...any) *spirv.Error {
 	for i := range p.Source.Instructions {

@@ -231,8 +231,8 @@ func (k *function) readBounds() {
 	} else if most, ok := k.entry.Mode(spirv.ExecutionModeMaxWorkgroupSizeINTEL); ok {
 		k.bounds.MaxInvocations = uint32(min(product(most), MaxInvocations))
 	}
-	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && int(required[0]) != k.machine.Lanes {
-		k.Refuse(spirv.Unsupported, pos, "the entry point requires subgroups of %d, and this processor's have %d", required[0], k.machine.Lanes)
+	if required, ok := k.entry.RequiredSubgroupSize(); ok && required != k.machine.Lanes {
+		k.Refuse(spirv.Unsupported, pos, "the entry point requires subgroups of %d, and this processor's have %d", required, k.machine.Lanes)
 	}
 }
 

@@ -103,3 +103,32 @@ uvec4 b;
 	}
 	return text + "void main() {\ni = gl_LocalInvocationIndex; h = 1u;\n" + calls + "hashes[i] = h;\n}\n"
 }
+
+func TestAKernelMayAskForTheUsualSubgroupSize(t *testing.T) {
+	module := []byte(`
+		OpCapability Kernel
+		OpCapability Addresses
+		OpCapability SubgroupDispatch
+		OpMemoryModel Physical64 OpenCL
+		OpEntryPoint Kernel %k "k" %size
+		OpExecutionMode %k SubgroupSize 0xffffffff
+		OpDecorate %size BuiltIn SubgroupMaxSize
+		%void = OpTypeVoid
+		%uint = OpTypeInt 32 0
+		%input = OpTypePointer Input %uint
+		%global = OpTypePointer CrossWorkgroup %uint
+		%fn = OpTypeFunction %void %global
+		%size = OpVariable %input Input
+		%k = OpFunction %void None %fn
+		%out = OpFunctionParameter %global
+		%start = OpLabel
+		%lanes = OpLoad %uint %size
+		OpStore %out %lanes
+		OpReturn
+		OpFunctionEnd`)
+	onEach(t, gpus, func(t *testing.T, d device) {
+		size := []int32{0}
+		d.load(t, module, compute.Options{}).run(t, compute.Entry{Local: [3]uint32{1}}, []uint32{1}, compute.Arg(0, compute.Buffer(size)))
+		equal(t, "size", int(size[0]), d.lanes)
+	})
+}
