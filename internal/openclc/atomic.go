@@ -107,7 +107,12 @@ func (c *call) compareExchange() value {
 	expected := c.emit(spirv.OpLoad, bits, place)
 	found := c.emit(spirv.OpAtomicCompareExchange, bits,
 		object, c.memoryScope(5, spirv.ScopeDevice), c.atomicSemantics(3), c.atomicSemantics(4), desired, expected)
-	c.do(spirv.OpStore, place, found)
+	writeBack := func() { c.do(spirv.OpStore, place, found) }
+	if c.isPrivate(place) {
+		writeBack()
+	} else { // a success may hand that memory to another work-item, as when a node joins a list
+		c.when(c.emit(spirv.OpINotEqual, cBool, found, expected), writeBack)
+	}
 	return c.truth(c.emit(spirv.OpIEqual, cBool, found, expected))
 }
 

@@ -20,6 +20,8 @@ type call struct {
 	args   []value
 	result cType
 	code   []spirv.Instruction
+	// lastBlock is the label of the block that the code ends in, if it branches.
+	lastBlock spirv.ID
 }
 
 // newCall returns nil unless the call is of a builtin, with the arguments that its symbol promises.
@@ -83,6 +85,16 @@ func (c *call) emit(op spirv.Op, t cType, operands ...value) value {
 	return value{c.emitTyped(op, c.typeID(t), operands...).word, t}
 }
 
+// when appends code that runs only if a condition holds.
+func (c *call) when(holds value, body func()) {
+	then, join := c.define(c.instruction(spirv.OpLabel, 0, nil)), c.define(c.instruction(spirv.OpLabel, 0, nil))
+	c.do(spirv.OpBranchConditional, holds, literal(then.Result), literal(join.Result))
+	c.code = append(c.code, then)
+	body()
+	c.do(spirv.OpBranch, literal(join.Result))
+	c.code, c.lastBlock = append(c.code, join), join.Result
+}
+
 // gives appends an instruction of the call's own type.
 func (c *call) gives(op spirv.Op, operands ...value) value {
 	return c.emitTyped(op, c.in.Type, operands...)
@@ -125,6 +137,20 @@ func (c *call) typeOf(x value) spirv.Instruction { return c.defs[c.defs[x.id()].
 
 func (c *call) storageClass(pointer value) spirv.StorageClass {
 	return spirv.StorageClass(c.typeOf(pointer).Operands[0])
+}
+
+// isPrivate reports whether a pointer is plainly one to the work-item's own memory.
+func (c *call) isPrivate(pointer value) bool {
+	for {
+		if t := c.typeOf(pointer); t.Op == spirv.OpTypePointer && spirv.StorageClass(t.Operands[0]) == spirv.StorageClassFunction {
+			return true
+		}
+		def := c.defs[pointer.id()]
+		if def.Op != spirv.OpBitcast && def.Op != spirv.OpPtrCastToGeneric {
+			return false
+		}
+		pointer = literal(def.Operands[0])
+	}
 }
 
 // pointerTo casts a pointer. LLVM's have no pointee, so a producer only guesses at it.

@@ -66,6 +66,19 @@ var programs = []struct {
 			int own, i = get_global_id(0);
 			o[i] = i == 0 ? space(o) : i == 1 ? space(&shared) : i == 2 ? space(&own) : get_fence((int *)&shared);
 		}`, []int32{1, 2, 4, 1}},
+	{"an exchange that succeeds leaves the expected value alone", "-cl-std=CL2.0", `
+		kernel void k(global int *o) {
+			int i = get_global_id(0);
+			for (int n = 0; n <= i; n++) atomic_compare_exchange_strong((global atomic_int *)&o[i], &o[i], 10 + n);
+		}`, []int32{10, 11, 12, 13}},
+	{"an exchange that fails gives the value found", "-cl-std=CL2.0", `
+		kernel void k(global int *o) {
+			local atomic_int t[4];
+			int i = get_global_id(0);
+			atomic_init(&t[i], 7 * i);
+			bool swapped = i < 3 && atomic_compare_exchange_strong(&t[i], &o[i], 1);
+			o[i] += 100 * swapped;
+		}`, []int32{100, 7, 14, 0}},
 	{"dimensions past the third", "", `
 		kernel void k(global int *o) { uint d = get_global_id(0); o[d] = 10 * get_global_size(d) + get_group_id(d + 3); }`,
 		[]int32{40, 10, 10, 10}},

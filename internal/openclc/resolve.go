@@ -23,11 +23,19 @@ func Resolve(m *spirv.Module) (*spirv.Module, error) {
 		unused[id] = true
 	}
 	var code []spirv.Instruction
+	var block spirv.ID
+	ends := map[spirv.ID]spirv.ID{} // of the blocks that a builtin's branches have split
 	for _, in := range m.Instructions {
+		if in.Op == spirv.OpLabel {
+			block = in.Result
+		}
 		if in.Op == spirv.OpFunctionCall {
 			if c := e.newCall(in, imports[spirv.ID(in.Operands[0])]); c != nil {
 				unused[in.Result] = !c.expand()
 				code = append(code, c.code...)
+				if c.lastBlock != 0 {
+					ends[block] = c.lastBlock
+				}
 				continue
 			}
 		}
@@ -38,8 +46,23 @@ func Resolve(m *spirv.Module) (*spirv.Module, error) {
 		}
 		code = append(code, in)
 	}
+	redirectPhis(code, ends)
 	resolved := e.finish(without(code, unused))
 	return resolved, resolved.Check()
+}
+
+// redirectPhis has each phi take its value from the end of a predecessor that has been split.
+func redirectPhis(code []spirv.Instruction, ends map[spirv.ID]spirv.ID) {
+	for i := 0; i < len(code) && len(ends) > 0; i++ {
+		if in := &code[i]; in.Op == spirv.OpPhi {
+			in.Operands = slices.Clone(in.Operands)
+			for pair := range slices.Chunk(in.Operands, 2) {
+				if end, isSplit := ends[spirv.ID(pair[1])]; isSplit {
+					pair[1] = uint32(end)
+				}
+			}
+		}
+	}
 }
 
 func importedBuiltins(m *spirv.Module) map[spirv.ID]builtin {
