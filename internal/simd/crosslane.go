@@ -54,7 +54,7 @@ func (w *widener) shuffle(x, source *ir.Value) *wide {
 			return &wide{vector: w.permuteInLoop(lanes, sources)}
 		}
 	}
-	return &wide{vector: permute(b, lanes, sources)}
+	return &wide{vector: w.permute(lanes, sources)}
 }
 
 // mostPermutedLanes is a function's budget for permuting more than a register. LLVM moves each lane through
@@ -69,15 +69,6 @@ func (w *widener) permuteInLoop(x, sources *ir.Value) *ir.Value {
 		b.Store(b.GEP(t, results, lane), b.Load(t, b.GEP(t, from, source), 0), 0)
 	})
 	return b.Load(x.Type, results, int64(results.Align))
-}
-
-// permute is in a form that LLVM's back ends know as a variable permutation.
-func permute(b *ir.Builder, x, sources *ir.Value) *ir.Value {
-	result := b.Members(sources)
-	for i, lane := range result {
-		result[i] = b.Emit(ir.OpExtractElement, x.Type.Elem, x, lane)
-	}
-	return b.Compose(x.Type, result...)
 }
 
 // combine reduces or scans the masked lanes. A reduction of all gives a scalar.

@@ -232,6 +232,8 @@ func (a *shapes) bitwise(code ir.Op, width int, x shape, c uint64) shape {
 	switch {
 	case code == ir.OpAnd && c&^analysis.LowMask(known) == 0:
 		return a.constant(width, at)
+	case code == ir.OpAnd && x.offsets != nil && x.stepsOver(^c&analysis.LowMask(width)): // as when an index is rounded down
+		return a.withLow(x, known+bits.TrailingZeros64(c>>known), at)
 	case code == ir.OpAnd:
 		known += bits.TrailingZeros64(c >> known)
 	case code == ir.OpLShr || code == ir.OpAShr:

@@ -13,6 +13,8 @@ type Machine struct {
 	hasMasks, hasGathers bool
 	// unmaskBudget is the instructions that are worth copying to run without masks.
 	unmaskBudget pass.Budget
+	// tableBytes is the largest constant that permutations look up faster than a gather.
+	tableBytes int64
 
 	// Costs, in the time of an instruction on a full register. A gather's is for each lane.
 	scalar, gather, shuffle float64
@@ -24,10 +26,10 @@ type Machine struct {
 
 // The tables.
 var (
-	AVX512 = Machine{"avx512", 512, 32, true, true, 50, 0.4, 1.2, 1, 0.6, 0.6}
-	AVX2   = Machine{"avx2", 256, 16, false, true, 400, 0.6, 1.8, 1.5, 0.8, 0.8}
-	SSE    = Machine{"sse", 128, 16, false, false, 400, 0.7, 2.5, 1, 0.8, 0.8}
-	NEON   = Machine{"neon", 128, 32, false, false, 400, 0.7, 2.5, 1, 1.2, 0.8}
+	AVX512 = Machine{"avx512", 512, 32, true, true, 50, 1024, 0.4, 1.2, 1, 0.6, 0.6}
+	AVX2   = Machine{"avx2", 256, 16, false, true, 400, 64, 0.6, 1.8, 1.5, 0.8, 0.8}
+	SSE    = Machine{"sse", 128, 16, false, false, 400, 0, 0.7, 2.5, 1, 0.8, 0.8}
+	NEON   = Machine{"neon", 128, 32, false, false, 400, 0, 0.7, 2.5, 1, 1.2, 0.8}
 )
 
 // Machines has all the tables.

@@ -60,12 +60,22 @@ func (w *widener) grouped(g *accessGroup) {
 			return w.fieldByField(g, func() []*ir.Value { return w.rarely(g, masks) })
 		}
 	}
-	if apart := access; g.chunk == 0 && g.fields == nil && g.members[0].Flags&ir.Clamped != 0 && w.intersection(masks).Is(-1) {
-		access = func(g *accessGroup, masks []*ir.Value) []*ir.Value {
-			return w.nearby(g, func() []*ir.Value { return apart(g, masks) })
-		}
+	usual := func() []*ir.Value { return access(g, masks) }
+	var results []*ir.Value
+	switch {
+	case g.chunk != 0 || g.fields != nil:
+		results = usual()
+	case g.members[0].Flags&ir.Clamped != 0 && w.intersection(masks).Is(-1):
+		results = w.nearby(g, usual)
+	case w.isCold(g):
+		results = usual()
+	default:
+		results = w.stretched(g, masks, func() []*ir.Value {
+			w.prefetchInTurns(g)
+			return usual()
+		})
 	}
-	for i, result := range access(g, masks) {
+	for i, result := range results {
 		w.values[g.members[i].ID] = &wide{vector: result}
 	}
 }
@@ -232,15 +242,20 @@ func Likely(b *ir.Builder, cond *ir.Value) *ir.Value {
 // them, since only words can be gathered. Such a word never crosses a page.
 func (w *widener) gatherWithinWords(v, base, index *ir.Value, scale int64, mask *ir.Value) *ir.Value {
 	b, t, words := w.b, w.vectorType(v.Type), w.vectorType(ir.I32)
-	if index.Type.Elem != ir.I64 && v.Flags&ir.Safe == 0 {
-		index = b.Resize(index, w.vectorType(ir.I64), true) // only an offset that passed a bounds test is known to be small
+	if wordBytes%scale != 0 {
+		if v.Flags&ir.Safe == 0 { // only an offset that passed a bounds test is known to be small
+			index = b.Resize(index, w.vectorType(ir.I64), true)
+		}
+		index, scale = b.Mul(index, b.Int(index.Type, scale)), 1
 	}
 	constant := func(n int64) *ir.Value { return b.Int(index.Type, n) }
 	skew := b.And(b.Cast(ir.OpPtrToInt, base, ir.I64), b.Int(ir.I64, 3))
-	offsets := b.Add(b.Mul(index, constant(scale)), b.Splat(b.Resize(skew, index.Type.Elem, false), index.Type))
 	aligned := b.GEP(ir.I8, base, b.Sub(b.Zero(ir.I64), skew))
-	gathered := b.IntrinsicOf(words, ir.Gather, b.GEP(ir.I8, aligned, b.And(offsets, constant(-4))), mask, b.Zero(words))
+	// Counting in words keeps the index narrow, where a sum of bytes might overflow.
+	rest := b.Add(b.Mul(b.And(index, constant(wordBytes/scale-1)), constant(scale)), b.Splat(b.Resize(skew, index.Type.Elem, false), index.Type))
+	numbers := b.Add(b.Binary(ir.OpAShr, index, constant(2-scale/2)), b.Binary(ir.OpLShr, rest, constant(2)))
+	gathered := b.IntrinsicOf(words, ir.Gather, b.GEP(ir.I32, aligned, numbers), mask, b.Zero(words))
 	gathered.Align = 4
-	shifts := b.Resize(b.Binary(ir.OpShl, b.And(offsets, constant(3)), constant(3)), words, false)
+	shifts := b.Resize(b.Binary(ir.OpShl, b.And(rest, constant(3)), constant(3)), words, false)
 	return b.Bitcast(b.Cast(ir.OpTrunc, b.Binary(ir.OpLShr, gathered, shifts), t.AsInt()), t)
 }

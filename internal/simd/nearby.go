@@ -36,7 +36,7 @@ func (w *widener) nearby(g *accessGroup, otherwise func() []*ir.Value) []*ir.Val
 			var rows []*ir.Value
 			for lane := 0; lane < w.width(); lane += rowLanes {
 				words := b.Load(ir.Vector(ir.I32, rowLanes), b.Offset(b.GEP(ir.I8, base, b.Extract(index, lane)), offset), wordBytes)
-				rows = append(rows, permute(b, words, slice(b, sources, lane, rowLanes)))
+				rows = append(rows, w.permute(words, slice(b, sources, lane, rowLanes)))
 			}
 			loaded = append(loaded, concat(b, rows))
 		}

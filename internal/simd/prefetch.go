@@ -167,20 +167,50 @@ func (f *Function) prefetchTiles() {
 }
 
 func (w *widener) prefetch(pointer *ir.Value, isFar bool) {
-	const read, firstLevel, secondLevel, data = 0, 3, 2, 1
-	b, keep := w.b, firstLevel
-	if isFar {
-		keep = secondLevel
-	}
-	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
 	s := w.of(pointer)
 	for run, first := range w.get(pointer).firsts {
 		var lines []int64
 		for lane := range s.run {
 			if line := analysis.FloorDivide(s.offset(run*s.run+lane), CacheLine); !slices.Contains(lines, line) {
 				lines = append(lines, line)
-				b.Call(intrinsic, b.Offset(first, line*CacheLine), i32(b, read), i32(b, keep), i32(b, data))
+				prefetchLine(w.b, w.b.Offset(first, line*CacheLine), isFar)
 			}
 		}
 	}
+}
+
+// prefetchStretch reads on along the row of a stretch.
+func (w *widener) prefetchStretch(s stretch, index *ir.Value) {
+	ahead := int64(16 * CacheLine)
+	if w.f.IsTile {
+		ahead = 4 * CacheLine
+	}
+	if w.f.uses.prefetches && s.members[0].Flags&ir.Private == 0 {
+		prefetchLine(w.b, w.b.Offset(s.at(w.b, index), ahead), false)
+	}
+}
+
+// prefetchInTurns is prefetchTiles for a gather. Its lanes are in many rows, and each turn reads ahead for one of them.
+func (w *widener) prefetchInTurns(g *accessGroup) {
+	const ahead = 4 * CacheLine
+	b, v := w.b, g.members[0]
+	if !w.f.uses.prefetches || !w.f.IsTile || w.lanes == 1 || v.Op != ir.OpLoad || v.Flags&ir.Private != 0 || w.LoopOf(v.Block) != nil || w.followsData(g.base) {
+		return
+	}
+	if base, index, scale := w.indexed(g.base); base != nil {
+		w.f.Applied(v.Pos, "the next tile is prefetched, a lane in each turn")
+		lane := b.And(b.Func.Params[w.f.TurnParam], i32(b, w.width()-1))
+		own := b.Load(index.Type.Elem, b.GEP(index.Type.Elem, w.spill(index, 0), lane), 0)
+		prefetchLine(b, b.Offset(b.GEP(b.Array(ir.I8, int(scale)), base, own), ahead), false)
+	}
+}
+
+func prefetchLine(b *ir.Builder, pointer *ir.Value, isFar bool) {
+	const read, firstLevel, secondLevel, data = 0, 3, 2, 1
+	keep := firstLevel
+	if isFar {
+		keep = secondLevel
+	}
+	intrinsic := b.Declare("llvm.prefetch.p0", ir.Reads|ir.Writes, ir.Void, ir.Ptr, ir.I32, ir.I32, ir.I32)
+	b.Call(intrinsic, pointer, i32(b, read), i32(b, keep), i32(b, data))
 }

@@ -184,7 +184,8 @@ func (w *widener) lastLane(mask *ir.Value) *ir.Value {
 func (w *widener) storeEveryLane(v, mask *ir.Value) bool {
 	const mostMasked = 16
 	b := w.b
-	if !w.f.uses.records || w.f.Machine.hasMasks || !w.hasLanePointers(v.Args[0]) || w.lanes > mostMasked && !mask.Is(-1) || w.laneLoads+w.width() > maxLaneLoads {
+	hasScatter := w.f.Machine.hasMasks && b.SizeOf(v.AccessType()) >= wordBytes
+	if !w.f.uses.records || hasScatter || !w.hasLanePointers(v.Args[0]) || w.lanes > mostMasked && !mask.Is(-1) || w.laneLoads+w.width() > maxLaneLoads {
 		return false
 	}
 	w.laneLoads += w.width()

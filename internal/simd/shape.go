@@ -41,6 +41,13 @@ const (
 // looksLikeIndex reports whether a value looks like an index, or like a coordinate taken from one.
 func (s shape) looksLikeIndex() bool { return s.run > 1 && (s.offsets != nil || s.risk >= atRowEnds) }
 
+// prevailsOver reports whether a choice between two values mostly has the first's offsets: if only it has any, or if it rises while the other falls.
+func (s shape) prevailsOver(t shape) bool {
+	least, _ := s.extent()
+	fall, rise := t.extent()
+	return s.offsets != nil && (t.offsets == nil || least >= 0 && rise <= 0 && fall > -exactSlack)
+}
+
 func (s shape) isGuarded() bool { return s.risk != noRisk }
 
 // maxRuns bounds the scalar copies of one instruction.
@@ -77,6 +84,11 @@ func (s shape) extent() (least, greatest int64) {
 		return 0, 0
 	}
 	return slices.Min(s.offsets), slices.Max(s.offsets)
+}
+
+// stepsOver reports whether all offsets are multiples of a power of two above some bits, so that a run's lanes agree in those.
+func (s shape) stepsOver(some uint64) bool {
+	return !slices.ContainsFunc(s.offsets, func(offset int64) bool { return uint64(offset)&analysis.LowMask(bits.Len64(some)) != 0 })
 }
 
 // zeros returns how many low bits are zero in every lane.

@@ -33,6 +33,8 @@ type Function struct {
 	Machine  *Machine
 	Launcher Launcher
 	Width    int
+	// PermuteBits is the widest of x86's permutations that the code may call by name, if any.
+	PermuteBits int
 	// TurnParam is the parameter that counts turns, of which there are Turns, or 0 if that is not known.
 	// The others are the same in every turn.
 	TurnParam int

@@ -28,7 +28,7 @@ func (a *shapes) speculate(v *ir.Value) shape {
 		}
 	}
 	switch {
-	case s.run == 1 || strided > 1:
+	case s.run == 1 || strided > 1 && !analysis.IsExtremum(v):
 		return varying
 	case strided == 0:
 		return s
@@ -51,14 +51,15 @@ func (a *shapes) speculate(v *ir.Value) shape {
 	return result
 }
 
-// indexOperands returns the operand that has offsets and the one that has none, or nil.
+// indexOperands returns the operand that has offsets and the one that has none, or nil. Of a
+// coordinate and its mirror image, as at the edge of a picture, it takes the one that rises.
 func (a *shapes) indexOperands(v *ir.Value) (index, other *ir.Value) {
 	switch {
 	case len(v.Args) != 2:
 		return nil, nil
-	case a.of(v.Args[0]).offsets != nil:
+	case a.of(v.Args[0]).prevailsOver(a.of(v.Args[1])):
 		return v.Args[0], v.Args[1]
-	case v.Op.IsCommutative() || analysis.IsExtremum(v):
+	case a.of(v.Args[1]).prevailsOver(a.of(v.Args[0])) && (v.Op.IsCommutative() || analysis.IsExtremum(v)):
 		return v.Args[1], v.Args[0]
 	}
 	return nil, nil
@@ -107,14 +108,14 @@ func (a *shapes) speculateOffsets(v *ir.Value, x shape, other *ir.Value) (offset
 // blockMask returns the low bits that hold the numbers up to span.
 func blockMask(span int64) uint64 { return analysis.LowMask(bits.Len64(uint64(span))) }
 
-// speculateSelect speculates that a run takes one arm: the one with offsets, if they differ.
+// speculateSelect speculates that a run takes one arm: the one that prevails, if they differ.
 func (a *shapes) speculateSelect(v *ir.Value) shape {
 	x, y := a.of(v.Args[1]), a.of(v.Args[2])
 	run, added := min(x.run, y.run, a.agreeingRun(v.Args[0], logicDepth)), max(x.risk, y.risk, atEdges)
-	if x.offsets == nil {
+	if y.prevailsOver(x) {
 		x, y = y, x
 	}
-	if run == 1 || !x.looksLikeIndex() && !y.looksLikeIndex() || y.offsets != nil && a.meet(x, y).run < run {
+	if run == 1 || !x.looksLikeIndex() && !y.looksLikeIndex() || !x.prevailsOver(y) && a.meet(x, y).run < run && y.offsets != nil {
 		return varying
 	}
 	s := a.withOffsets(run, 64, x.offset)
@@ -187,7 +188,8 @@ func (w *widener) speculationHolds(v *ir.Value, lane int) *ir.Value {
 	b, t := w.b, v.Type
 	if v.Op == ir.OpSelect {
 		value, holds := w.agreed(v.Args[0], lane)
-		if first, second := w.of(v.Args[1]).offsets != nil, w.of(v.Args[2]).offsets != nil; first != second {
+		x, y := w.of(v.Args[1]), w.of(v.Args[2])
+		if first, second := x.prevailsOver(y), y.prevailsOver(x); first != second {
 			return b.And(holds, b.Xor(value, b.Bool(second)))
 		}
 		return holds
@@ -214,11 +216,12 @@ func (w *widener) speculationHolds(v *ir.Value, lane int) *ir.Value {
 		return b.And(isNatural, fits)
 	case analysis.IsExtremum(v):
 		isMin, signed, _ := analysis.Extremum(v)
-		end := low
+		otherLow, otherHigh := w.ends(other, w.withOffsets(s.run, 64, w.of(other).offset), lane)
+		neitherWraps := b.And(inOrder(b, signed, low, high), inOrder(b, signed, otherLow, otherHigh))
 		if isMin {
-			end = high
+			return b.And(neitherWraps, inOrder(b, signed, high, otherLow))
 		}
-		return b.And(inOrder(b, signed, low, high), b.Compare(ir.EQ, apply(end), end))
+		return b.And(neitherWraps, inOrder(b, signed, otherHigh, low))
 	case v.Op == ir.OpUDiv || v.Op == ir.OpURem:
 		return b.And(isNatural, b.Compare(ir.ULT, b.Add(b.Binary(ir.OpURem, low, y), b.Int(t, span)), y))
 	case analysis.IsDivision(v):

@@ -46,6 +46,9 @@ type widener struct {
 	laneLoads int
 	// permutedLanes counts the lanes of shuffles whose sources are found at run time.
 	permutedLanes int
+	// stretchedLoads counts the registers that are picked out of a stretch of memory.
+	stretchedLoads int
+	ranges         *analysis.Ranges // made on demand
 	// passed holds the arguments of a Shared, and outcomes what each call of one has given.
 	passed   []*wide
 	outcomes map[*ir.Value][]*ir.Value

@@ -119,6 +119,9 @@ func (p *program) newKernel(entry *lower.Entry, o *options.Options) *kernel {
 		Unit: pass.Unit{Program: p.Program, Options: o}, Machine: p.machine.costs, Launcher: k,
 		TurnParam: subgroupParam, PlaceParams: []int{groupParam, groupParam + 1, groupParam + 2}, ScratchParam: arenaParam,
 	}
+	if p.variant.Managed { // other IR may yet be compiled for any processor
+		k.PermuteBits = p.machine.permuteBits
+	}
 	return k
 }
 

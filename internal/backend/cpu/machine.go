@@ -19,7 +19,9 @@ type machine struct {
 	isX86, isAArch64 bool
 	// convertsHalves says that instructions convert between half and float.
 	convertsHalves bool
-	costs          *simd.Machine
+	// permuteBits is the widest vector that one of x86's instructions permutes by the word.
+	permuteBits int
+	costs       *simd.Machine
 }
 
 // wideCPUs and middleCPUs are LLVM's names for x86 processors with AVX-512, and
@@ -59,6 +61,9 @@ func describeMachine(o *options.Options) (m machine, err error) {
 		m.costs = &simd.SSE
 	}
 	m.convertsHalves = m.isAArch64 || m.costs.Bits >= 256
+	if m.costs.Bits >= 256 {
+		m.permuteBits = m.costs.Bits
+	}
 	if i := slices.IndexFunc(simd.Machines, func(costs *simd.Machine) bool { return costs.Name == o.Tune }); i >= 0 {
 		m.costs = simd.Machines[i]
 	}
