@@ -15,8 +15,8 @@ def command_for(bench: Bench, flavour: str) -> Command:
     growth = bench.options.growth
     if flavour == "opencl":
         return [bench.program("opencl/overhead.c", "-lOpenCL"), *(["10000"] if growth else [])]
-    module = bench.module(BENCH / "vulkan/kernel.comp")
-    return [bench.program("vulkan/overhead.c", "-lvulkan"), module, *(["1000000"] if growth else [])]
+    modules = [bench.module(BENCH / f"vulkan/{name}.comp") for name in ("kernel", "product")]
+    return [bench.program("vulkan/overhead.c", "-lvulkan"), *modules, *(["1000000"] if growth else [])]
 
 
 def run(bench: Bench) -> None:

@@ -1,5 +1,5 @@
 // Times what a Vulkan driver adds to small dispatches and to pipelines, and shows whether the process grows with use.
-// usage: overhead KERNEL.spv [SUBMISSIONS], where the module is kernel.comp's
+// usage: overhead KERNEL.spv PRODUCT.spv [SUBMISSIONS], where the modules are those of kernel.comp and product.comp
 
 #include "../../cmd/libspirv2ll/testdata/vulkan.h"
 #include "../measure.h"
@@ -25,15 +25,10 @@ static void run_again(VkCommandBuffer commands, int times) {
   }
 }
 
-int main(int argc, char **argv) {
-  uint32_t *words = NULL;
+// make_pipelines returns the last.
+static VkPipeline make_pipelines(const char *path, const char *kind) {
+  VkShaderModule module = read_module(path);
   VkPipeline pipeline = VK_NULL_HANDLE;
-  assert(argc >= 2);
-  open_device(1);
-  layout = new_layout(1, (VkDescriptorSetLayout[]){new_push_layout(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)});
-  buffer = new_buffer(&words);
-  VkShaderModule module = read_module(argv[1]);
-
   double start = milliseconds();
   for (uint32_t i = 1; i <= 1000; i++) {
     pipeline = new_pipeline(module, layout, i, NULL);
@@ -41,9 +36,20 @@ int main(int argc, char **argv) {
       OK(run(dispatches(pipeline, 1)));
     }
   }
-  printf("a thousand pipelines, of which ten are used: %.0f ms\n", milliseconds() - start);
+  printf("a thousand pipelines of %s, of which ten are used: %.0f ms\n", kind, milliseconds() - start);
+  return pipeline;
+}
 
-  start = milliseconds();
+int main(int argc, char **argv) {
+  uint32_t *words = NULL;
+  assert(argc >= 3);
+  open_device(1);
+  layout = new_layout(1, (VkDescriptorSetLayout[]){new_push_layout(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)});
+  buffer = new_buffer(&words);
+  VkPipeline pipeline = make_pipelines(argv[1], "a tiny shader");
+  make_pipelines(argv[2], "a tiled product");
+
+  double start = milliseconds();
   for (int i = 0; i < 20; i++) {
     OK(run(dispatches(pipeline, 1000)));
   }
@@ -54,9 +60,9 @@ int main(int argc, char **argv) {
   start = milliseconds();
   run_again(one, 20000);
   printf("a thousand dispatches, submitted and awaited singly: %.2f ms\n", (milliseconds() - start) / 20);
-  if (argc > 2) {
+  if (argc > 3) {
     double before = resident_mebibytes();
-    run_again(one, (int)strtol(argv[2], NULL, 10));
-    printf("%s submissions: %.1f to %.1f MiB\n", argv[2], before, resident_mebibytes());
+    run_again(one, (int)strtol(argv[3], NULL, 10));
+    printf("%s submissions: %.1f to %.1f MiB\n", argv[3], before, resident_mebibytes());
   }
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,8 +27,8 @@ type Versions struct {
 	program *Program
 	entry   Entry
 
-	// compiled is a copy of those sizes that have code, which a dispatch reads without the lock.
-	compiled atomic.Pointer[map[[3]uint32]*family]
+	// compiled has the families that have code. It is replaced whole, and read without the lock.
+	compiled atomic.Pointer[[]*family]
 
 	mu    sync.Mutex // guards what follows, and all that it leads to
 	sizes map[[3]uint32]*family
@@ -39,7 +38,10 @@ type Versions struct {
 
 // family is the versions of one workgroup size, or of any.
 type family struct {
+	local [3]uint32
 	base *Kernel
+	// isSettled says that there is no more to learn from its launches.
+	isSettled atomic.Bool
 	// versions is replaced whole, and read without the lock. lastTried counts the facts of the latest.
 	versions  atomic.Pointer[[]version]
 	lastTried int
@@ -87,6 +89,8 @@ func (v *Versions) Dispatch(ctx context.Context, call *Call, bind func(*Call), l
 	bind(call)
 	if folded := f.choose(call); folded != nil {
 		call.Kernel = folded
+	}
+	if call.Kernel != f.base || f.isSettled.Load() {
 		return call.Dispatch(ctx, l)
 	}
 	start := time.Now()
@@ -100,12 +104,14 @@ func (v *Versions) find(l *Launch) (f *family, entry Entry, isCompiled bool) {
 	entry = v.entry
 	entry.Local = cmp.Or(options.FullSize(l.Local), entry.Local)
 	for i, size := range entry.Local {
-		if size != 0 && l.Invocations[i]%uint64(size) != 0 {
+		if size != 0 && l.Invocations[i] != 0 && l.Invocations[i]%uint64(size) != 0 {
 			entry.Local = v.entry.Local
 		}
 	}
-	if compiled := v.compiled.Load(); compiled != nil && (*compiled)[entry.Local] != nil {
-		return (*compiled)[entry.Local], entry, true
+	for _, f := range loadSlice(&v.compiled) {
+		if f.local == entry.Local {
+			return f, entry, true
+		}
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -113,7 +119,7 @@ func (v *Versions) find(l *Launch) (f *family, entry Entry, isCompiled bool) {
 		entry.Local = v.entry.Local
 	}
 	if v.sizes[entry.Local] == nil {
-		v.sizes[entry.Local] = new(family)
+		v.sizes[entry.Local] = &family{local: entry.Local}
 	}
 	f = v.sizes[entry.Local]
 	return f, entry, f.base != nil
@@ -130,22 +136,21 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
 	if f.base == nil && err == nil {
 		const least = 20 * time.Millisecond // the base may have come from the cache
 		f.base, f.compileTime = base, max(base.compileTime, least)
-		compiled := maps.Clone(v.sizes)
-		maps.DeleteFunc(compiled, func(_ [3]uint32, f *family) bool { return f.base == nil })
-		v.compiled.Store(&compiled)
+		v.compiled.Store(new(append(loadSlice(&v.compiled), f)))
 	}
 	return f, err
 }
 
-func (f *family) ready() []version {
-	if versions := f.versions.Load(); versions != nil {
-		return *versions
+// loadSlice returns a slice that appending copies.
+func loadSlice[T any](p *atomic.Pointer[[]T]) []T {
+	if s := p.Load(); s != nil {
+		return slices.Clip(*s)
 	}
 	return nil
 }
 
 func (f *family) choose(call *Call) *Kernel {
-	for _, candidate := range f.ready() {
+	for _, candidate := range loadSlice(&f.versions) {
 		if !slices.ContainsFunc(candidate.known, call.contradicts) {
 			return candidate.kernel
 		}
@@ -170,7 +175,8 @@ func (v *Versions) learn(f *family, call *Call, took time.Duration) {
 		f.spent = 0
 	}
 	f.spent += took
-	if len(f.stable) == 0 || len(f.stable) == f.lastTried || f.spent < f.compileTime || v.folded == maxVersions {
+	f.isSettled.Store(len(f.stable) == 0 || v.folded == maxVersions)
+	if f.isSettled.Load() || len(f.stable) == f.lastTried || f.spent < f.compileTime {
 		return
 	}
 	known := slices.Clone(f.stable)
@@ -183,7 +189,7 @@ func (v *Versions) learn(f *family, call *Call, took time.Duration) {
 		}
 		v.mu.Lock()
 		defer v.mu.Unlock()
-		f.versions.Store(new(append(slices.Clip(f.ready()), version{known, k})))
+		f.versions.Store(new(append(loadSlice(&f.versions), version{known, k})))
 	}()
 }
 

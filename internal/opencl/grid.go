@@ -37,20 +37,25 @@ func (f *function) plan(offset, global, local []uint64) (l engine.Launch, err er
 	case volume(size) == 0 || volume(size) > abi.MaxInvocations || size != cmp.Or(f.requiredSize(), size):
 		return l, cl.INVALID_WORK_GROUP_SIZE
 	}
-	if !divides(size, whole) {
+	var groups Triple
+	isUniform := true
+	for i, n := range whole {
+		groups[i], isUniform = divideUp(n, size[i]), isUniform && n%size[i] == 0
+	}
+	if !isUniform {
 		if f.note.IsUniform && (local != nil || size == f.requiredSize()) {
 			return l, cl.INVALID_WORK_GROUP_SIZE
 		}
 		l.Invocations = whole
 	}
 	for i := range whole {
-		switch groups := divideUp(whole[i], size[i]); {
+		switch {
 		case whole[i] > math.MaxUint64-l.Offset[i]:
 			return l, cl.INVALID_GLOBAL_OFFSET
-		case groups > math.MaxUint32:
+		case groups[i] > math.MaxUint32:
 			return l, cl.INVALID_GLOBAL_WORK_SIZE
 		default:
-			l.Groups[i], l.Local[i] = uint32(groups), uint32(size[i])
+			l.Groups[i], l.Local[i] = uint32(groups[i]), uint32(size[i])
 		}
 	}
 	return l, nil
