@@ -151,7 +151,7 @@ var uses = map[string]func(installation){
 			spirv2ll exec --check -- ./vulkan resources mix.spv
 			spirv2ll exec --check -- ./vulkan unordered step.spv 2>findings || echo status $?
 			grep -c "kernel main@step.comp: step.comp:4: missing barrier: a read at byte 0 .*invocation 0,0,0" findings
-			echo "missing-barrier main@step* 4 # known" >known
+			{ seq -f "race other%g" 9999; echo "missing-barrier main@step* 4 # known"; } >known
 			spirv2ll exec --check --suppress known -- ./vulkan unordered step.spv`, "2\nstatus 1\n1\n2\n")
 		i.expect(`spirv2ll exec --check -- /usr/bin/python3 -W ignore - 2>&1 <<'END' | cut -d: -f2-6 || true`+racingClient+"END",
 			" kernel k: ./source.cl:2: race: a write at byte 0 of a buffer, which workgroup number 0 also uses (workgroup 1,0,0, invocation 0,0,0)\n"+

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,17 +27,17 @@ func (j *execJob) observe(ctx context.Context, path string, args []string) error
 	defer os.Remove(log.Name())
 	defer log.Close()
 	ledger.noteInputs(append([]string{path}, args[1:]...)...)
-	settings, err := j.settings(log.Name())
-	if err != nil {
+	logPath, err := filepath.Abs(log.Name())
+	if err := cmp.Or(err, j.writeSettings(log)); err != nil {
 		return err
 	}
 	child := exec.CommandContext(ctx, path)
-	child.Args, child.Env = args, append(os.Environ(), observe.EnvSettings+"="+string(settings))
+	child.Args, child.Env = args, append(os.Environ(), observe.EnvLog+"="+logPath)
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	runErr := child.Run()
-	records, logErr := observe.ReadLog(log)
-	reportErr := cmp.Or(j.report(records), logErr)
+	summary, logErr := observe.ReadLog(log)
+	reportErr := cmp.Or(j.report(summary), logErr)
 	exit, hasFailed := errors.AsType[*exec.ExitError](runErr)
 	if !hasFailed {
 		return cmp.Or(runErr, reportErr)
@@ -50,21 +51,17 @@ func (j *execJob) observe(ctx context.Context, path string, args []string) error
 	return statusError(exit.ExitCode())
 }
 
-func (j *execJob) settings(log string) (text []byte, err error) {
+func (j *execJob) writeSettings(log io.Writer) (err error) {
 	s := observe.Settings{Check: j.check, Profile: j.profile != ""}
 	s.Suppressions, err = readSuppressions(j.suppress)
 	if err := cmp.Or(err, ledger.check(j.profile)); err != nil {
-		return nil, err
+		return err
 	}
-	s.Log, err = filepath.Abs(log)
-	if err == nil && j.dump != "" {
+	if j.dump != "" {
 		s.Dump, err = filepath.Abs(j.dump)
 		err = cmp.Or(err, os.MkdirAll(j.dump, 0o777))
 	}
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(s)
+	return cmp.Or(err, json.NewEncoder(log).Encode(s))
 }
 
 func readSuppressions(path string) ([]observe.Suppression, error) {
@@ -79,22 +76,10 @@ func readSuppressions(path string) ([]observe.Suppression, error) {
 	return list, inFile(path, err)
 }
 
-func (j *execJob) report(records []observe.Record) (failure error) {
-	findings := 0
-	for _, r := range records {
-		switch r.Kind {
-		case observe.Found:
-			findings++
-		case observe.Failed:
-			failure = errors.Join(failure, fmt.Errorf("kernel %s: %s", r.Kernel, r.Text))
-		}
-	}
-	if findings > 0 {
-		failure = errors.Join(failure, fmt.Errorf("findings in the program's kernels: %d", findings))
-	}
+func (j *execJob) report(summary *observe.Summary) error {
 	if j.profile == "" {
-		return failure
+		return summary.Err()
 	}
-	trace, err := observe.Trace(records)
-	return errors.Join(failure, err, writeFiles(atomicfile.File{Path: j.profile, Data: trace}), observe.WriteTable(stderr, records))
+	trace, err := summary.Trace()
+	return errors.Join(summary.Err(), err, writeFiles(atomicfile.File{Path: j.profile, Data: trace}), summary.WriteTable(stderr))
 }

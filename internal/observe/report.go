@@ -1,8 +1,10 @@
 package observe
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -11,16 +13,81 @@ import (
 	"time"
 )
 
-// ReadLog returns the records of all processes.
-func ReadLog(log io.Reader) (records []Record, err error) {
-	for decoder := json.NewDecoder(log); decoder.More(); {
+// A log is as long as its program runs, so these bound what is kept of it.
+const (
+	maxRecordBytes = 1 << 20
+	maxKernels     = 1 << 16
+	maxTraced      = 1 << 20
+	maxRemarks     = 256 // for each kernel
+	maxFailures    = 16
+)
+
+// Summary is what all processes have logged.
+type Summary struct {
+	findings int
+	failures []error
+	totals   map[string]*total
+	// traced has the first dispatches and compiles, and untraced counts the rest.
+	traced   []Record
+	untraced int
+}
+
+// ReadLog reads the records that follow the settings. After an error, the summary has those before it.
+func ReadLog(log io.Reader) (*Summary, error) {
+	s, lines := &Summary{totals: map[string]*total{}}, bufio.NewScanner(log)
+	lines.Buffer(nil, maxRecordBytes)
+	for lines.Scan() {
 		var r Record
-		if err := decoder.Decode(&r); err != nil {
-			return records, fmt.Errorf("the log of the program's kernels is damaged: %w", err)
+		if err := json.Unmarshal(lines.Bytes(), &r); err != nil {
+			return s, fmt.Errorf("the log of the program's kernels is damaged: %w", err)
 		}
-		records = append(records, r)
+		if s.totals[r.Kernel] == nil && len(s.totals) == maxKernels {
+			return s, fmt.Errorf("at most %d kernels are observed", maxKernels)
+		}
+		s.add(r)
 	}
-	return records, nil
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return s, fmt.Errorf("a record in the log of the program's kernels has at most %d bytes", maxRecordBytes)
+	}
+	return s, lines.Err()
+}
+
+func (s *Summary) add(r Record) {
+	t := cmp.Or(s.totals[r.Kernel], &total{Kernel: r.Kernel})
+	s.totals[r.Kernel], r.Kernel = t, t.Kernel // one copy of the name
+	switch milliseconds := r.Took.Seconds() * 1000; r.Kind {
+	case Dispatched:
+		t.Dispatches++
+		t.RunMS += milliseconds
+	case Compiled:
+		t.CompileMS += milliseconds
+	case Remarked:
+		if len(t.Remarks) < maxRemarks && !slices.Contains(t.Remarks, r.Text) { // each process makes its own
+			t.Remarks = append(t.Remarks, r.Text)
+		}
+	case Found:
+		s.findings++
+	case Failed:
+		if len(s.failures) < maxFailures {
+			s.failures = append(s.failures, fmt.Errorf("kernel %s: %s", r.Kernel, r.Text))
+		}
+	}
+	switch {
+	case r.Start == 0:
+	case len(s.traced) < maxTraced:
+		s.traced = append(s.traced, r)
+	default:
+		s.untraced++
+	}
+}
+
+// Err has the failures of observing, and the number of findings if there are any.
+func (s *Summary) Err() error {
+	err := errors.Join(s.failures...)
+	if s.findings > 0 {
+		err = errors.Join(err, fmt.Errorf("findings in the program's kernels: %d", s.findings))
+	}
+	return err
 }
 
 // total is a row of the table.
@@ -32,28 +99,14 @@ type total struct {
 	Remarks    []string `json:"remarks,omitempty"`
 }
 
-func totalsOf(records []Record) []*total {
-	totals := map[string]*total{}
-	for _, r := range records {
-		t := cmp.Or(totals[r.Kernel], &total{Kernel: r.Kernel})
-		totals[r.Kernel] = t
-		switch milliseconds := r.Took.Seconds() * 1000; r.Kind {
-		case Dispatched:
-			t.Dispatches++
-			t.RunMS += milliseconds
-		case Compiled:
-			t.CompileMS += milliseconds
-		case Remarked:
-			t.Remarks = append(t.Remarks, r.Text)
-		}
-	}
-	return slices.SortedFunc(maps.Values(totals), func(a, b *total) int { return cmp.Or(cmp.Compare(b.RunMS, a.RunMS), cmp.Compare(a.Kernel, b.Kernel)) })
+func (s *Summary) byTime() []*total {
+	return slices.SortedFunc(maps.Values(s.totals), func(a, b *total) int { return cmp.Or(cmp.Compare(b.RunMS, a.RunMS), cmp.Compare(a.Kernel, b.Kernel)) })
 }
 
 // WriteTable lists the kernels by their time, and then the remarks on the first few.
-func WriteTable(out io.Writer, records []Record) error {
+func (s *Summary) WriteTable(out io.Writer) error {
 	const remarked = 5
-	totals, table := totalsOf(records), tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	totals, table := s.byTime(), tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "kernel\tdispatches\trun ms\tcompile ms")
 	for _, t := range totals {
 		fmt.Fprintf(table, "%s\t%d\t%.3f\t%.1f\n", t.Kernel, t.Dispatches, t.RunMS, t.CompileMS)
@@ -62,6 +115,9 @@ func WriteTable(out io.Writer, records []Record) error {
 		for _, remark := range t.Remarks {
 			fmt.Fprintf(table, "%s: %s\n", t.Kernel, remark)
 		}
+	}
+	if s.untraced > 0 {
+		fmt.Fprintf(table, "the trace has the first %d events, and leaves out %d\n", len(s.traced), s.untraced)
 	}
 	return table.Flush()
 }
@@ -78,10 +134,9 @@ type traceEvent struct {
 }
 
 // Trace returns the file of a profile.
-func Trace(records []Record) ([]byte, error) {
+func (s *Summary) Trace() ([]byte, error) {
 	const version = 1
-	timed := slices.DeleteFunc(slices.Clone(records), func(r Record) bool { return r.Start == 0 })
-	slices.SortStableFunc(timed, func(a, b Record) int { return cmp.Compare(a.Start, b.Start) })
+	timed := slices.SortedStableFunc(slices.Values(s.traced), func(a, b Record) int { return cmp.Compare(a.Start, b.Start) })
 	events := make([]traceEvent, len(timed))
 	var ends []int64 // of the last event on each track, since those of one must not overlap
 	for i, r := range timed {
@@ -92,5 +147,5 @@ func Trace(records []Record) ([]byte, error) {
 		ends[track] = r.Start + int64(r.Took)
 		events[i] = traceEvent{r.Kernel, r.Kind, "X", float64(r.Start-timed[0].Start) / 1000, float64(r.Took) / float64(time.Microsecond), r.Process, track + 1}
 	}
-	return json.Marshal(map[string]any{"version": version, "traceEvents": events, "kernels": totalsOf(records)})
+	return json.Marshal(map[string]any{"version": version, "traceEvents": events, "kernels": s.byTime()})
 }

@@ -1,7 +1,7 @@
 // Package observe is what exec's flags do to a driver's kernels: checking, profiling and dumping them.
 //
-// The command passes its flags down in the environment. Each process appends what it sees to one log as it goes, so
-// nothing is lost if it crashes, and the command reads that when the program has ended.
+// The command starts a log with its flags, and names that in the environment. Each process appends what it sees as it
+// goes, so nothing is lost if it crashes, and the command reads the log when the program has ended.
 package observe
 
 import (
@@ -12,18 +12,17 @@ import (
 	"time"
 )
 
-// EnvSettings is the variable that holds Settings, as JSON.
-const EnvSettings = "SPIRV2LL_EXEC"
+// EnvLog is the variable that holds the log's absolute path.
+const EnvLog = "SPIRV2LL_EXEC"
 
-// Settings are the flags of exec. Paths are absolute.
+// Settings are the flags of exec, and the log's first line: a variable has no room for many suppressions. Dump is absolute.
 type Settings struct {
-	Log            string
 	Check, Profile bool
 	Suppressions   []Suppression
 	Dump           string
 }
 
-// Record is a line of the log. Its Start is in nanoseconds since 1970.
+// Record is a later line of the log. Its Start is in nanoseconds since 1970.
 type Record struct {
 	Kind    RecordKind
 	Kernel  string
@@ -54,13 +53,14 @@ type observer struct {
 
 // theObserver is nil unless exec has asked for something.
 var theObserver = sync.OnceValue(func() *observer {
-	text, o := os.Getenv(EnvSettings), new(observer)
-	if text == "" {
+	path := os.Getenv(EnvLog)
+	if path == "" {
 		return nil
 	}
-	err := json.Unmarshal([]byte(text), &o.Settings)
+	log, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	o := &observer{log: log}
 	if err == nil {
-		o.log, err = os.OpenFile(o.Log, os.O_WRONLY|os.O_APPEND, 0)
+		err = json.NewDecoder(log).Decode(&o.Settings)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "spirv2ll: kernels are not observed:", err)
