@@ -30,8 +30,8 @@ func CheckBuildOptions(options []string) ([]string, error) {
 		-cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math -cl-uniform-work-group-size
 		-cl-kernel-arg-info -cl-std=CL1.0 -cl-std=CL1.1 -cl-std=CL1.2 -cl-std=CL2.0 -cl-std=CL3.0`)
 	idle := strings.Fields("-g -cl-opt-disable -cl-no-subgroup-ifp") // clang optimises nothing, and Source says whether to keep lines
-	if len(options) > MaxOptions {
-		return nil, errTooManyOptions
+	if err := checkLimits(options); err != nil {
+		return nil, err
 	}
 	var checked []string
 	for _, option := range joinValues(options) {

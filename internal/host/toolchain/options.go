@@ -8,10 +8,21 @@ import (
 	"strings"
 )
 
-// MaxOptions is the most options that one source is compiled with.
-const MaxOptions = 4096
+// The limits on one source's options. Linux starts no program with a longer argument.
+const (
+	maxOptions     = 4096
+	maxOptionBytes = 128<<10 - 1
+)
 
-var errTooManyOptions = fmt.Errorf("a source has at most %d options", MaxOptions)
+func checkLimits(options []string) error {
+	if len(options) > maxOptions {
+		return fmt.Errorf("a source has at most %d options", maxOptions)
+	}
+	if i := slices.IndexFunc(options, func(option string) bool { return len(option) > maxOptionBytes }); i >= 0 {
+		return fmt.Errorf("an option has at most %d bytes, and %.20q… has more", maxOptionBytes, options[i])
+	}
+	return nil
+}
 
 // Options joins macros, folders to include from and a compiler's own options into the list that [Source] takes.
 func Options(defines, includeDirs []string, others ...string) (options []string) {
@@ -64,8 +75,8 @@ const sharedOptions = `-D[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?|-U[A-Za-z_]\w*|-I.+|\
 // optionsFor lets through only what matches the tool's pattern. Compilers have other options that
 // write files and load plugins, which a script or a graph from elsewhere must not reach.
 func (t *Tool) optionsFor(s Source) ([]string, error) {
-	if len(s.Options) > MaxOptions {
-		return nil, errTooManyOptions
+	if err := checkLimits(s.Options); err != nil {
+		return nil, err
 	}
 	options, err := Anchor(s.Options, "")
 	if err != nil || len(options) == 0 {

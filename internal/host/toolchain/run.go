@@ -38,18 +38,13 @@ func (e *RunError) Error() string {
 func (e *RunError) Unwrap() error { return e.Cause }
 
 func run(ctx context.Context, dir, path string, args ...string) error {
-	_, err := runForLog(ctx, dir, path, args...)
+	_, err := start(ctx, dir, nil, path, args...)()
 	return err
-}
-
-// runForLog runs a program, and returns what it said.
-func runForLog(ctx context.Context, dir, path string, args ...string) (string, error) {
-	return start(ctx, dir, nil, path, args...)()
 }
 
 // start starts a program, which reads input if there is one, and returns what waits for it to end.
 func start(ctx context.Context, dir string, input io.Reader, path string, args ...string) (wait func() (log string, err error)) {
-	var said bytes.Buffer
+	var said messages
 	cmd := supervise.Tool(ctx, path, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, input, &said, &said
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir) // so that the files of one that is killed go with the folder
@@ -58,8 +53,36 @@ func start(ctx context.Context, dir string, input io.Reader, path string, args .
 		if err == nil {
 			err = cmd.Wait()
 		}
-		return outcome(ctx, cmd, said.Bytes(), err)
+		log, err := outcome(ctx, cmd, said, err)
+		if err != nil {
+			return "", err
+		}
+		return log, checkSizes(dir, filepath.Base(path))
 	}
+}
+
+// A few lines of macros can expand to any size, and what a tool writes is read whole.
+const (
+	maxMessageBytes = 1 << 20
+	maxOutputBytes  = 512 << 20
+)
+
+// messages is the start of what a tool says.
+type messages []byte
+
+func (m *messages) Write(text []byte) (int, error) {
+	*m = append(*m, text[:min(len(text), maxMessageBytes-len(*m))]...)
+	return len(text), nil
+}
+
+func checkSizes(dir, tool string) error {
+	entries, _ := os.ReadDir(dir) // reading the output says what is wrong
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Size() > maxOutputBytes {
+			return fmt.Errorf("%s wrote %d bytes, and a compiler's output has at most %d", tool, info.Size(), maxOutputBytes)
+		}
+	}
+	return nil
 }
 
 func outcome(ctx context.Context, cmd *exec.Cmd, output []byte, err error) (string, error) {

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -64,7 +65,11 @@ func WGSL(ctx context.Context, source Source, _, env string) (Output, error) {
 		options = append(options, "--entry-point", name)
 	}
 	return source.compile(ctx, ".wgsl", []string{path}, options, func(dir, input, _ string) error {
-		return run(ctx, dir, path, slices.Concat(options, files(input))...)
+		err := run(ctx, dir, path, slices.Concat(options, files(input))...)
+		if said, ok := errors.AsType[*RunError](err); ok && strings.Contains(said.Log, "invalid value 'spirv' for option '--format'") {
+			return fmt.Errorf("%w: %s was built without its SPIR-V writer; WGSL needs one with that, or naga (%s)", ErrMissing, path, Naga.Install)
+		}
+		return err
 	})
 }
 
