@@ -15,6 +15,7 @@ const (
 	UnwrittenRead    FindingKind = abi.UnwrittenRead
 	Race             FindingKind = abi.Race
 	BufferRace       FindingKind = abi.BufferRace
+	MissingBarrier   FindingKind = abi.MissingBarrier
 )
 
 // Finding is the first time that a fault of some kind happened on a line. It has a Kind and a Message,
