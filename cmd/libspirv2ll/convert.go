@@ -3,6 +3,7 @@
 package main
 
 // #include <stdlib.h>
+// #include <string.h>
 // #include "spirv2ll.h"
 import "C"
 
@@ -92,8 +93,13 @@ func arrayOf[T any](what string, first *T, count C.size_t) ([]T, error) {
 	return unsafe.Slice(first, count), nil
 }
 
+// bytesOf returns the caller's memory, which is nil if its address is null.
+func bytesOf(what string, memory C.spirv2ll_bytes) ([]byte, error) {
+	return arrayOf(what, (*byte)(memory.data), memory.size)
+}
+
 func parseModule(module C.spirv2ll_bytes) (*spirv.Module, error) {
-	data, err := arrayOf("the module", (*byte)(module.data), module.size)
+	data, err := bytesOf("the module", module)
 	if err != nil {
 		return nil, err
 	}
@@ -102,9 +108,14 @@ func parseModule(module C.spirv2ll_bytes) (*spirv.Module, error) {
 
 // parseFlags reads a list that ends with null, by the flags that a command has been given.
 func parseFlags(command *cobra.Command, list **C.char) error {
+	const maxBytes = 2 << 20 // as on a command line
 	var words []string
-	for ; list != nil && *list != nil; list = (**C.char)(unsafe.Add(unsafe.Pointer(list), unsafe.Sizeof(*list))) {
-		words = append(words, C.GoString(*list))
+	for left := C.size_t(maxBytes); list != nil && *list != nil; list = (**C.char)(unsafe.Add(unsafe.Pointer(list), unsafe.Sizeof(*list))) {
+		length := C.strnlen(*list, left)
+		if length == left {
+			return options.Wrong("a call's flags have at most %d bytes", maxBytes)
+		}
+		words, left = append(words, C.GoStringN(*list, C.int(length))), left-length-1
 	}
 	flags := command.Flags()
 	flags.SetOutput(io.Discard)
@@ -136,4 +147,15 @@ func objectOf[T any](what string, handle C.uintptr_t) (T, error) {
 		return object, options.Wrong("the %s is null, has been freed, or is something else", what)
 	}
 	return object, nil
+}
+
+// takeObject ends a handle, which may be null.
+func takeObject[T any](what string, handle C.uintptr_t) (object T, err error) {
+	if handle != 0 {
+		object, err = objectOf[T](what, handle)
+	}
+	if err == nil {
+		objects.Delete(handle)
+	}
+	return object, err
 }

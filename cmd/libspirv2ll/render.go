@@ -9,16 +9,12 @@ import "C"
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"unsafe"
 
 	"github.com/spf13/cobra"
-	"github.com/spirv2ll/spirv2ll"
-	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
-	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/renderflag"
 	"github.com/spirv2ll/spirv2ll/render"
@@ -29,29 +25,17 @@ type graphicsPipeline struct {
 	state render.State
 }
 
-// orNil returns the caller's memory, which is nil if its address is null.
-func orNil(what string, memory C.spirv2ll_bytes) ([]byte, error) {
-	return arrayOf(what, (*byte)(memory.data), memory.size)
-}
-
 //export apiOpenPipeline
 func apiOpenPipeline(vertex, fragment C.spirv2ll_bytes, flags **C.char, printFunction, printContext C.uintptr_t, result *C.uintptr_t) *C.spirv2ll_error {
 	return returning(result, func() (C.uintptr_t, error) {
 		var given renderflag.Flags
-		o, command := spirv2ll.Options{Target: spirv2ll.TargetCPU}, new(cobra.Command)
+		command := new(cobra.Command)
 		given.Add(command)
-		settle, noCache := optionflag.Kernel(command, &o), command.Flags().Bool("no-cache", false, "")
-		first, firstErr := orNil("the vertex shader", vertex)
-		second, secondErr := orNil("the fragment shader", fragment)
-		if err := cmp.Or(firstErr, secondErr, parseFlags(command, flags), settle()); err != nil {
+		choices, err := parseOptions(command, flags, printer{cfunc.Func(printFunction), uintptr(printContext)})
+		first, firstErr := bytesOf("the vertex shader", vertex)
+		second, secondErr := bytesOf("the fragment shader", fragment)
+		if err := cmp.Or(firstErr, secondErr, err); err != nil {
 			return 0, err
-		}
-		choices := compute.Options{
-			Specs: o.Specs, CPU: o.CPU, Lanes: o.Lanes, Bounds: o.Bounds, Optimization: o.Optimization,
-			Tune: o.Tune, DisablePasses: o.DisablePasses, NoCache: *noCache,
-		}
-		if printFunction != 0 {
-			choices.Output = printer{cfunc.Func(printFunction), uintptr(printContext)}
 		}
 		state := given.State(1)
 		p, err := render.NewPipeline(context.Background(),
@@ -78,16 +62,9 @@ func apiClosePipeline(handle C.uintptr_t) *C.spirv2ll_error {
 func apiDraw(handle C.uintptr_t, first *C.spirv2ll_binding, count C.size_t, target *C.spirv2ll_target, drawing *C.spirv2ll_drawing) *C.spirv2ll_error {
 	return guarded(func() error {
 		p, err := objectOf[*graphicsPipeline]("pipeline", handle)
-		given, arrayErr := arrayOf("the bindings", first, count)
-		if err := cmp.Or(err, arrayErr); err != nil {
+		bindings, bindingsErr := bindingsOf(first, count)
+		if err := cmp.Or(err, bindingsErr); err != nil {
 			return err
-		}
-		bindings := make([]compute.Binding, len(given))
-		for i := range given {
-			bindings[i], err = bindingOf(&given[i])
-			if err != nil {
-				return fmt.Errorf("item %d of the bindings: %w", i, err)
-			}
 		}
 		call, err := p.Bind(bindings...)
 		into, targetErr := p.targetOf(target)
@@ -128,10 +105,10 @@ func drawOf(d *C.spirv2ll_drawing) (render.Draw, error) {
 	}
 	streams, err := arrayOf("the vertices", d.vertices, d.attribute_count)
 	for _, stream := range streams {
-		data, failure := orNil("an attribute", stream)
+		data, failure := bytesOf("an attribute", stream)
 		draw.Vertices, err = append(draw.Vertices, data), cmp.Or(err, failure)
 	}
-	indices, failure := orNil("the indices", d.indices)
+	indices, failure := bytesOf("the indices", d.indices)
 	draw.Indices = indices
 	return draw, cmp.Or(err, failure)
 }
@@ -139,7 +116,7 @@ func drawOf(d *C.spirv2ll_drawing) (render.Draw, error) {
 //export apiResolve
 func apiResolve(format *C.char, width, height C.uint32_t, samples C.spirv2ll_bytes, pixels C.spirv2ll_memory) *C.spirv2ll_error {
 	return guarded(func() error {
-		from, err := orNil("the samples", samples)
+		from, err := bytesOf("the samples", samples)
 		to, toErr := arrayOf("the pixels", (*byte)(pixels.data), pixels.size)
 		if err := cmp.Or(err, toErr); err != nil {
 			return err

@@ -26,7 +26,7 @@ func apiFromSource(name *C.char, text C.spirv2ll_bytes, flags **C.char, output *
 		how.AddWithEntry(command)
 		command.Flags().BoolVarP(&source.Debug, "debug", "g", false, "")
 		var err error
-		source.Text, err = arrayOf("the text", (*byte)(text.data), text.size)
+		source.Text, err = bytesOf("the text", text)
 		if err := cmp.Or(err, parseFlags(command, flags)); err != nil {
 			return nil, err
 		}

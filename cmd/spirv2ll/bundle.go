@@ -40,7 +40,7 @@ func bundleCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE`")
 	flags.StringSliceVar(&job.processors, "cpu", nil, "compile for these `NAMES` of x86-64-v4, x86-64-v3, x86-64 and aarch64 (default all of this machine's architecture)")
-	flags.StringArrayVar(&job.input.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
+	job.input.addLinkFlag(command)
 	optionflag.Entry(command, &job.opts)
 	optionflag.Spec(command, &job.opts.Specs)
 	optionflag.Code(command, &job.opts)

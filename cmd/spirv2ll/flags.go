@@ -2,6 +2,7 @@ package main
 
 import (
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -49,6 +50,15 @@ func moduleFlags(command *cobra.Command, o *spirv2ll.Options, in *inputOptions) 
 	flags.BoolVar(&in.remarks, "remarks", false, "say where the code needs a gather, a call for each lane or scalar code")
 	flags.BoolVar(&in.passes.wantsRemarks, "pass-remarks", false, "say what each pass did to make the code faster")
 	timeFlag(command, &in.passes)
-	flags.StringArrayVar(&in.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
+	in.addLinkFlag(command)
 	in.Add(command)
+}
+
+func (o *inputOptions) addLinkFlag(command *cobra.Command) {
+	command.Flags().StringArrayVar(&o.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
+}
+
+func runningFlags(command *cobra.Command, threads *int, timeout *time.Duration) {
+	command.Flags().IntVar(threads, "threads", 0, "use `N` threads (default all cores)")
+	command.Flags().DurationVar(timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
 }

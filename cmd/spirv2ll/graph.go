@@ -77,11 +77,6 @@ func (j *graphJob) reportFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&j.report, "report", false, "say what was fused, dropped and reused, and why nodes stay apart")
 }
 
-func (j *graphJob) runFlags(command *cobra.Command) {
-	command.Flags().IntVar(&j.opts.Threads, "threads", 0, "use `N` threads (default all cores)")
-	command.Flags().DurationVar(&j.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
-}
-
 func (j *graphJob) read() (err error) {
 	if j.path != "-" {
 		j.graph, err = graph.Load(j.path)

@@ -41,7 +41,7 @@ Give the result to graph run or graph build, with --tuning.`
 	flags.StringArrayVar(&j.inputs, "input", nil, inputFlagHelp)
 	flags.StringVarP(&j.output, "output", "o", "", "write the choice to `FILE` (default NAME.tuning.json)")
 	flags.StringVar(&j.plot, "plot", "", "draw speed against error in `FILE` (default the choice's, as .svg)")
-	j.runFlags(command)
+	runningFlags(command, &j.opts.Threads, &j.timeout)
 	return command
 }
 

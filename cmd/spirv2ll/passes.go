@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -39,6 +40,7 @@ func listPasses(out io.Writer, target spirv2ll.Target) error {
 
 // passTimes adds up the time of each pass, in the order in which they first ran.
 type passTimes struct {
+	mu    sync.Mutex // kernels compile side by side
 	names []string
 	took  map[string]time.Duration
 }
@@ -53,6 +55,8 @@ func (w passWatch) timer() (add func(string, time.Duration), show func()) {
 }
 
 func (t *passTimes) add(pass string, took time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if _, seen := t.took[pass]; !seen {
 		t.names = append(t.names, pass)
 	}
@@ -60,6 +64,8 @@ func (t *passTimes) add(pass string, took time.Duration) {
 }
 
 func (t *passTimes) show() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	var text []byte
 	for _, name := range t.names {
 		text = fmt.Appendf(text, "%-14s %9.3f ms\n", name, t.took[name].Seconds()*1000)

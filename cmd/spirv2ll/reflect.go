@@ -35,7 +35,7 @@ func reflectCommand() *cobra.Command {
 	flags.BoolVar(&job.asJSON, "json", false, "write JSON, not a table")
 	flags.StringVar(&job.options.Entry, "entry", "", "only the entry point `NAME[:MODEL]`")
 	optionflag.Spec(command, &job.options.Specs)
-	flags.StringArrayVar(&job.input.links, "link", nil, "resolve imports from the module in `FILE`; repeatable")
+	job.input.addLinkFlag(command)
 	job.input.Add(command)
 	flags.StringVarP(&job.output, "output", "o", "", "write to `FILE` (default standard output)")
 	return command

@@ -17,7 +17,6 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/optionflag"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline"
@@ -81,9 +80,7 @@ func (j *renderJob) addFlags(command *cobra.Command) {
 	}
 	add("size", "WxH", "the picture's size in pixels", func(text string) error { return parsePair(text, "x", 1, &j.width, &j.height) })
 	flags.StringArrayVarP(&j.pictures, "output", "o", nil, "write the next colour attachment to `FILE`: .png, .npy or raw; repeatable")
-	flags.StringArrayVar(&j.binds, "bind", nil, "bind `PLACE=SOURCE`; repeatable")
-	flags.StringVar(&j.push, "push", "", "the push constants' `SOURCE`")
-	flags.StringArrayVar(&j.buffers, "buffer", nil, "make a buffer `NAME=SOURCE` to reach by address:NAME; repeatable")
+	j.addResourceFlags(command)
 	j.geometry.add(command)
 	add("frames", "FIRST..LAST", "draw each of these frames", func(text string) error { return parsePair(text, "..", 0, &j.frames[0], &j.frames[1]) })
 	flags.Float64Var(&j.startTime, "time", 0, "the `SECONDS` that {time} is in frame 0")
@@ -101,11 +98,9 @@ func (j *renderJob) addFlags(command *cobra.Command) {
 	j.flags.Add(command)
 	j.expect.add(command)
 	flags.Lookup("expect").Usage = "fail unless the first colour is the picture in `FILE`, or PLACE=SOURCE holds; repeatable"
-	flags.StringArrayVar(&j.saves, "save", nil, "write `PLACE=FILE` afterwards; repeatable")
-	flags.StringArrayVar(&j.prints, "print", nil, "print `PLACE[=TYPE]` afterwards; repeatable")
-	flags.IntVar(&j.launch.Threads, "threads", 0, "use `N` threads (default all cores)")
+	j.addResultFlags(command)
 	flags.StringVar(&j.stats, "stats", "", "write the time of each frame to `FILE`, as JSON; the first includes generating code")
-	flags.DurationVar(&j.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
+	runningFlags(command, &j.launch.Threads, &j.timeout)
 	settle := optionflag.Kernel(command, &j.opts)
 	flags.Lookup("check").Usage = "report accesses out of range, with their vertex or pixel"
 	command.PreRunE = func(*cobra.Command, []string) error { return settle() }
@@ -230,18 +225,8 @@ func (j *renderJob) run(ctx context.Context, paths []string) error {
 	start := time.Now()
 	addTime, showTimes := j.input.passes.timer()
 	defer showTimes()
-	opts := compute.Options{
-		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Bounds: j.opts.Bounds, Optimization: j.opts.Optimization,
-		Output: os.Stdout, Tune: j.opts.Tune, DisablePasses: j.opts.DisablePasses,
-	}
-	var watching sync.Mutex // the two shaders compile side by side
-	if addTime != nil {
-		opts.PassTimes = func(pass string, took time.Duration) {
-			watching.Lock()
-			defer watching.Unlock()
-			addTime(pass, took)
-		}
-	}
+	opts := optionflag.ForRunning(&j.opts)
+	opts.Output, opts.PassTimes = os.Stdout, addTime
 	if j.input.remarks {
 		opts.Remarks = j.shaders[1].printRemark
 	}
@@ -255,149 +240,4 @@ func (j *renderJob) run(ctx context.Context, paths []string) error {
 	}
 	f.times = runStats{Version: statsVersion, CompileMS: milliseconds(start)}
 	return f.shoot(ctx)
-}
-
-// film is a render command as it draws its frames.
-type film struct {
-	*renderJob
-	state    render.State
-	pipeline *render.Pipeline
-	draw     render.Draw
-	set      *runarg.Set
-	target   *render.Target
-	// colours are the attachments as they are shown: resolved, if they have several samples.
-	colours []runarg.Memory
-	times   runStats
-}
-
-func (f *film) inSource(text string, frame int) string {
-	return strings.NewReplacer("{time}", strconv.FormatFloat(f.startTime+float64(frame)/f.fps, 'g', -1, 32), "{frame}", strconv.Itoa(frame),
-		"{width}", strconv.Itoa(f.width), "{height}", strconv.Itoa(f.height)).Replace(text)
-}
-
-func inFileName(path string, frame int) string {
-	return strings.ReplaceAll(path, "{frame}", fmt.Sprintf("%04d", frame))
-}
-
-// bind loads again only the sources that differ from frame to frame, so that the others keep what shaders write.
-func (f *film) bind(frame int) (*render.Call, error) {
-	if frame == f.frames[0] {
-		first := f.runJob
-		first.push, first.binds = f.inSource(f.push, frame), nil
-		for _, text := range f.binds {
-			first.binds = append(first.binds, f.inSource(text, frame))
-		}
-		if _, err := first.bindings(f.set); err != nil {
-			return nil, err
-		}
-	}
-	for _, text := range append([]string{"=" + f.push}, f.binds...) {
-		key, source, _ := strings.Cut(f.inSource(text, frame), "=")
-		if frame == f.frames[0] || f.inSource(text, frame) == f.inSource(text, frame-1) {
-			continue
-		}
-		if err := f.set.Rebind(key, source); err != nil {
-			return nil, fmt.Errorf("frame %d: %w", frame, err)
-		}
-	}
-	bindings, err := f.set.Bindings()
-	if err != nil {
-		return nil, err
-	}
-	return f.pipeline.Bind(bindings...)
-}
-
-func (f *film) allocate() (err error) {
-	single := render.State{Colours: f.state.Colours}
-	f.target, err = f.state.NewTarget(f.width, f.height)
-	shown := f.target
-	if err == nil && f.state.Samples > 1 {
-		shown, err = single.NewTarget(f.width, f.height)
-	}
-	for i := 0; err == nil && i < len(f.state.Colours); i++ {
-		f.clear.Colours = append(f.clear.Colours, f.clear.Colours[0])
-		f.colours = append(f.colours, runarg.Attachment(f.state.Colours[i].Format, f.width, f.height, shown.Colours[i]))
-	}
-	f.draw.Clear, f.draw.Viewport, f.draw.Threads = &f.clear, f.viewport, f.launch.Threads
-	return err
-}
-
-func (f *film) shoot(ctx context.Context) error {
-	f.set.Params = f.pipeline.Params()
-	if err := f.allocate(); err != nil {
-		return err
-	}
-	var failure error // what is drawn is delivered all the same
-	for frame := f.frames[0]; frame <= f.frames[1] && failure == nil; frame++ {
-		call, err := f.bind(frame)
-		if err != nil {
-			return err
-		}
-		outputs, checks, err := f.results(frame)
-		if err != nil {
-			return err
-		}
-		failure = f.drawFrame(ctx, call)
-		if _, isFinding := errors.AsType[*compute.CheckError](failure); failure != nil && !isFinding {
-			return f.explain(failure)
-		}
-		files := make([]atomicfile.File, len(outputs))
-		for i, out := range outputs {
-			files[i].Path = out.path
-			files[i].Data, err = out.contents()
-			if err != nil {
-				return err
-			}
-		}
-		failure = cmp.Or(writeFiles(files...), f.expect.verify(checks), f.explain(failure))
-	}
-	return failure
-}
-
-func (f *film) drawFrame(ctx context.Context, call *render.Call) error {
-	start := time.Now()
-	err := call.Draw(ctx, f.target, f.draw)
-	for i, c := range f.state.Colours {
-		if f.state.Samples > 1 && c.Format != "" {
-			err = cmp.Or(render.Resolve(ctx, c.Format, f.width, f.height, f.target.Colours[i], f.colours[i].Data), err)
-		}
-	}
-	f.times.DispatchMS = append(f.times.DispatchMS, milliseconds(start))
-	return err
-}
-
-// results returns what is written and checked after a frame. What does not name its frame is for the last.
-func (f *film) results(frame int) (outputs []runOutput, checks []runarg.Check, err error) {
-	isLast, others := frame == f.frames[1], f.expect
-	others.texts = nil
-	for _, text := range f.expect.texts {
-		switch {
-		case !isLast && !strings.Contains(text, "{frame}"):
-		case strings.Contains(text, "="):
-			others.texts = append(others.texts, inFileName(text, frame))
-		default:
-			check, err := f.set.ExpectAttachment(&f.colours[0], inFileName(text, frame), f.expect.tolerance)
-			if err != nil {
-				return nil, nil, inFlag("expect", text, err)
-			}
-			checks = append(checks, check)
-		}
-	}
-	more, err := others.load(f.set)
-	if err == nil && isLast {
-		outputs, err = f.outputs(f.set, &f.times)
-	}
-	for i, text := range f.pictures {
-		path := inFileName(text, frame)
-		if f.colours[i].Image == nil {
-			return nil, nil, usagef("%s is for an attachment that has no format", text)
-		}
-		contents, failure := f.colours[i].Output(path)
-		outputs, err = append(outputs, runOutput{path, contents}), cmp.Or(err, failure)
-	}
-	paths := []string{f.expect.diff}
-	for _, out := range outputs {
-		paths = append(paths, out.path)
-	}
-	return outputs, append(checks, more...), cmp.Or(err, ledger.check(paths...))
 }

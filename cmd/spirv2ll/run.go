@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spirv2ll/spirv2ll"
 	"github.com/spirv2ll/spirv2ll/compute"
-	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/optionflag"
@@ -67,18 +65,14 @@ With raw: before it, a source's bits are passed as they are.`,
 	flags := command.Flags()
 	optionflag.Size(command, "groups", 0, "the number of workgroups", func(size []uint32) { job.launch.Groups = size })
 	optionflag.Size(command, "offset", 0, "add this to the global id", func(size []uint64) { copy(job.launch.Offset[:], size) })
-	flags.StringArrayVar(&job.binds, "bind", nil, "bind `PLACE=SOURCE`; repeatable")
-	flags.StringVar(&job.push, "push", "", "the push constants' `SOURCE`")
+	job.addResourceFlags(command)
 	flags.StringArrayVar(&job.args, "arg", nil, "the `SOURCE` of a kernel's next argument; repeatable")
-	flags.StringArrayVar(&job.buffers, "buffer", nil, "make a buffer `NAME=SOURCE` to reach by address:NAME; repeatable")
 	flags.IntVar(&job.shared, "shared", 0, "the `BYTES` of HIP's extern __shared__ memory")
-	flags.StringArrayVar(&job.saves, "save", nil, "write `PLACE=FILE` afterwards: raw, .npy, .json or .png; repeatable")
-	flags.StringArrayVar(&job.prints, "print", nil, "print `PLACE[=TYPE]` afterwards; repeatable")
+	job.addResultFlags(command)
 	job.expect.add(command)
-	flags.IntVar(&job.launch.Threads, "threads", 0, "use `N` threads (default all cores)")
 	flags.IntVar(&job.repeat, "repeat", 1, "dispatch `N` times, each from the same state; only the first prints")
 	flags.StringVar(&job.stats, "stats", "", "write the times of compiling and of each dispatch to `FILE`, as JSON")
-	flags.DurationVar(&job.timeout, "timeout", 0, "give up after `DURATION`, such as 30s")
+	runningFlags(command, &job.launch.Threads, &job.timeout)
 	moduleFlags(command, &job.opts, &job.input)
 	return command
 }
@@ -174,13 +168,9 @@ func (j *runJob) run(ctx context.Context, path string) error {
 	if err != nil {
 		return dispatchError(origins, err)
 	}
-	files := make([]atomicfile.File, len(outputs))
-	for i, out := range outputs {
-		files[i].Data, err = out.contents()
-		if err != nil {
-			return err
-		}
-		files[i].Path = out.path
+	files, err := filesOf(outputs)
+	if err != nil {
+		return err
 	}
 	return cmp.Or(writeFiles(files...), j.expect.verify(checks), findings)
 }
@@ -211,10 +201,8 @@ func (j *runJob) read(ctx context.Context, path string) ([]byte, origins, error)
 }
 
 func (j *runJob) program(module []byte, o origins) *compute.Program {
-	opts := compute.Options{
-		Specs: j.opts.Specs, CPU: j.opts.CPU, Lanes: j.opts.Lanes, Barrier: j.opts.Barrier, Bounds: j.opts.Bounds,
-		Optimization: j.opts.Optimization, Output: os.Stdout, Tune: j.opts.Tune, DisablePasses: j.opts.DisablePasses, PassTimes: j.opts.PassTimes,
-	}
+	opts := optionflag.ForRunning(&j.opts)
+	opts.Output, opts.PassTimes = os.Stdout, j.opts.PassTimes
 	if j.input.remarks {
 		opts.Remarks = o.printRemark
 	}
@@ -241,66 +229,4 @@ func (j *runJob) describe(module []byte) *spirv.EntryPoint {
 		}
 	}
 	return nil
-}
-
-// bindings loads the sources, in the order in which address: can refer to them.
-func (j *runJob) bindings(set *runarg.Set) ([]compute.Binding, error) {
-	for _, text := range j.buffers {
-		if err := set.Buffer(text); err != nil {
-			return nil, inFlag("buffer", text, err)
-		}
-	}
-	for _, text := range j.binds {
-		if err := set.Bind(text); err != nil {
-			return nil, inFlag("bind", text, err)
-		}
-	}
-	for i, text := range j.args {
-		if err := set.Bind(fmt.Sprintf("%d=%s", i, text)); err != nil {
-			return nil, inFlag("arg", text, err)
-		}
-	}
-	if j.push != "" {
-		if err := set.Push(j.push); err != nil {
-			return nil, inFlag("push", j.push, err)
-		}
-	}
-	bindings, err := set.Bindings()
-	if j.shared > 0 {
-		bindings = append(bindings, compute.Shared(j.shared))
-	}
-	return bindings, err
-}
-
-func inFlag(name, text string, err error) error { return fmt.Errorf("--%s %.80s: %w", name, text, err) }
-
-// runOutput is a file to write after the dispatches.
-type runOutput struct {
-	path     string
-	contents runarg.Output
-}
-
-func (j *runJob) outputs(set *runarg.Set, stats *runStats) (outputs []runOutput, err error) {
-	for _, text := range j.prints {
-		contents, err := set.Print(text)
-		if err != nil {
-			return nil, inFlag("print", text, err)
-		}
-		outputs = append(outputs, runOutput{"-", contents})
-	}
-	for _, text := range j.saves {
-		path, contents, err := set.Save(text)
-		if err != nil {
-			return nil, inFlag("save", text, err)
-		}
-		outputs = append(outputs, runOutput{path, contents})
-	}
-	if j.stats != "" {
-		outputs = append(outputs, runOutput{j.stats, stats.encode})
-	}
-	paths := make([]string, len(outputs))
-	for i, out := range outputs {
-		paths[i] = out.path
-	}
-	return outputs, ledger.check(append(paths, j.expect.diff)...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spirv2ll/spirv2ll"
+	"github.com/spirv2ll/spirv2ll/compute"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 	"github.com/spirv2ll/spirv2ll/internal/suggest"
 	"github.com/spirv2ll/spirv2ll/spirv"
@@ -125,6 +126,14 @@ func Kernel(command *cobra.Command, o *spirv2ll.Options) (settle func() error) {
 			o.Bounds = spirv2ll.BoundsChecked
 		}
 		return nil
+	}
+}
+
+// ForRunning returns what the flags of [Kernel] have set, as compute and render take it.
+func ForRunning(o *spirv2ll.Options) compute.Options {
+	return compute.Options{
+		Specs: o.Specs, CPU: o.CPU, Lanes: o.Lanes, Barrier: o.Barrier, Bounds: o.Bounds, Optimization: o.Optimization,
+		Tune: o.Tune, DisablePasses: o.DisablePasses,
 	}
 }
 

@@ -55,6 +55,10 @@ static void translate(void) {
   ok(spirv2ll_version(&out));
   assert(out.size > 0);
 
+  static char long_flag[(2 << 20) + 1];
+  memset(long_flag, '-', sizeof long_flag - 1);
+  fails(spirv2ll_reflect(count, FLAGS(long_flag), &out), SPIRV2LL_WRONG_CALL, "at most 2097152 bytes");
+
   const char text[] = "OpCapability Shader\nOpNonsense\n";
   spirv2ll_error *error = spirv2ll_translate((spirv2ll_bytes){text, sizeof text - 1}, NULL, &out);
   assert(error->line == 2 && out.data == NULL);
