@@ -48,6 +48,7 @@ SOURCE is one of these, or several joined by + and laid end to end:
   FILE                    raw little-endian bytes, a .npy array or a .png picture
   FILE.json, {...}, [...] values by the names of fields, as in a structured .npy array too
   TYPE:V1,V2,...          TYPE is i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
+  NUMBER                  a kernel's argument, in the type that it declares
   zero:BYTES              or with a shape, as in zero:480x640x4:u8
   elements:N              zeros for N elements of the declared run-time array
   local:BYTES             workgroup memory for a kernel's argument
@@ -57,7 +58,7 @@ SOURCE is one of these, or several joined by + and laid end to end:
 Typed values are converted to the declared type, or refused if that could change their meaning.
 With raw: before it, a source's bits are passed as they are.`,
 		Example: `  spirv2ll run scale.comp --groups 1 --bind 0:0=f32:1,2,3,4 --push f32:2.5 --print 0:0
-  spirv2ll run saxpy.cl --groups 4096 --local 256 --arg x.npy --arg y.npy --arg f32:2 --save 1=out.npy
+  spirv2ll run saxpy.cl --groups 4096 --local 256 --arg x.npy --arg y.npy --arg 2 --save 1=out.npy
   spirv2ll run blur.spv --groups 40,30 --bind source=in.png --bind result=image:rgba8,640x480 --save result=out.png`,
 		Args: operands(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return job.start(command.Context(), args[0]) },

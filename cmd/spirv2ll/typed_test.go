@@ -34,6 +34,8 @@ func TestKernelArgumentsKeepTheirMeaning(t *testing.T) {
 			for line, want := range map[string]string{
 				"floats --arg doubles.npy --arg i32:2 --print 0":            "10 1 2 3",
 				"floats --arg raw:u32:0x3f800000 --arg f64:2 --print 0=f32": "2",
+				"floats --arg f32:3 --arg 5e-1 --print 0":                   "1.5",
+				"longs --arg i32:1 --arg -4 --print 0":                      "-3",
 				"longs --arg i64:-1,2 --arg i32:-2 --print 0":               "-3 2",
 				"pairs --arg i32:1+f64:2 --arg i64:1,2 --print 0":           "[0].0 = 2\n[0].1 = 4",
 				"bytes --arg longs.npy --print 0=u8":                        "5 6 2 3",

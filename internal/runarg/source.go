@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,11 @@ func (p piece) size() int {
 
 // load reads the pieces of a SOURCE, gives them the types that a place declares, and lays them end to end.
 func (s *Set) load(at place, text string) (*source, error) {
-	out, pieces, err := s.parse(text)
+	parse := s.parse
+	if at.param >= 0 && s.Params[at.param].Kind == compute.KindValue && jsonNumber.MatchString(text) {
+		parse = s.parseJSON // the argument's own type is the only one that it can mean
+	}
+	out, pieces, err := parse(text)
 	if err != nil || out.local >= 0 || out.image == nil && pieces == nil {
 		return out, err
 	}
@@ -102,12 +107,26 @@ func takesImage(kind compute.Kind) bool {
 	return kind == compute.KindImage || kind == compute.KindSampledImage
 }
 
+var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+
 // parse returns a source without its memory, and the pieces of that.
-func (s *Set) parse(text string) (out *source, pieces []piece, err error) {
-	out = &source{local: -1}
-	if _, absent := os.Stat(text); absent != nil && layout.IsInline(text) {
-		return out, []piece{{named: layout.InJSON(text)}}, nil
+func (s *Set) parse(text string) (*source, []piece, error) {
+	if layout.IsInline(text) {
+		return s.parseJSON(text)
 	}
+	return s.parsePieces(text)
+}
+
+// parseJSON gives way to a file that has the text as its name.
+func (s *Set) parseJSON(text string) (*source, []piece, error) {
+	if _, err := os.Stat(text); err == nil {
+		return s.parsePieces(text)
+	}
+	return &source{local: -1}, []piece{{named: layout.InJSON(text)}}, nil
+}
+
+func (s *Set) parsePieces(text string) (out *source, pieces []piece, err error) {
+	out = &source{local: -1}
 	for _, part := range splitPieces(text) {
 		switch kind, rest, _ := strings.Cut(part, ":"); kind {
 		case "local":
