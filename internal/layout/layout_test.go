@@ -19,6 +19,10 @@ func TestFormat(t *testing.T) {
 	if got := block.Format([]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}); string(got) != want {
 		t.Errorf("got %q", got)
 	}
+	wrapper := &Layout{fields: []field{{"@data", 0, block.fields[1].Layout}}}
+	if got := wrapper.Format([]byte{0, 1}); string(got) != "[0].x = 1\n" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestFit(t *testing.T) {

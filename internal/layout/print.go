@@ -16,7 +16,7 @@ func (l *Layout) each(data []byte, f func(i int, data []byte)) {
 	}
 }
 
-// appendLines leaves out the name of a block's only member.
+// appendLines leaves out the name of a block's only member, if that has no fields or the compiler made it up.
 func (l *Layout) appendLines(out []byte, path string, data []byte) []byte {
 	switch {
 	case !l.hasFields():
@@ -32,7 +32,7 @@ func (l *Layout) appendLines(out []byte, path string, data []byte) []byte {
 		name := f.name
 		if path != "" {
 			name = path + "." + name
-		} else if len(l.fields) == 1 && !f.hasFields() {
+		} else if len(l.fields) == 1 && (!f.hasFields() || l.isUnnamed()) {
 			name = ""
 		}
 		if f.offset < len(data) {
