@@ -94,7 +94,7 @@ func TestEachLanguageGoesToItsCompiler(t *testing.T) {
 		{"DXC", "k.frag.hlsl", "--entry Shade -DN=2", "-spirv -fspv-target-env=vulkan1.3 -T ps_6_6 -E Shade -DN=2"},
 		{"DXC", "k.hlsl", "--entry Place:Vertex", "-T vs_6_6 -E Place"},
 		{"SLANGC", "k.slang", "-DN --target-env vulkan1.1", "-DN=1 -profile spirv_1_3"},
-		{"NAGA", "k.wgsl", "-Dgain=2 -Dbias=3 -Ilib", "--override gain=2,bias=3 --"},
+		{"NAGA", "k.wgsl", "-Dgain=2 -Don=true -Ilib", "--override gain=2,on=1 --"},
 		{"TINT", "k.wgsl", "-Dgain=2", "--overrides gain=2 --format spirv"},
 	} {
 		s.write(c.file, []byte("a source"))

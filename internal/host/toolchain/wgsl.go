@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,9 @@ func WGSL(ctx context.Context, source Source, _, env string) (Output, error) {
 func splitOverrides(given []string) (options, overrides []string) {
 	for _, option := range withValues(given) {
 		if override, isMacro := strings.CutPrefix(option, "-D"); isMacro {
-			overrides = append(overrides, override)
+			name, value, _ := strings.Cut(override, "=")
+			number := map[string]string{"false": "0", "true": "1"}[value] // the compilers take no other kind of value
+			overrides = append(overrides, name+"="+cmp.Or(number, value))
 		} else if !strings.HasPrefix(option, "-I") && !strings.HasPrefix(option, "-U") {
 			options = append(options, option)
 		}
