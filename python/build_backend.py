@@ -8,6 +8,7 @@ import base64
 import hashlib
 import os
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -36,13 +37,23 @@ def _library() -> bytes | None:
         return Path(stage, "lib", LIBRARY).read_bytes()
 
 
+def _version() -> str:
+    """That of the release archive round this folder, so that pip takes a later one for an upgrade."""
+    command, said = HERE.parent / "bin" / "spirv2ll", ""
+    if command.exists():
+        said = subprocess.run([command, "--version"], capture_output=True, text=True, check=True).stdout
+    if release := re.search(r"v(\d+\.\d+\.\d+)(-)?", said):
+        return release[1] + (".dev0" if release[2] else "")
+    return "0.1.0"
+
+
 def _record(name: str, data: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
     return f"{name},sha256={digest},{len(data)}\n"
 
 
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
-    project = tomllib.loads((HERE / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((HERE / "pyproject.toml").read_text())["project"] | {"version": _version()}
     sources = sorted([*HERE.glob("spirv2ll/*.py"), HERE / "spirv2ll" / "py.typed"])
     files = {path.relative_to(HERE).as_posix(): path.read_bytes() for path in sources}
     stem, tag = f"{project['name']}-{project['version']}", "py3-none-any"

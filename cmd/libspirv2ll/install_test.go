@@ -96,6 +96,14 @@ var uses = map[string]func(installation){
 			pip install -q --no-index spirv2ll-*-linux_*.whl
 			PATH=${PATH#"$prefix/bin:"} venv/bin/python -m pytest -q -p no:cacheprovider "$python/tests"`)
 	},
+	"Python, with the version of its archive": func(i installation) {
+		i.expect(preparePython+`mkdir -p archive/bin
+			cp -R "$python" archive
+			printf '#!/bin/sh\necho spirv2ll version v1.2.3-rc.1' >archive/bin/spirv2ll
+			chmod +x archive/bin/spirv2ll
+			pip wheel -q --no-index --no-deps archive/python
+			ls *.whl | cut -d- -f2`, "1.2.3.dev0\n")
+	},
 	"Python, from a git URL and beside the command": func(i installation) {
 		i.expect(preparePython+`git init -q repository
 			cp -R "$python" repository
@@ -163,6 +171,7 @@ var uses = map[string]func(installation){
 			dump/main*/run --print 0:0 | cut -d" " -f1-9`, "main@step.comp 2\n1 \"cat\":\"compile\"\n2 \"cat\":\"dispatch\"\n1 1 1 1 1 1 1 1 0\n")
 		i.expect(`cd "$scratch"; spirv2ll exec --dump dump -- /usr/bin/python3 -W ignore - <<'END'`+racingClient+`END
 			dump/k-1/run --threads 1 --print 0=i32`, "7 0\n")
+		i.expect(`cd "$scratch"; timeout -s KILL 60 spirv2ll exec --profile cut.json -- sh -c 'kill $PPID; exec sleep 50' 2>/dev/null || grep -c traceEvents cut.json`, "1\n")
 	},
 	"PyOpenCL and CLBlast": func(i installation) {
 		i.expect(`spirv2ll exec -- /usr/bin/python3 -W ignore - <<'END'`+pythonClient+"END", "True True True\n")
