@@ -114,7 +114,7 @@ func (n *numbers) word() uint64 {
 func (n *numbers) properties() *Property {
 	var list []Property
 	for range n.next() % 4 {
-		list = append(list, Property(n.word()), Property(n.word()))
+		list = append(list, n.word(), n.word())
 	}
 	return &append(list, 0)[0]
 }
