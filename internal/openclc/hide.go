@@ -1,10 +1,12 @@
 package openclc
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spirv2ll/spirv2ll/spirv"
 )
@@ -12,11 +14,7 @@ import (
 // hidden starts the name of a function that a producer is not to recognise.
 const hidden = "openclc_"
 
-var (
-	functionHead = regexp.MustCompile(`(?m)^(declare|define) [^@\n]*@(\w+)\(`)
-	// A string is matched too, so that nothing inside one is taken for a symbol.
-	symbolOrString = regexp.MustCompile(`"[^"]*"|@[\w.$]+`)
-)
+var functionHead = regexp.MustCompile(`^(declare|define) [^@]*@(\w+)\(`)
 
 // Hide renames the builtins that LLVM IR declares, so that a producer of SPIR-V
 // leaves them as imports for [Resolve]. Producers translate many of them wrongly,
@@ -24,7 +22,11 @@ var (
 // producer would take for the builtins of the same name; [Repair] restores those.
 func Hide(ir string) string {
 	renamed := map[string]string{}
-	for _, match := range functionHead.FindAllStringSubmatch(ir, -1) {
+	for line := range strings.Lines(ir) {
+		match := functionHead.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
 		symbol := match[2]
 		_, isBuiltin := find(symbol)
 		_, _, isOverload := splitSymbol(symbol)
@@ -32,12 +34,32 @@ func Hide(ir string) string {
 			renamed["@"+symbol] = "@" + hide(symbol)
 		}
 	}
-	return symbolOrString.ReplaceAllStringFunc(ir, func(token string) string {
-		if symbol, found := renamed[token]; found {
-			return symbol
+	var out strings.Builder
+	for ir != "" {
+		var token string
+		token, ir = cutToken(ir)
+		out.WriteString(cmp.Or(renamed[token], token))
+	}
+	return out.String()
+}
+
+// cutToken takes a symbol, a string, or the text before the next of those. So nothing inside a string is taken for a symbol.
+func cutToken(ir string) (token, rest string) {
+	end := -1
+	switch ir[0] {
+	case '@':
+		end = strings.IndexFunc(ir[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$", r) })
+	case '"':
+		if closing := strings.IndexByte(ir[1:], '"'); closing >= 0 {
+			end = closing + 1
 		}
-		return token
-	})
+	default:
+		end = strings.IndexAny(ir[1:], `@"`)
+	}
+	if end < 0 {
+		return ir, ""
+	}
+	return ir[:1+end], ir[1+end:]
 }
 
 // splitSymbol returns the name in a mangled symbol, and what follows it.
