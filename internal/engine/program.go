@@ -75,7 +75,7 @@ type Program struct {
 
 // build is a kernel that is being compiled, or has been.
 type build struct {
-	// accepted is closed once our passes have refused nothing, and only LLVM's work is left.
+	// accepted is closed if it comes to LLVM, since our passes have refused nothing.
 	accepted, done chan struct{}
 	kernel         *Kernel // nil if it failed
 	err            error
@@ -176,7 +176,8 @@ func (p *Program) finish(ctx context.Context, entry Entry, b *build) {
 }
 
 // newKernel compiles and loads a version of an entry point. It calls beforeLLVM unless the code is at hand.
-func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known, beforeLLVM func()) (*Kernel, error) {
+func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known, beforeLLVM func()) (_ *Kernel, err error) {
+	defer pipeline.Recover(&err) // this may be a goroutine of its own, in another's process
 	if p.isClosed() {
 		return nil, ErrClosed
 	}

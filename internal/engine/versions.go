@@ -39,7 +39,7 @@ type Versions struct {
 // family is the versions of one workgroup size, or of any.
 type family struct {
 	local [3]uint32
-	base *Kernel
+	base  *Kernel
 	// isSettled says that there is no more to learn from its launches.
 	isSettled atomic.Bool
 	// versions is replaced whole, and read without the lock. lastTried counts the facts of the latest.

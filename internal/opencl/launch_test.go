@@ -2,10 +2,12 @@ package opencl
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 	"github.com/spirv2ll/spirv2ll/internal/opencl/cl"
 )
 
@@ -113,4 +115,30 @@ func TestCoordinatesRepeatBeforeTheyAreScaled(t *testing.T) {
 		f.ok(EnqueueTask(f.queue, f.kernelOf(k.program, picture, must(CreateSampler(f.context, true, c.mode, cl.FILTER_NEAREST)), c.x, out), Order{}))
 		f.equal(f.read(out), []int32{c.want})
 	}
+}
+
+func TestLaunchesKeepTheirOrderWhileTheirCodeIsCompiled(t *testing.T) {
+	t.Setenv(cache.EnvDir, "off")
+	f := newFixture(t, 0)
+	out := f.buffer(0)
+	var kernels []*Kernel
+	for digit := 1; digit <= 6; digit++ {
+		kernels = append(kernels, f.kernel(fmt.Sprintf("kernel void k(global int *out) { *out = *out * 10 + %d; }", digit), "", out))
+	}
+	for _, k := range kernels {
+		p := k.program
+		f.ok(f.launch(k, []uint64{1}, nil, Order{}))
+		f.ok(ReleaseKernel(k))
+		f.ok(ReleaseProgram(p))
+	}
+	f.equal(f.read(out), []int32{123456})
+}
+
+func TestARefusalIsTheErrorOfItsEnqueue(t *testing.T) {
+	f := newFixture(t, 0)
+	k := f.kernel("kernel void k(global int *out) { int large[1 << 28]; large[out[0]] = 1; out[0] = large[out[1]]; }", "", f.buffer(0, 0))
+	for range 2 {
+		f.is(f.launch(k, []uint64{64}, []uint64{64}, Order{}), cl.OUT_OF_RESOURCES)
+	}
+	f.ok(Finish(f.queue))
 }

@@ -48,7 +48,9 @@ func cutToken(ir string) (token, rest string) {
 	end := -1
 	switch ir[0] {
 	case '@':
-		end = strings.IndexFunc(ir[1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$", r) })
+		end = strings.IndexFunc(ir[1:], func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.$", r)
+		})
 	case '"':
 		if closing := strings.IndexByte(ir[1:], '"'); closing >= 0 {
 			end = closing + 1

@@ -66,12 +66,11 @@ func (w *widener) orderedInAllLanes(p ir.Predicate, x, limit *ir.Value) *ir.Valu
 	}
 	for lane := 0; lane < w.width(); lane += s.run {
 		low, high := w.ends(x, s, lane)
-		switch {
-		case isUpper:
-			all = b.And(all, b.And(inOrder(b, p.IsSigned(), low, high), b.Compare(p, high, limit)))
-		default:
-			all = b.And(all, b.And(inOrder(b, p.IsSigned(), low, high), b.Compare(p, low, limit)))
+		nearest := low
+		if isUpper {
+			nearest = high
 		}
+		all = b.And(all, b.And(inOrder(b, p.IsSigned(), low, high), b.Compare(p, nearest, limit)))
 	}
 	return all
 }

@@ -176,7 +176,7 @@ func (w *widener) laneReader(v *ir.Value, position int) laneReader {
 	if base, index, scale := w.indexed(v); v.Type.IsPointer() && base != nil {
 		indices := w.spill(index, position)
 		return func(lane *ir.Value) *ir.Value {
-			return b.GEP(b.Array(ir.I8, int(scale)), base, b.Load(index.Type.Elem, b.GEP(index.Type.Elem, indices, lane), 0))
+			return scaledGEP(b, base, scale, b.Load(index.Type.Elem, b.GEP(index.Type.Elem, indices, lane), 0))
 		}
 	}
 	lanes := w.spill(w.vector(v), position)

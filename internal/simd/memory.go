@@ -194,6 +194,11 @@ func (w *widener) indexed(pointer *ir.Value) (base, index *ir.Value, scale int64
 	return base, index, scale
 }
 
+// scaledGEP puts together what indexed has split.
+func scaledGEP(b *ir.Builder, base *ir.Value, scale int64, index *ir.Value) *ir.Value {
+	return b.GEP(b.Array(ir.I8, int(scale)), base, index)
+}
+
 // scattered does a load or a store at a separate address for each lane of a mask.
 func (w *widener) scattered(v, mask *ir.Value) *ir.Value {
 	b, t, machine := w.b, w.vectorType(v.AccessType()), w.f.Machine
@@ -208,7 +213,7 @@ func (w *widener) scattered(v, mask *ir.Value) *ir.Value {
 	}
 	pointers := w.vector(v.Args[0])
 	if base != nil {
-		pointers = b.GEP(b.Array(ir.I8, int(scale)), base, index)
+		pointers = scaledGEP(b, base, scale, index)
 	}
 	if v.Op == ir.OpStore {
 		b.IntrinsicOf(ir.Void, ir.Scatter, w.vector(v.Args[1]), pointers, mask).Align = v.Align

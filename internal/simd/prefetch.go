@@ -201,7 +201,7 @@ func (w *widener) prefetchInTurns(g *accessGroup) {
 		w.f.Applied(v.Pos, "the next tile is prefetched, a lane in each turn")
 		lane := b.And(b.Func.Params[w.f.TurnParam], i32(b, w.width()-1))
 		own := b.Load(index.Type.Elem, b.GEP(index.Type.Elem, w.spill(index, 0), lane), 0)
-		prefetchLine(b, b.Offset(b.GEP(b.Array(ir.I8, int(scale)), base, own), ahead), false)
+		prefetchLine(b, b.Offset(scaledGEP(b, base, scale, own), ahead), false)
 	}
 }
 

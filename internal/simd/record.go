@@ -212,7 +212,7 @@ func (w *widener) lanePointers(pointer, mask *ir.Value) []*ir.Value {
 	base, index, scale := w.indexed(pointer)
 	t, indices := index.Type.Elem, w.spill(w.filled(index, mask), 0)
 	for lane := range pointers {
-		pointers[lane] = b.GEP(b.Array(ir.I8, int(scale)), base, b.Load(t, b.GEP(t, indices, i32(b, lane)), 0))
+		pointers[lane] = scaledGEP(b, base, scale, b.Load(t, b.GEP(t, indices, i32(b, lane)), 0))
 	}
 	return pointers
 }

@@ -202,7 +202,7 @@ func (s *Shared) resultTypes() []*ir.Type {
 
 func (f *Function) widenShared(s *Shared, shapes []shape, isMasked bool, pos uint32) sharedForm {
 	inner := Function{
-		Unit: f.Unit, Machine: f.Machine, Launcher: f.Launcher, Width: f.Width,
+		Unit: f.Unit, Machine: f.Machine, Launcher: f.Launcher, Width: f.Width, PermuteBits: f.PermuteBits,
 		TurnParam: f.ScratchParam, ScratchParam: f.ScratchParam, uses: f.uses, arguments: append([]shape{}, shapes...),
 	}
 	inner.F = pass.Copy(s.F)

@@ -26,7 +26,7 @@ type stretch struct {
 }
 
 func (s stretch) at(b *ir.Builder, index *ir.Value) *ir.Value {
-	return b.GEP(b.Array(ir.I8, int(s.scale)), s.start, index)
+	return scaledGEP(b, s.start, s.scale, index)
 }
 
 // stretched does a group's loads so, if they look the part. Whatever it does not do is left to otherwise.

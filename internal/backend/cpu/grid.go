@@ -42,17 +42,13 @@ func (k *kernel) readLocalSize() {
 		}
 	}
 	k.grid, k.abi.Local = grid{local: local, lanes: k.Options.Lanes, constants: k.Module}, local
-	if required, ok := k.entry.Mode(spirv.ExecutionModeSubgroupSize); ok && required[0] != primarySubgroupSize {
-		size := int(required[0])
+	if size, isRequired := k.entry.RequiredSubgroupSize(); isRequired {
 		if size == 0 || size > simd.MaxWidth || size&(size-1) != 0 || k.grid.lanes != 0 && k.grid.lanes != size {
 			k.Refuse(spirv.Unsupported, k.F.Pos, "the entry point requires subgroups of %d; --lanes must be that, and a power of two up to %d", size, simd.MaxWidth)
 		}
 		k.grid.lanes = size
 	}
 }
-
-// primarySubgroupSize is how SYCL's compiler asks for the device's usual size.
-const primarySubgroupSize = 1<<32 - 1
 
 // observe fixes the width, since the kernel is about to depend on it.
 func (g *grid) observe() int {

@@ -19,13 +19,13 @@ type machine struct {
 	isX86, isAArch64 bool
 	// convertsHalves says that instructions convert between half and float.
 	convertsHalves bool
-	// permuteBits is the widest vector that one of x86's instructions permutes by the word.
+	// permuteBits is 256 or 512 if x86's instructions permute a vector of so many by the word.
 	permuteBits int
 	costs       *simd.Machine
 }
 
 // wideCPUs and middleCPUs are LLVM's names for x86 processors with AVX-512, and
-// for those with AVX2 only. A wrong guess costs speed only.
+// for those with AVX2 only. One that is missing costs speed only.
 var (
 	wideCPUs = []string{
 		"x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client", "icelake-server",
@@ -61,12 +61,11 @@ func describeMachine(o *options.Options) (m machine, err error) {
 		m.costs = &simd.SSE
 	}
 	m.convertsHalves = m.isAArch64 || m.costs.Bits >= 256
-	if m.costs.Bits >= 256 {
-		m.permuteBits = m.costs.Bits
-	}
+	realBits := m.costs.Bits
 	if i := slices.IndexFunc(simd.Machines, func(costs *simd.Machine) bool { return costs.Name == o.Tune }); i >= 0 {
 		m.costs = simd.Machines[i]
 	}
+	m.permuteBits = min(realBits, m.costs.Bits) // LLVM is held to the tuning's registers
 	return m, err
 }
 

@@ -19,3 +19,13 @@ func TestManyShuffles(t *testing.T) {
 		},
 	}})
 }
+
+// The tuning may have narrower registers than the processor.
+func TestAShuffleOfOneRegisterUnderEachTuning(t *testing.T) {
+	runAll(t, []program{{
+		name: "reversing eights", local: 16, groups: 2, lanes: []int{16, 16, 16, 8, 8, 8}, runs: []parameters{{7}},
+		glsl: `#use KHR_shader_subgroup_shuffle
+			main: dst[i] = subgroupShuffle(src[i], gl_SubgroupInvocationID ^ p.x);`,
+		want: func(src []uint32, p parameters, i uint32) uint32 { return src[i^p[0]] },
+	}})
+}

@@ -79,9 +79,7 @@ func earlier(a, b chunk) chunk {
 // earlier one, so an index that others wait for never waits for a thread.
 func (s *seat) work() {
 	j := s.job
-	for i := 2*s.index + 1; i <= 2*s.index+2 && i < len(j.seats); i++ { // a tree, so that the caller wakes only two
-		invite(j.seats[i])
-	}
+	s.inviteChildren()
 	absent := j.seats[1:] // has all the vacant ones
 	for turn := 0; !j.isStopped.Load(); turn++ {
 		for len(absent) > 0 && !absent[0].isVacant() {
@@ -91,7 +89,7 @@ func (s *seat) work() {
 		for _, other := range absent {
 			if other.isVacant() {
 				c = earlier(c, other.next())
-				if turn > 0 { // its worker, or one above it in the tree, was busy
+				if turn > 0 { // its worker may have had another job's invitation
 					invite(other)
 				}
 			}
@@ -103,6 +101,18 @@ func (s *seat) work() {
 		isClaimed := c.seat.round.CompareAndSwap(c.round, c.round+1)
 		if isClaimed && !j.runner.Run(s.index, c.first, j.rounds[c.round].size) {
 			j.isStopped.Store(true)
+		}
+	}
+}
+
+// inviteChildren spreads a job down a tree of its seats, so that the caller wakes only two workers.
+func (s *seat) inviteChildren() {
+	seats := s.job.seats
+	for _, child := range seats[min(2*s.index+1, len(seats)):min(2*s.index+3, len(seats))] {
+		isBusy := workers[child.index].isBusy.Load()
+		invite(child)
+		if isBusy {
+			child.inviteChildren()
 		}
 	}
 }

@@ -7,11 +7,11 @@ import (
 
 // worker takes the seat of its own number in every job, so it meets the same indices again, and their data may still be in its cache.
 type worker struct {
-	start      sync.Once
-	invitation atomic.Pointer[seat]
-	isAsleep   atomic.Bool
-	wake       chan struct{}
-	_          cacheLine
+	start            sync.Once
+	invitation       atomic.Pointer[seat]
+	isBusy, isAsleep atomic.Bool
+	wake             chan struct{}
+	_                cacheLine
 }
 
 var workers [MaxThreads]worker
@@ -35,7 +35,9 @@ func (w *worker) serve() {
 	isInvited := func() bool { return w.invitation.Load() != nil }
 	for {
 		if SpinUntil(isInvited) {
+			w.isBusy.Store(true)
 			w.invitation.Swap(nil).take()
+			w.isBusy.Store(false)
 			continue
 		}
 		w.isAsleep.Store(true)

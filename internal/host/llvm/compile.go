@@ -52,14 +52,13 @@ func (l *Library) Compile(ctx context.Context, job Job) (_ []byte, err error) {
 		}
 		defer machine.Close()
 	}
-	m, err := l.Parse(job.IR)
-	if err != nil {
-		return nil, err
-	}
+	var m *Module
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			m.Close()
+			if m != nil {
+				m.Close()
+			}
 		case fatalError: // the module may be half changed, so it is not freed
 			line, _, _ := strings.Cut(string(cause), "\n")
 			err = fmt.Errorf("LLVM gave up: %s", line)
@@ -67,6 +66,10 @@ func (l *Library) Compile(ctx context.Context, job Job) (_ []byte, err error) {
 			panic(cause)
 		}
 	}()
+	m, err = l.Parse(job.IR)
+	if err != nil {
+		return nil, err
+	}
 	if err := m.RunPasses(job.Passes, machine); err != nil {
 		return nil, err
 	}

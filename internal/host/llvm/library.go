@@ -87,17 +87,12 @@ func LoadVersion(version int) (*Library, error) {
 
 // LoadExactly returns the installed library of one major version, whatever SPIRV2LL_LLVM says.
 func LoadExactly(version int) (*Library, error) {
-	load, _ := byVersion.LoadOrStore(version, sync.OnceValues(func() (*Library, error) {
-		if !ExitGate.Enter() {
-			return nil, errExiting
-		}
-		defer ExitGate.Leave()
-		return openVersion(version)
-	}))
-	return load.(func() (*Library, error))()
+	if !ExitGate.Enter() {
+		return nil, errExiting
+	}
+	defer ExitGate.Leave()
+	return openVersion(version)
 }
-
-var byVersion sync.Map
 
 func openNewest() (*Library, error) {
 	for version := MaxVersion; version >= MinVersion; version-- {
@@ -118,8 +113,16 @@ func openNewest() (*Library, error) {
 		ErrNotFound, MinVersion, MaxVersion, EnvLibrary)
 }
 
+// byVersion has a function for each version that has been asked for, since a library is set up only once.
+var byVersion sync.Map
+
 // openVersion loads the installed library of one major version.
 func openVersion(version int) (*Library, error) {
+	once, _ := byVersion.LoadOrStore(version, sync.OnceValues(func() (*Library, error) { return findVersion(version) }))
+	return once.(func() (*Library, error))()
+}
+
+func findVersion(version int) (*Library, error) {
 	names := []string{"libLLVM.so.%d.1", "libLLVM-%d.so.1", "libLLVM-%d.so", "/usr/lib/llvm-%d/lib/libLLVM.so"}
 	if runtime.GOOS == "darwin" {
 		names = []string{"/opt/homebrew/opt/llvm@%d/lib/libLLVM.dylib", "/usr/local/opt/llvm@%d/lib/libLLVM.dylib"}
