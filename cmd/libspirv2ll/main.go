@@ -8,4 +8,10 @@ package main
 // #cgo CFLAGS: -O2 -fvisibility=hidden -Wall -Wextra -Wno-unused-parameter
 import "C"
 
-func main() {}
+import "runtime"
+
+// ballast is never touched, so it takes no memory. Go collects whenever its heap has doubled, which
+// for a heap as small as a driver's is several times in a compile, or in a few thousand launches.
+var ballast = make([]byte, 8<<20)
+
+func main() { runtime.KeepAlive(ballast) }

@@ -117,8 +117,7 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 	switch {
 	case inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&ir.Safe == 0) ||
 		!inBounds.Is(1) && !w.mask.Is(-1) && w.f.Machine.hasMasks && w.canMask(g):
-		// Without mask registers a masked store is slow enough to test for.
-		if w.canMask(g) && (first.Op == ir.OpLoad || w.f.Machine.hasMasks) {
+		if w.canMask(g) && !w.isMaskWorthTesting(first) {
 			return masked()
 		}
 		return b.If(b.And(holds, w.all(w.intersection(masks))), unmasked, masked)
@@ -128,6 +127,29 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 		return b.If(b.And(holds, inBounds), unmasked, fallback)
 	}
 	return b.If(Likely(b, b.And(holds, inBounds)), unmasked, fallback)
+}
+
+// isMaskWorthTesting reports whether an access is so much slower under a mask as to have a form for when all lanes are on.
+// Without mask registers a store is. With them, AMD's processors are slow to bring in what a masked access misses.
+func (w *widener) isMaskWorthTesting(v *ir.Value) bool {
+	if !w.f.Machine.hasMasks {
+		return v.Op == ir.OpStore
+	}
+	if v.Flags&ir.Private != 0 {
+		return false
+	}
+	for loop := w.LoopOf(v.Block); loop != nil; loop = loop.Parent {
+		if w.IsDivergent(loop) { // what runs with every lane on is a copy of it, if anything
+			return false
+		}
+	}
+	for b := v.Block; w.Parent(b) != nil; b = w.Parent(b) {
+		if parent := w.Parent(b); w.IsParted(b) && w.Diverges(parent) && !w.testsIDs(parent.Terminator().Args[0], logicDepth) {
+			return false // the test would be mispredicted
+		}
+	}
+	w.f.Applied(v.Pos, "an access drops its mask when every lane is on")
+	return true
 }
 
 // isInOwnMemory returns whether all that a group's lanes point at, on or off, is in this

@@ -90,7 +90,7 @@ func outcome(ctx context.Context, cmd *exec.Cmd, output []byte, err error) (stri
 	output, _, _ = bytes.Cut(output, []byte("PLEASE submit a bug report")) // LLVM's stack dump follows
 	log := string(bytes.TrimSpace(output))
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // the second if we were paused as it ended, or a child of the host has its pipe
 		return log, nil
 	case errors.Is(err, syscall.ECHILD) && !bytes.Contains(output, []byte("error:")):
 		return log, nil // a host that reaps all children took its status. Had it failed, its output would be missing

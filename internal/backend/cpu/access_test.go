@@ -187,3 +187,21 @@ func TestBytesAreGatheredAtAnyScale(t *testing.T) {
 		}})
 	}
 }
+
+func TestALongArmsAccessesDropTheirMasks(t *testing.T) {
+	const steps = 40
+	runAll(t, []program{{
+		name: "up to a count", local: 64, groups: 3, fires: "drops its mask", runs: []parameters{{0}, {1}, {64}, {101}, {192}},
+		both: "if (i < p.x) { uint x = src[i]; " + strings.Repeat("x = x * 3 ^ x >> 5; ", steps) + "dst[i] = x; }",
+		want: func(src []uint32, p parameters, i uint32) uint32 {
+			if i >= p[0] {
+				return untouched
+			}
+			x := src[i]
+			for range steps {
+				x = x*3 ^ x>>5
+			}
+			return x
+		},
+	}})
+}
