@@ -42,15 +42,15 @@ func TestEveryIndexRunsOnce(t *testing.T) {
 func TestWorkersJoin(t *testing.T) {
 	var meeting sync.WaitGroup
 	var met atomic.Int32
-	meeting.Add(9)
+	meeting.Add(20)
 	new(Job).Do(runnerFunc(func(int, uint64, uint64) bool {
 		meeting.Done()
 		meeting.Wait()
 		met.Add(1)
 		return true
-	}), 9, 9)
-	if met.Load() != 9 {
-		t.Errorf("%d of 9 met", met.Load())
+	}), 20, 20)
+	if met.Load() != 20 {
+		t.Errorf("%d of 20 met", met.Load())
 	}
 }
 
@@ -101,7 +101,7 @@ func TestAJobEndsWhileItsWorkersAreBusyElsewhere(t *testing.T) {
 	})
 	seated.Wait()
 	chain(t, 500, 3)
-	chain(t, 500, 8) // some come, and others do not
+	chain(t, 500, 20) // some come, and others do not
 	release.Done()
 	other.Wait()
 }

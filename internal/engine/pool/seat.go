@@ -105,10 +105,12 @@ func (s *seat) work() {
 	}
 }
 
-// inviteChildren spreads a job down a tree of its seats, so that the caller wakes only two workers.
+// inviteChildren spreads a job down a tree of its seats, so that nobody wakes many workers. The tree is
+// shallow, since a sleeper takes fifty times as long to arrive as to be woken.
 func (s *seat) inviteChildren() {
-	seats := s.job.seats
-	for _, child := range seats[min(2*s.index+1, len(seats)):min(2*s.index+3, len(seats))] {
+	const children = 8
+	seats, first := s.job.seats, children*s.index+1
+	for _, child := range seats[min(first, len(seats)):min(first+children, len(seats))] {
 		isBusy := workers[child.index].isBusy.Load()
 		invite(child)
 		if isBusy {
