@@ -173,6 +173,9 @@ func (s *source) join(pieces []piece) (size int) {
 	return size
 }
 
+// maxPlusesInPath keeps the search for files linear in the text.
+const maxPlusesInPath = 16
+
 // splitPieces cuts at each + that is not an exponent's sign or part of a file's name.
 func splitPieces(text string) []string {
 	var pieces []string
@@ -184,7 +187,7 @@ func splitPieces(text string) []string {
 				n++
 			}
 		} else {
-			for longer := 2; longer <= len(parts); longer++ {
+			for longer := 2; longer <= min(len(parts), maxPlusesInPath+1); longer++ {
 				if _, err := os.Stat(strings.TrimPrefix(strings.Join(parts[:longer], "+"), datafile.RawPrefix)); err == nil {
 					n = longer
 				}
