@@ -67,6 +67,11 @@ func exactSinh(x number) number { return bigmath.Expm1(x).Sub(bigmath.Expm1(x.Ne
 
 func exactCosh(x number) number { return bigmath.Exp(x).Add(bigmath.Exp(x.Neg())).Scale(-1) }
 
+var (
+	hyperbolicSine   = of1(720, func(x float64) float64 { return 2 * math.Sinh(x/2) * math.Cosh(x/2) }, exactSinh)
+	hyperbolicCosine = of1(720, func(x float64) float64 { return 2*math.Sinh(x/2)*math.Sinh(x/2) + 1 }, exactCosh)
+)
+
 func exactPow(x, y number) number {
 	return withSign(bigmath.Exp(y.Mul(bigmath.Log(x.Abs()))), x.Sign() < 0 && isOdd(y.F()))
 }
@@ -141,8 +146,8 @@ func openCLBounds() []bound {
 		{spirv.OpenCLAsin, 4, arcsine}, {spirv.OpenCLAcos, 4, arccosine}, {spirv.OpenCLAtan, 5, arctan}, {spirv.OpenCLAtan2, 6, arctan2},
 		{spirv.OpenCLAsinpi, 5, arcsine.overPi()}, {spirv.OpenCLAcospi, 5, arccosine.overPi()},
 		{spirv.OpenCLAtanpi, 5, arctan.overPi()}, {spirv.OpenCLAtan2pi, 6, arctan2.overPi()},
-		{spirv.OpenCLSinh, 4, of1(720, func(x float64) float64 { return 2 * math.Sinh(x/2) * math.Cosh(x/2) }, exactSinh)},
-		{spirv.OpenCLCosh, 4, of1(720, func(x float64) float64 { return 2*math.Sinh(x/2)*math.Sinh(x/2) + 1 }, exactCosh)},
+		{spirv.OpenCLSinh, 4, hyperbolicSine},
+		{spirv.OpenCLCosh, 4, hyperbolicCosine},
 		{spirv.OpenCLTanh, 5, of1(22, math.Tanh, func(x number) number { return exactSinh(x).Div(exactCosh(x)) })},
 		{spirv.OpenCLAsinh, 4, of1(9, math.Asinh, func(x number) number {
 			return withSign(bigmath.Log1p(x.Abs().Add(x.Mul(x).Plus(1).Sqrt().Plus(-1))), x.Sign() < 0)
@@ -327,6 +332,14 @@ func TestAccuracyOfShaders(t *testing.T) {
 		sine.sweep(t, glsl(spirv.GLSLSin), typ, absolute)
 		cosine.sweep(t, glsl(spirv.GLSLCos), typ, absolute)
 		powerOfReal.sweep(t, glsl(spirv.GLSLPow), typ, func(x, y, _ float64) float64 { return growing(2*y*nearLog(x)/math.Ln2, 0, 0) })
+		for op, f := range map[spirv.GLSLOp]function{spirv.GLSLSinh: hyperbolicSine, spirv.GLSLCosh: hyperbolicCosine} {
+			f.sweep(t, glsl(op), typ, func(x, _, _ float64) float64 {
+				if math.IsInf(decode(typ, encode(typ, math.Exp(math.Abs(x)))), 0) {
+					return inf
+				}
+				return 4
+			})
+		}
 		tangent.sweep(t, glsl(spirv.GLSLTan), typ, func(x, _, _ float64) float64 {
 			if math.Abs(x) > 1.5 {
 				return inf
@@ -362,6 +375,19 @@ func TestVariantsAgree(t *testing.T) {
 		spirv.GLSLAsinh: "asinh", spirv.GLSLAcosh: "acosh", spirv.GLSLAtanh: "atanh", spirv.GLSLInverseSqrt: "rsqrt",
 	} {
 		check(glsl(op), name)
+	}
+}
+
+// Vulkan defines these by e^x, so they overflow with it, a little before their true values do.
+func TestShadersHyperbolicOverflow(t *testing.T) {
+	for _, c := range []struct {
+		op      spirv.GLSLOp
+		x, want float64
+	}{{spirv.GLSLSinh, 89, inf}, {spirv.GLSLSinh, -89, -inf}, {spirv.GLSLCosh, 89, inf}, {spirv.GLSLCosh, -89, inf}} {
+		k := compile(t, func(b *body) { b.use(glsl(c.op), f32, f32) })
+		if got := decode(f32, k.call(encode(f32, c.x))[0]); got != c.want {
+			t.Errorf("%v of %v is %v, not %v", c.op, c.x, got, c.want)
+		}
 	}
 }
 

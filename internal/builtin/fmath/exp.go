@@ -103,18 +103,25 @@ func halfExp(x value) value {
 }
 
 // Sinh is the hyperbolic sine.
-func Sinh(x value) value {
+func Sinh(x value) value { return sinh(x, halfExp(x.Abs())) }
+
+// RelaxedSinh overflows when e^|x| does, as Vulkan's formula for it has it.
+func RelaxedSinh(x value) value { return sinh(x, Exp(x.Abs()).Times(0.5)) }
+
+// sinh and cosh are given half of e^|x|.
+func sinh(x, half value) value {
 	a := x.Abs()
-	half := halfExp(a)
 	small := oddPolynomial(a, a.Square(), bySize(x, sinh32, sinh64))
 	return a.Below(1).Pick(small, half.Sub(half.Under(0.25))).CopySign(x)
 }
 
 // Cosh is the hyperbolic cosine.
-func Cosh(x value) value {
-	half := halfExp(x.Abs())
-	return half.Add(half.Under(0.25))
-}
+func Cosh(x value) value { return cosh(halfExp(x.Abs())) }
+
+// RelaxedCosh overflows as [RelaxedSinh] does.
+func RelaxedCosh(x value) value { return cosh(Exp(x.Abs()).Times(0.5)) }
+
+func cosh(half value) value { return half.Add(half.Under(0.25)) }
 
 // Tanh is the hyperbolic tangent.
 func Tanh(x value) value {
