@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
 	"github.com/spirv2ll/spirv2ll/internal/codegen"
@@ -22,7 +23,9 @@ type Compiled struct {
 	Kernel    abi.Kernel
 	Structors []abi.Kernel
 	Remarks   []options.Remark
-	Object    []byte `json:"-"`
+	// Took is the time of compiling, even where the code then came from the cache.
+	Took   time.Duration
+	Object []byte `json:"-"`
 }
 
 // WarmUp readies libLLVM in the background, for a caller that will compile soon. What goes wrong is reported then.
@@ -75,6 +78,7 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known, b
 	}
 	go library.PrepareToLoad()
 	o, variant := p.optionsFor(entry, known)
+	key := p.keyOf(o, variant)
 	o.LLVMVersion = library.Version
 	if options.IsWatched(&o) {
 		select {
@@ -84,7 +88,8 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known, b
 			return nil, ctx.Err()
 		}
 	}
-	return p.cached(p.input, fmt.Sprintf("%#v %#v %t", o, variant, p.config.Compiled != nil), func() (*Compiled, error) {
+	return cached(key, func() (*Compiled, error) {
+		start := time.Now()
 		var remarks []options.Remark
 		if o.Remarks == nil && p.config.Compiled != nil {
 			o.Remarks = func(r options.Remark) { remarks = append(remarks, r) }
@@ -96,6 +101,7 @@ func (p *Program) compile(ctx context.Context, entry Entry, known []abi.Known, b
 		}
 		beforeLLVM()
 		c.Object, err = codegen.Generate(ctx, result, &o, llvm.Object, nil)
+		c.Took = time.Since(start)
 		return &c, cmp.Or(err, ctx.Err())
 	})
 }
@@ -128,7 +134,7 @@ func (p *Program) translate(ctx context.Context, o options.Options, variant abi.
 // Adopt makes a kernel of IR that a caller has taken through the CPU's passes itself, as the variant [Managed].
 func (p *Program) Adopt(ctx context.Context, result *pipeline.Result) (*Kernel, error) {
 	o := p.config.Options
-	c, err := p.cached(result.Module.AppendLL(nil, 0), fmt.Sprintf("%#v %#v %v", o, result.Kernels, result.Optimiser), func() (*Compiled, error) {
+	c, err := cached(p.newKey(result.Module.AppendLL(nil, 0), fmt.Sprintf("%#v %#v %v", o, result.Kernels, result.Optimiser)), func() (*Compiled, error) {
 		object, err := codegen.Generate(ctx, result, &o, llvm.Object, nil)
 		return &Compiled{Kernel: result.Kernels[0], Object: object}, err
 	})
@@ -141,25 +147,48 @@ func (p *Program) Adopt(ctx context.Context, result *pipeline.Result) (*Kernel, 
 // Managed is the least that the engine needs of a kernel.
 var Managed = abi.Variant{Managed: true}
 
-// cached returns what generate makes of a source and some facts, from the disk if it is there.
-func (p *Program) cached(source []byte, facts string, generate func() (*Compiled, error)) (*Compiled, error) {
+// newKey names what is made of a source and some facts. It returns nil if that is not to be cached.
+func (p *Program) newKey(source []byte, facts string) *cache.Key {
 	if p.config.NoCache || p.config.Translator != nil || options.IsWatched(&p.config.Options) || environment() == "" {
-		return generate()
+		return nil
 	}
-	store, key := cache.Default(), cache.NewKey(source, "kernel", environment(), facts)
-	if data, ok := store.Get(key); ok {
-		header, object, _ := bytes.Cut(data, []byte{0})
-		if c := (Compiled{Object: object}); json.Unmarshal(header, &c) == nil {
-			return &c, nil
-		}
+	return new(cache.NewKey(source, "kernel", environment(), facts))
+}
+
+func (p *Program) keyOf(o options.Options, variant abi.Variant) *cache.Key {
+	return p.newKey(p.input, fmt.Sprintf("%#v %#v %t", o, variant, p.config.Compiled != nil))
+}
+
+// isCached reports whether a version of an entry point would come from the disk.
+func (p *Program) isCached(entry Entry, known []abi.Known) bool {
+	return fromCache(p.keyOf(p.optionsFor(entry, known))) != nil
+}
+
+func fromCache(key *cache.Key) *Compiled {
+	if key == nil {
+		return nil
+	}
+	data, _ := cache.Default().Get(*key)
+	header, object, _ := bytes.Cut(data, []byte{0})
+	c := &Compiled{Object: object}
+	if json.Unmarshal(header, c) != nil {
+		return nil
+	}
+	return c
+}
+
+// cached returns what generate makes, from the disk if it is there.
+func cached(key *cache.Key, generate func() (*Compiled, error)) (*Compiled, error) {
+	if c := fromCache(key); c != nil {
+		return c, nil
 	}
 	c, err := generate()
-	if err != nil {
-		return nil, err
+	if err != nil || key == nil {
+		return c, err
 	}
 	header, err := json.Marshal(c)
 	if err == nil {
-		store.Put(key, append(append(header, 0), c.Object...))
+		cache.Default().Put(*key, append(append(header, 0), c.Object...))
 	}
 	return c, nil
 }

@@ -198,7 +198,7 @@ func (p *Program) newKernel(ctx context.Context, entry Entry, known []abi.Known,
 	}
 	k, err := p.Load(entry, compiled)
 	if err == nil {
-		k.compileTime = time.Since(start)
+		k.compileTime = compiled.Took
 	}
 	return k, err
 }

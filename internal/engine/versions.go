@@ -18,11 +18,14 @@ import (
 // maxVersions bounds how often an entry point is compiled for a workgroup size, and again for what stays the same.
 const maxVersions = 8
 
+// leastSpent is how long launches must have taken for a version to be worth loading, even from the cache.
+const leastSpent = 20 * time.Millisecond
+
 // Versions runs an entry point through code that is specialised on what its launches show.
 //
 // A workgroup size gets its version at once, since it can change how floats are rounded, and the same launch must always give the
 // same result. Arguments, formats and samplers cannot. They are folded in the background, once the launches
-// that kept them the same have taken as long as compiling does. The general version serves all else.
+// that kept them the same have taken as long as compiling does, or sooner from the cache. The general version serves all else.
 type Versions struct {
 	program *Program
 	entry   Entry
@@ -42,13 +45,14 @@ type family struct {
 	base  *Kernel
 	// isSettled says that there is no more to learn from its launches.
 	isSettled atomic.Bool
-	// versions is replaced whole, and read without the lock. lastTried counts the facts of the latest.
-	versions  atomic.Pointer[[]version]
-	lastTried int
+	// versions is replaced whole, and read without the lock. lastTried counts the facts of the latest,
+	// and lastSought those of the latest that was sought in the cache.
+	versions              atomic.Pointer[[]version]
+	lastTried, lastSought int
 	// stable has the facts that no launch has changed yet, in the launches that took spent.
-	stable             []abi.Known
-	isStarted          bool
-	spent, compileTime time.Duration
+	stable    []abi.Known
+	isStarted bool
+	spent     time.Duration
 }
 
 type version struct {
@@ -134,8 +138,7 @@ func (v *Versions) familyOf(ctx context.Context, l *Launch) (*family, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if f.base == nil && err == nil {
-		const least = 20 * time.Millisecond // the base may have come from the cache
-		f.base, f.compileTime = base, max(base.compileTime, least)
+		f.base = base
 		v.compiled.Store(new(append(loadSlice(&v.compiled), f)))
 	}
 	return f, err
@@ -176,8 +179,15 @@ func (v *Versions) learn(f *family, call *Call, took time.Duration) {
 	}
 	f.spent += took
 	f.isSettled.Store(len(f.stable) == 0 || v.folded == maxVersions)
-	if f.isSettled.Load() || len(f.stable) == f.lastTried || f.spent < f.compileTime {
+	if f.isSettled.Load() || len(f.stable) == f.lastTried || f.spent < leastSpent {
 		return
+	}
+	if f.spent < f.base.compileTime {
+		wasSought := f.lastSought == len(f.stable)
+		f.lastSought = len(f.stable)
+		if wasSought || !v.program.isCached(f.base.Made, f.stable) {
+			return
+		}
 	}
 	known := slices.Clone(f.stable)
 	f.lastTried = len(known)

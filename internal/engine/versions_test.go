@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spirv2ll/spirv2ll/internal/abi"
+	"github.com/spirv2ll/spirv2ll/internal/host/cache"
 	"github.com/spirv2ll/spirv2ll/internal/host/cfunc"
 	"github.com/spirv2ll/spirv2ll/internal/pipeline/options"
 )
@@ -40,7 +41,8 @@ func TestWhatStaysTheSameIsFolded(t *testing.T) {
 	}
 	dispatch(4)
 	f := versions.sizes[[3]uint32{4, 1, 1}]
-	f.compileTime = 0
+	dispatch(4) // shows what changes
+	f.spent = time.Hour
 	for call.Kernel == f.base {
 		dispatch(4)
 		time.Sleep(time.Millisecond)
@@ -58,4 +60,37 @@ func TestWhatStaysTheSameIsFolded(t *testing.T) {
 	if call.Kernel.Local != noSize || len(p.builds) != maxVersions+1 {
 		t.Errorf("%d sizes were compiled, and the last launch ran %v", len(p.builds), call.Kernel.Local)
 	}
+}
+
+// A program that ends sooner than a compile would must not lend it a core, run after run.
+func TestAKernelFromTheCacheIsFoldedEarlyOnlyFromThere(t *testing.T) {
+	t.Setenv(cache.EnvDir, t.TempDir())
+	input := program(t, "kernel void k(global uint* out, uint n) { *out = n; }", Config{}).input
+	out, n := make([]uint32, 1), []uint32{7}
+	slots := []abi.Slot{slotOf(t, out), slotOf(t, n)}
+	// foldsAfter is a run of the program, whose launches have taken a time.
+	foldsAfter := func(spent time.Duration) bool {
+		p := NewProgram(input, Config{})
+		defer p.Close()
+		versions, call := p.NewVersions(Entry{}), new(Call)
+		dispatch := func() {
+			launch := &Launch{Dimensions: 1, Groups: [3]uint32{1, 1, 1}, Local: [3]uint32{1}}
+			equal(t, "the error", versions.Dispatch(t.Context(), call, func(c *Call) { copy(c.slots, slots) }, launch), nil)
+			equal(t, "the result", out, n)
+		}
+		dispatch()
+		f := versions.sizes[[3]uint32{1, 1, 1}]
+		if f.base.compileTime == 0 {
+			t.Error("the time of compiling is lost")
+		}
+		f.base.compileTime, f.spent = time.Hour, spent
+		dispatch()
+		for f.lastTried != 0 && call.Kernel == f.base {
+			dispatch()
+			time.Sleep(time.Millisecond)
+		}
+		return call.Kernel != f.base
+	}
+	folds := []bool{foldsAfter(leastSpent), foldsAfter(leastSpent), foldsAfter(time.Hour), foldsAfter(leastSpent)}
+	equal(t, "which runs folded", folds, []bool{false, false, true, true})
 }
