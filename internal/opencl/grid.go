@@ -38,11 +38,10 @@ func (f *function) plan(offset, global, local []uint64) (l engine.Launch, err er
 		return l, cl.INVALID_WORK_GROUP_SIZE
 	}
 	var groups Triple
-	isUniform := true
 	for i, n := range whole {
-		groups[i], isUniform = divideUp(n, size[i]), isUniform && n%size[i] == 0
+		groups[i] = divideUp(n, size[i])
 	}
-	if !isUniform {
+	if !divides(size, whole) {
 		if f.note.IsUniform && (local != nil || size == f.requiredSize()) {
 			return l, cl.INVALID_WORK_GROUP_SIZE
 		}

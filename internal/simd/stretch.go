@@ -122,12 +122,12 @@ func (w *widener) rowAt(s stretch, lane int) stretchPart {
 func (w *widener) rowsAt(s stretch, lane int) stretchPart {
 	b, steps := w.b, (CacheLine-s.bytes)/s.scale
 	last := b.Extract(s.index, lane+w.f.Machine.Lanes()-1)
-	upper := w.tableAt(s, lane, b.Extract(s.index, lane), CacheLine)
-	lower := w.tableAt(s, lane, b.Sub(last, b.Int(last.Type, steps)), CacheLine)
+	lowerStart := b.Sub(last, b.Int(last.Type, steps))
+	upper, lower := w.tableAt(s, lane, b.Extract(s.index, lane), CacheLine), w.tableAt(s, lane, lowerStart, CacheLine)
 	return stretchPart{
 		offsets: b.Select(upper.inside, upper.offsets, b.Add(lower.offsets, b.Int(lower.offsets.Type, CacheLine))),
 		// The last lane vouches for the lower register's page only if it lies in that.
-		holds: b.And(b.And(upper.holds, lower.holds), b.Compare(ir.SLE, b.Sub(last, b.Int(last.Type, steps)), last)), inside: b.Or(upper.inside, lower.inside),
+		holds: b.And(b.And(upper.holds, lower.holds), b.Compare(ir.SLE, lowerStart, last)), inside: b.Or(upper.inside, lower.inside),
 		load: func() []*ir.Value {
 			w.prefetchStretch(s, last)
 			return append(upper.load(), lower.load()...)
