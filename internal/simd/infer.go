@@ -119,6 +119,8 @@ func (a *shapes) phi(v *ir.Value) shape {
 		}
 	}
 	switch {
+	case a.Blends(v) && a.f.uses.speculation && s.run > 1 && isFinalCount(a.Loops, v): // speculate that all lanes count alike
+		s.risk = atSmallSteps
 	case a.Blends(v) && (!s.looksLikeIndex() || !a.f.uses.speculation):
 		return varying
 	case a.Blends(v): // speculate that all lanes come by one edge

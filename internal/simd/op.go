@@ -15,6 +15,8 @@ type op struct {
 	index            int      // of an argument, a result, a part or a field
 	// isFar keeps a prefetch out of the first cache, in which many rows would evict each other.
 	isFar bool
+	// bytes, if set, has a prefetch take so many from the first lane's address, in place of each lane's line.
+	bytes int64
 }
 
 type opKind uint8

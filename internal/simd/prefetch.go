@@ -59,7 +59,47 @@ func (f *Function) prefetch() {
 		f.prefetchRows()
 	} else if f.IsTile {
 		f.prefetchTiles()
+	} else {
+		f.prefetchOwnRows()
 	}
+}
+
+// prefetchOwnRows is for a workgroup that walks along rows of its own, as in the product of a matrix and a vector.
+// They are too short for the processor to follow, and those of the next workgroups lie behind them.
+func (f *Function) prefetchOwnRows() {
+	const most, ahead, longestStep = 8, pageBytes, 8 * CacheLine
+	s := f.shapes()
+	for _, loop := range s.All {
+		if loop.HasInner || f.Turns == 0 || analysis.Contains(loop.Blocks, pass.IsBarrier) {
+			continue
+		}
+		var rows []*ir.Value
+		for _, load := range analysis.Find(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Flags&ir.Private == 0 }) {
+			row, step := s.ownRow(loop, load.Args[0])
+			if step /= f.Turns; step < CacheLine/2 || step > longestStep || len(rows) == most || slices.Contains(rows, row) {
+				continue
+			}
+			rows, f.known = append(rows, row), nil
+			f.Applied(load.Pos, "the next workgroups' rows are prefetched")
+			pass.Before(load, func(b *ir.Builder) { b.Builtin(op{kind: opPrefetch, bytes: step}, ir.Void, b.Offset(load.Args[0], ahead)) })
+		}
+	}
+}
+
+// ownRow returns the index of a pointer that depends on the workgroup, and the bytes by which an iteration moves it, or 0.
+func (a *shapes) ownRow(loop *analysis.Loop, pointer *ir.Value) (index *ir.Value, step int64) {
+	isGroup := func(v *ir.Value) bool { return v == a.f.F.Params[a.f.PlaceParams[0]] }
+	isFollowed := func(v *ir.Value) bool { return analysis.IsPure(v) || v.Op == ir.OpPhi }
+	for _, term := range analysis.Decompose(a.m, pointer).Terms {
+		stride, known := analysis.GuessStride(term.Index, func(v *ir.Value) (int64, bool) {
+			i, _ := loop.Induction(v)
+			return i.Stride(), i.Stride() != 0 || loop.IsInvariant(v)
+		})
+		if known && stride > 0 && !a.IsVarying(pointer) && analysis.DependsOn(term.Index, isFollowed, isGroup) {
+			return term.Index, stride * term.Stride
+		}
+	}
+	return nil, 0
 }
 
 // prefetchPanels is for a loop with barriers that copies a piece of many rows in each iteration. It reads those of a later one.
@@ -166,14 +206,20 @@ func (f *Function) prefetchTiles() {
 	}
 }
 
-func (w *widener) prefetch(pointer *ir.Value, isFar bool) {
+func (w *widener) prefetch(pointer *ir.Value, o op) {
 	s := w.of(pointer)
 	for run, first := range w.get(pointer).firsts {
+		if o.bytes > 0 {
+			for offset := int64(0); offset < o.bytes; offset += CacheLine {
+				prefetchLine(w.b, w.b.Offset(first, offset), o.isFar)
+			}
+			return
+		}
 		var lines []int64
 		for lane := range s.run {
 			if line := analysis.FloorDivide(s.offset(run*s.run+lane), CacheLine); !slices.Contains(lines, line) {
 				lines = append(lines, line)
-				prefetchLine(w.b, w.b.Offset(first, line*CacheLine), isFar)
+				prefetchLine(w.b, w.b.Offset(first, line*CacheLine), o.isFar)
 			}
 		}
 	}

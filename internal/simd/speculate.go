@@ -123,6 +123,18 @@ func (a *shapes) speculateSelect(v *ir.Value) shape {
 	return s
 }
 
+// isFinalCount reports whether a phi takes out of a loop the counter that has reached its limit, as where another loop does the rest.
+func isFinalCount(loops *analysis.Loops, phi *ir.Value) bool {
+	from := phi.Block.Preds[0]
+	loop, branch := loops.LoopOf(from), from.Terminator()
+	if len(phi.Args) != 1 || loop == nil || branch.Op != ir.OpCondBr || phi.Type.Kind != ir.KindInt {
+		return false
+	}
+	test := branch.Args[0]
+	return test.Op == ir.OpICmp && test.Args[0] == phi.Args[0] &&
+		!analysis.DependsOn(test.Args[1], analysis.IsPure, func(v *ir.Value) bool { return !analysis.IsPure(v) && !loop.IsInvariant(v) })
+}
+
 // agreeingRun returns the run within which scalars can tell that a condition is the same.
 func (a *shapes) agreeingRun(cond *ir.Value, depth int) int {
 	switch {

@@ -114,7 +114,11 @@ func (w *widener) strided(g *accessGroup, masks []*ir.Value) []*ir.Value {
 			return b.If(Likely(b, b.And(holds, mayBlend)), underMasks, fallback)
 		}
 	}
+	isSafeLoad := first.Op == ir.OpLoad && first.Flags&ir.Safe != 0
 	switch {
+	case isSafeLoad && inBounds != nil && !w.mask.Is(-1) && w.f.Machine.hasMasks && w.canMask(g) && w.spreadsMasks(g):
+		w.f.Applied(first.Pos, "a load that is in bounds in all lanes drops a mask that it would have to spread")
+		return b.If(Likely(b, b.And(holds, inBounds)), unmasked, masked)
 	case inBounds == nil || !w.mask.Is(-1) && (first.Op == ir.OpStore || first.Flags&ir.Safe == 0) ||
 		!inBounds.Is(1) && !w.mask.Is(-1) && w.f.Machine.hasMasks && w.canMask(g):
 		if w.canMask(g) && !w.isMaskWorthTesting(first) {
@@ -180,6 +184,12 @@ func (w *widener) canMask(g *accessGroup) bool {
 		}
 	}
 	return w.f.Machine.hasMaskedAccess(w.m.SizeOf(g.members[0].AccessType()))
+}
+
+// spreadsMasks reports whether the lanes' masks must be shuffled to become those of the elements.
+func (w *widener) spreadsMasks(g *accessGroup) bool {
+	win, _ := w.window(g, 0, g.chunk)
+	return win.length > 1 && (win.length > g.chunk || !slices.IsSorted(win.positions))
 }
 
 // chunks does a group's accesses under a mask for each member, or if masks is nil, in every lane.

@@ -302,7 +302,7 @@ func (w *widener) subgroupOp(v *ir.Value) *wide {
 	case opStart:
 		w.mask = w.vector(v.Args[0])
 	case opPrefetch:
-		w.prefetch(v.Args[0], o.isFar)
+		w.prefetch(v.Args[0], o)
 	case opBallot:
 		return uniformly(b.Resize(w.bits(b.And(w.mask, w.vector(v.Args[0]))), ir.I64, false))
 	case opAll:

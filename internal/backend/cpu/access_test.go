@@ -205,3 +205,32 @@ func TestALongArmsAccessesDropTheirMasks(t *testing.T) {
 		},
 	}})
 }
+
+// The loops are those of a matrix times a vector, whose lanes have counts of their own that are mostly equal.
+func TestLoopsWhoseLanesCountAlike(t *testing.T) {
+	const count = "uint n = p.x / 32 + uint(lid < p.x % 32), k = 0, sum = 0;"
+	countOf := func(p parameters, i uint32) uint32 { return (p[0] + 31 - i%32) / 32 }
+	at := func(src []uint32, index uint32) uint32 {
+		if index >= words {
+			return 0
+		}
+		return src[index]
+	}
+	pairs := func(src []uint32, p parameters, i uint32) (sum uint32) {
+		for k := range countOf(p, i) {
+			first := p[1]*(i/32) + 64*k + 2*(i%32)
+			sum += at(src, first) ^ 3*at(src, first+1)
+		}
+		return sum
+	}
+	const pair = "{ uint first = p.y * gl_WorkGroupID.x + 64 * k + 2 * lid; sum += src[first] ^ 3 * src[first + 1]; }"
+	runs := []parameters{{0, 0}, {16, 64}, {128, 256}, {150, 300}, {127, 1}, {255, 1900}, {96, 1990}, {64, 1<<31 - 9}}
+	runAll(t, []program{{
+		name: "a load in bounds needs no mask", local: 32, groups: 3, runs: runs, want: pairs,
+		fires: "drops a mask that it would have to spread|the next workgroups' rows are prefetched",
+		glsl:  count + "for (; k < n; k++) " + pair + " dst[i] = sum;",
+	}, {
+		name: "a second loop does the rest", local: 32, groups: 3, runs: runs, want: pairs, isContiguous: true,
+		glsl: count + "for (; k < (n & ~3); k++) " + pair + " for (; k < n; k++) " + pair + " dst[i] = sum;",
+	}})
+}
