@@ -27,9 +27,13 @@ type Profile struct {
 // work counts instructions, each as often as it is taken to run.
 type work struct {
 	scalar, vector float64
+	// bytewise are those of the vector ones that give bytes, of which a register holds four times as many.
+	bytewise float64
 	// Of the accesses among the vector ones: scattered go lane by lane, and streaming are those of them with which each
 	// lane walks along a row of its own. speculated may turn out to be scattered. transposed are to long records that lie side by side.
 	scattered, streaming, speculated, transposed float64
+	// repeated are those of the scattered loads that every turn makes alike, and that further registers therefore share.
+	repeated float64
 	// sparse are not scattered, but have long gaps between lanes.
 	sparse float64
 	// shared are the loop's loads of a cache line that neighbours share, which one invocation alone would use a word of.
@@ -140,8 +144,9 @@ func (p *Profile) Cost(m *Machine, width int) float64 {
 		latency = 0
 	}
 	cost := func(w work) float64 {
-		instructions := w.scalar*m.scalar + registers*(w.vector*(1+latency+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle)
-		return instructions/lanes + w.chained*chainCost/min(lanes, 2*float64(m.Lanes())) + (w.scattered+w.speculated*max(0, lanes-rowAlignment)/usualRow)*m.gather +
+		instructions := w.scalar*m.scalar + registers*((w.vector-w.bytewise)*(1+latency+m.spill*spilt)+w.transposed*shufflesPerRecord*m.shuffle) +
+			w.bytewise*m.registersFor(width/wordBytes)*(1+m.latency)
+		return instructions/lanes + w.chained*chainCost/min(lanes, 2*float64(m.Lanes())) + (w.scattered-w.repeated*(1-1/registers)+w.speculated*max(0, lanes-rowAlignment)/usualRow)*m.gather +
 			w.streaming*missCost*max(0, 1-cacheWays/lanes) + w.contended*lockedCost*lanes/2
 	}
 	return cost(p.even) + cost(p.uneven)*(1+unevenness*math.Log2(lanes))
@@ -193,6 +198,9 @@ func (w *work) add(a *shapes, blocks []*ir.Block) {
 				w.addAccess(a, v, weight)
 			case !isUniform && (v.Type.IsFloat() || a.IsVarying(v) && v.Type != ir.I1 && v.Op != ir.OpGEP && v.Flags&ir.Exact == 0):
 				w.vector += weight
+				if v.Type == ir.I8 && v.Op != ir.OpTrunc {
+					w.bytewise += weight
+				}
 			case !isFree(v):
 				w.scalar += weight
 			}
@@ -226,6 +234,9 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 		return
 	}
 	w.scattered += weight
+	if v.Op == ir.OpLoad && !a.IsVarying(pointer) && a.isSameInAllTurns(pointer) {
+		w.repeated += weight
+	}
 	if loop != nil && v.Order == ir.NotAtomic && v.Flags&ir.Private == 0 {
 		if step, known := loop.Stride(pointer); known && step != 0 {
 			w.streaming += weight
@@ -233,6 +244,10 @@ func (w *work) addAccess(a *shapes, v *ir.Value, weight float64) {
 			w.chained += weight
 		}
 	}
+}
+
+func (a *shapes) isSameInAllTurns(v *ir.Value) bool {
+	return !analysis.DependsOn(v, func(v *ir.Value) bool { return !a.isConstant(v) }, func(v *ir.Value) bool { return v == a.f.F.Params[a.f.TurnParam] })
 }
 
 func isChained(loop *analysis.Loop, pointer *ir.Value) bool {

@@ -64,6 +64,11 @@ func (a *shapes) of(v *ir.Value) shape {
 // IsVarying implements analysis.Lanes.
 func (a *shapes) IsVarying(v *ir.Value) bool { return a.lanes > 1 && a.of(v).run == 1 }
 
+// isConstant reports whether each lane of an integer is known.
+func (a *shapes) isConstant(v *ir.Value) bool {
+	return isAffine(v.Type) && !v.Type.IsPointer() && a.of(v).known >= widthOf(v.Type)
+}
+
 // isAffine reports whether values of a type may have offsets.
 func isAffine(t *ir.Type) bool {
 	return t.Kind == ir.KindPointer || t.Kind == ir.KindInt && t.Bits > 1 && t.Bits <= 64

@@ -118,19 +118,15 @@ func scatterRemark(v *ir.Value, isVarying bool) string {
 // loadRuns loads a scalar for each run of lanes that share an address.
 func (w *widener) loadRuns(v *ir.Value) *wide {
 	b, run, x := w.b, w.of(v).run, &wide{}
-	var parts []*ir.Value
 	for lane := 0; lane < w.width(); lane += run {
 		wanted := w.scalar(pass.GuardOf(w.m, v), lane)
 		if run < w.width() && v.Flags&ir.Safe == 0 {
 			wanted = b.And(wanted, w.any(slice(b, w.mask, lane, run)))
 		}
 		x.firsts = append(x.firsts, w.loadIf(v, wanted, w.scalar(v.Args[0], lane)))
-		if run < w.width() {
-			parts = append(parts, b.Splat(x.firsts[lane/run], ir.Vector(v.Type, run)))
-		}
 	}
-	if parts != nil {
-		x.vector = concat(b, parts)
+	if run < w.width() {
+		x.vector = w.fromFirsts(w.of(v), x.firsts)
 	}
 	return x
 }

@@ -81,7 +81,9 @@ func (f *Function) prefetchOwnRows() {
 			}
 			rows, f.known = append(rows, row), nil
 			f.Applied(load.Pos, "the next workgroups' rows are prefetched")
-			pass.Before(load, func(b *ir.Builder) { b.Builtin(op{kind: opPrefetch, bytes: step}, ir.Void, b.Offset(load.Args[0], ahead)) })
+			pass.Before(load, func(b *ir.Builder) {
+				b.Builtin(op{kind: opPrefetch, bytes: step}, ir.Void, b.Offset(load.Args[0], ahead))
+			})
 		}
 	}
 }

@@ -54,6 +54,12 @@ type piece struct {
 	members []int
 }
 
+// isPair reports whether a piece is two members of two words each.
+func (w *widener) isPair(g *accessGroup, members []int) bool {
+	first, second := g.members[members[0]].Type, g.members[members[1]].Type
+	return first == second && !first.IsPointer() && w.m.SizeOf(first) == 2*wordBytes && g.offsets[members[1]]-g.offsets[members[0]] == 2*wordBytes
+}
+
 // pieces picks what to load at once. They stay between the group's outermost bytes, but for
 // a last word that the members do not fill. If there is such a word, overhang is where it starts.
 func (w *widener) pieces(g *accessGroup) (pieces []piece, overhang *int64) {
@@ -63,6 +69,10 @@ func (w *widener) pieces(g *accessGroup) (pieces []piece, overhang *int64) {
 	last := left[len(left)-1]
 	end := g.offsets[last] + size(last)
 	for len(left) > 0 {
+		if len(left) > 1 && w.isPair(g, left[:2]) {
+			pieces, left = append(pieces, piece{start: g.offsets[left[0]], words: quadWords, members: left[:2]}), left[2:]
+			continue
+		}
 		taken := 1
 		for words := quadWords; words > 0; words /= 2 {
 			p, used := piece{start: g.offsets[left[0]], words: words}, map[int64]bool{}
@@ -138,6 +148,10 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 				loaded[p.members[0]] = w.loadEach(g.members[p.members[0]], p.start, pointers)
 				continue
 			}
+			if len(p.members) == 2 && w.isPair(g, p.members) {
+				loaded[p.members[0]], loaded[p.members[1]] = w.loadPairs(g.members[p.members[0]].Type, p.start, pointers)
+				continue
+			}
 			words := w.loadPiece(p, g.members[p.members[0]], pointers)
 			for _, i := range p.members {
 				at, t := g.offsets[i]-p.start, w.vectorType(g.members[i].Type)
@@ -164,6 +178,23 @@ func (w *widener) loadEach(v *ir.Value, offset int64, pointers []*ir.Value) *ir.
 		parts = append(parts, w.b.Compose(ir.Vector(v.Type, len(loads)), loads...))
 	}
 	return concat(w.b, parts)
+}
+
+// loadPairs loads two neighbouring values for each lane, and parts them with shuffles that stay within 128 bits.
+func (w *widener) loadPairs(t *ir.Type, offset int64, pointers []*ir.Value) (first, second *ir.Value) {
+	b := w.b
+	var fields [2][]*ir.Value
+	for register := range slices.Chunk(pointers, w.f.Machine.Lanes()/2) {
+		var rows [2][]*ir.Value
+		for lane, pointer := range register {
+			rows[lane%2] = append(rows[lane%2], b.Load(ir.Vector(t, 2), b.Offset(pointer, offset), 1))
+		}
+		even, odd, n := concat(b, rows[0]), concat(b, rows[1]), len(register)
+		for field := range fields {
+			fields[field] = append(fields[field], b.Shuffle(even, odd, picks(n, func(i int) int { return i%2*n + i/2*2 + field })))
+		}
+	}
+	return concat(b, fields[0]), concat(b, fields[1])
 }
 
 // filled gives the lanes that are off the value of the last one that is on.

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
 	"github.com/spirv2ll/spirv2ll/internal/ir"
@@ -257,6 +258,15 @@ func (w *widener) fromFirsts(s shape, firsts []*ir.Value) *ir.Value {
 	parts := make([]*ir.Value, len(firsts))
 	for i, first := range firsts {
 		parts[i] = b.Splat(first, ir.Vector(t, s.run))
+	}
+	// Of two halves of a register, LLVM would join the scalars first, and spread them with two more shuffles.
+	if whole := ir.Vector(t, 2*s.run); len(firsts) > 1 && int(b.SizeOf(whole))*8 == w.f.Machine.Bits {
+		w.f.Applied(b.Pos, "two runs are blended into a register")
+		isFirst := b.Ints(ir.I1, slices.Concat(slices.Repeat([]int64{1}, s.run), make([]int64, s.run)))
+		parts = parts[:len(parts)/2]
+		for i := range parts {
+			parts[i] = b.Select(isFirst, b.Splat(firsts[2*i], whole), b.Splat(firsts[2*i+1], whole))
+		}
 	}
 	if s.offsets == nil {
 		return concat(b, parts)

@@ -155,7 +155,7 @@ func (w *widener) instructions(block *ir.Block) {
 func (w *widener) compute(v *ir.Value) *wide {
 	b, s, x := w.b, w.of(v), &wide{}
 	args := make([]*ir.Value, len(v.Args))
-	isConstant := w.lanes > 1 && isAffine(v.Type) && s.known >= widthOf(v.Type) && !v.Type.IsPointer()
+	isConstant := w.lanes > 1 && w.isConstant(v)
 	for run := range w.runs(s) {
 		if isConstant {
 			x.firsts = append(x.firsts, b.Const(v.Type, s.lowBits(run*s.run)))

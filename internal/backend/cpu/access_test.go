@@ -210,12 +210,6 @@ func TestALongArmsAccessesDropTheirMasks(t *testing.T) {
 func TestLoopsWhoseLanesCountAlike(t *testing.T) {
 	const count = "uint n = p.x / 32 + uint(lid < p.x % 32), k = 0, sum = 0;"
 	countOf := func(p parameters, i uint32) uint32 { return (p[0] + 31 - i%32) / 32 }
-	at := func(src []uint32, index uint32) uint32 {
-		if index >= words {
-			return 0
-		}
-		return src[index]
-	}
 	pairs := func(src []uint32, p parameters, i uint32) (sum uint32) {
 		for k := range countOf(p, i) {
 			first := p[1]*(i/32) + 64*k + 2*(i%32)

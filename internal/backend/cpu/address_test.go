@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -146,6 +147,69 @@ func TestLanesRunAlongTheContiguousAxis(t *testing.T) {
 				x, y := cell/16, cell%16
 				dst[x*p[0]+y] = src[x*p[0]+y] + y*6 + x%6
 			}
+		},
+	}})
+}
+
+// The tile is read across its rows, which suits lanes along y. But all rows of the workgroup read it alike, and the copies suit x.
+func TestATiledProductKeepsItsLanesAlongX(t *testing.T) {
+	for element, remark := range map[string]string{"uint": "two runs are blended", "ulong": "2 fields of each lane's record"} {
+		runAll(t, []program{{
+			name: element, local: 8, extraRows: 7, groups: 1, runs: []parameters{{2, 16}, {3, 29}},
+			fires: "512: width: 64 lanes run along x|" + remark,
+			opencl: "typedef " + element + ` T; main:
+				local T left[16][17], right[16][17];
+				uint y = get_local_id(1);
+				T sums[2] = {0, 0};
+				for (uint step = 0; step < p.x; step++) {
+					for (uint n = 0; n < 4; n++) {
+						uint row = 2 * y + n / 2, column = 2 * lid + n % 2;
+						left[row][column] = src[(16 * step + row) * p.y + column];
+						right[row][column] = src[(16 * step + row) * p.y + column + 2048];
+					}
+					barrier(CLK_LOCAL_MEM_FENCE);
+					for (uint k = 0; k < p.y / 2; k += 2) {
+						sums[0] += left[2 * lid][k] * right[k][y];
+						sums[1] += left[2 * lid][k + 1] * right[k + 1][y];
+					}
+					barrier(CLK_LOCAL_MEM_FENCE);
+				}
+				dst[8 * y + lid] = sums[0] + sums[1];`,
+			whole: func(src []uint32, p parameters, dst []uint32) {
+				for i := range uint32(64) {
+					dst[i] = 0
+					for step := range p[0] {
+						for k := range p[1] / 2 {
+							dst[i] += src[(16*step+2*(i%8))*p[1]+k] * src[(16*step+k)*p[1]+i/8+2048]
+						}
+					}
+				}
+			},
+		}})
+	}
+}
+
+func TestWorkOnBytesTakesMoreLanes(t *testing.T) {
+	const count = 25
+	network := "uchar low;"
+	for k := range count {
+		network += fmt.Sprintf("uchar v%d = ((global uchar *)src)[i + 128 * %[1]d];", k)
+	}
+	for round := range count/2 + 1 {
+		for k := range count - 1 - round {
+			network += fmt.Sprintf("low = min(v%d, v%d); v%[2]d = max(v%[1]d, v%[2]d); v%[1]d = low;", k, k+1)
+		}
+	}
+	runAll(t, []program{{
+		name: "a sorting network", local: 64, groups: 2, fires: "512: width: 64 lanes run along x",
+		opencl: network + "dst[i] = v12;",
+		want: func(src []uint32, _ parameters, i uint32) uint32 {
+			values := make([]uint32, count)
+			for k := range uint32(count) {
+				values[k] = bytesAt(src, i+128*k, 1)
+			}
+			slices.Sort(values)
+			return values[count/2]
 		},
 	}})
 }

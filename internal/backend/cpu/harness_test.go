@@ -39,6 +39,7 @@ type program struct {
 	// isContiguous says that no access may be left a gather or a scatter.
 	isContiguous bool
 	// fires has part of a remark, or several with | between, that passes must make in some configuration.
+	// A remark starts with the bits of that configuration's vectors, and the pass.
 	fires   string
 	remarks string
 	// lanes, if set, are the widths that the expected values hold for.
@@ -178,7 +179,7 @@ func (p *program) compile(t testing.TB, module []byte, c configuration) *compute
 		if p.isContiguous && c.lanes == 0 {
 			t.Errorf("%+v: %s", c, r.Message)
 		}
-	}, PassRemarks: func(r spirv2ll.Remark) { p.remarks += r.Pass + ": " + r.Message + "\n" }})
+	}, PassRemarks: func(r spirv2ll.Remark) { p.remarks += fmt.Sprintf("%d: %s: %s\n", c.vectorBits, r.Pass, r.Message) }})
 	t.Cleanup(func() { compiled.Close() })
 	kernel, err := compiled.Compile(t.Context(), compute.Entry{Local: [3]uint32{p.local, 1 + p.extraRows}})
 	if err != nil {

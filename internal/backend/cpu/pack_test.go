@@ -149,6 +149,16 @@ func TestRowsAndShortRecords(t *testing.T) {
 			}
 		},
 	}, {
+		name: "two long words come at once", local: 64, groups: 2, fires: "512: widen: 3 fields of each lane's record",
+		opencl: `global ulong *from = (global ulong *)src + src[i] % 2046; if (i % 5 != 0) dst[i] = (from[0] ^ 3 * from[1]) + from[2] >> 16;`,
+		want: func(src []uint32, _ parameters, i uint32) uint32 {
+			long := func(n uint32) uint64 { return uint64(src[2*n+1])<<32 | uint64(src[2*n]) }
+			if n := src[i] % 2046; i%5 != 0 {
+				return uint32(((long(n) ^ 3*long(n+1)) + long(n+2)) >> 16)
+			}
+			return untouched
+		},
+	}, {
 		name: "three bytes come as a word", local: 64, groups: 8, fires: "3 fields of each lane's record",
 		opencl: `uchar3 c = vload3(i % 7 == 0 ? 5460 : src[i] % 5461, (global uchar *)src); dst[i] = c.x + 256 * c.y + 65536 * c.z;`,
 		want: func(src []uint32, _ parameters, i uint32) (word uint32) {

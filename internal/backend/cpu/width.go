@@ -8,20 +8,19 @@ import (
 // chooseWidth settles the lanes and their axis, where the kernel and the options leave them free.
 // It takes copies of the kernel as far as their shapes, and asks the cost model.
 func (k *kernel) chooseWidth() {
-	const shortestRow = 8
+	const shortestRow, tolerated = 8, 1.1 // the cost leaves out the gaps between lanes
 	if k.grid.lanes != 0 {
 		return
 	}
 	best := k.try(k.grid.fitted(k.Machine, k.Machine.Lanes()))
 	if turned, ok := k.grid.transposed(); ok && best.Apart() > 0 {
-		if other := k.try(turned.fitted(k.Machine, k.Machine.Lanes())); other.lanes >= min(best.lanes, 4) && 2*other.Apart() < best.Apart() {
+		other := k.try(turned.fitted(k.Machine, k.Machine.Lanes()))
+		if other.lanes >= min(best.lanes, 4) && 2*other.Apart() < best.Apart() && other.leastCost(k.Machine) < tolerated*best.leastCost(k.Machine) {
 			best = other
 		}
 	}
 	k.grid = best.grid
-	if best.lanes > 1 {
-		k.grid.lanes = best.BestWidth(k.Machine, func(width int) bool { return best.fitted(k.Machine, width).lanes == width })
-	}
+	k.grid.lanes = best.bestWidth(k.Machine)
 	// A loop whose ends depend on y diverges only in a subgroup of several rows.
 	if narrow := k.grid.fitted(k.Machine, k.grid.rowLanes()); narrow.lanes >= shortestRow && narrow.lanes < k.grid.lanes && k.hasLoop() &&
 		k.try(narrow).DivergentLoops < k.try(k.grid).DivergentLoops {
@@ -37,6 +36,15 @@ type trial struct {
 	grid
 	*simd.Profile
 }
+
+func (t trial) bestWidth(m *simd.Machine) int {
+	if t.lanes == 1 {
+		return 1
+	}
+	return t.BestWidth(m, func(width int) bool { return t.fitted(m, width).lanes == width })
+}
+
+func (t trial) leastCost(m *simd.Machine) float64 { return t.Cost(m, t.bestWidth(m)) }
 
 func (k *kernel) try(g grid) trial {
 	t := *k
