@@ -237,6 +237,8 @@ const (
 	Clamped
 	// Versioned marks a branch whose arm already has a copy.
 	Versioned
+	// Rare marks an access or a branch that seldom runs, where short code counts for more than fast code.
+	Rare
 
 	// FastMath is all the flags of floating-point operations.
 	FastMath = Reassoc | NoNaN | NoInf | NoSignedZero | AllowReciprocal | Contract | ApproxFunc
@@ -245,7 +247,7 @@ const (
 // flagNames has those that LLVM knows, of which there are llvmFlags, and then our own.
 var flagNames = [...]string{
 	"nuw", "nsw", "inbounds", "volatile", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn",
-	"invariant", "nontemporal", "safe", "exact", "private", "saved", "clamped", "versioned",
+	"invariant", "nontemporal", "safe", "exact", "private", "saved", "clamped", "versioned", "rare",
 }
 
 const llvmFlags = 11

@@ -62,6 +62,9 @@ func (f *Function) addInterior() {
 		for _, v := range in.settled {
 			in.assume(v, cloner)
 		}
+		for _, v := range analysis.Find(body, func(v *ir.Value) bool { return v.Op.IsAccess() || v.Op == ir.OpCondBr }) {
+			v.Flags |= ir.Rare
+		}
 		f.F.Resolve()
 	}
 	f.tidyVersions()

@@ -139,7 +139,7 @@ func (w *widener) isMaskWorthTesting(v *ir.Value) bool {
 	if !w.f.Machine.hasMasks {
 		return v.Op == ir.OpStore
 	}
-	if v.Flags&ir.Private != 0 {
+	if v.Flags&(ir.Private|ir.Rare) != 0 {
 		return false
 	}
 	for loop := w.LoopOf(v.Block); loop != nil; loop = loop.Parent {

@@ -45,7 +45,7 @@ func (f *Function) copyUnmasked(blocks []*ir.Block) {
 
 // armToUnmask returns the arm of b's branch that is worth a copy, or nil.
 func (a *shapes) armToUnmask(b *ir.Block) *ir.Block {
-	if last := b.Terminator(); !a.Diverges(b) || last.Flags&ir.Versioned != 0 || !a.testsIDs(last.Args[0], logicDepth) {
+	if last := b.Terminator(); !a.Diverges(b) || last.Flags&(ir.Versioned|ir.Rare) != 0 || !a.testsIDs(last.Args[0], logicDepth) {
 		return nil
 	}
 	arm, loop := a.largerArm(b), a.LoopOf(b)
