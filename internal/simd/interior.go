@@ -30,7 +30,7 @@ type interior struct {
 	registers float64
 }
 
-// addInterior adds the copy where it pays.
+// addInterior adds the copy where it pays, and marks what is left for the edges as rare.
 func (f *Function) addInterior() {
 	const maxCopied, worthwhile, premiseCost = 3000, 0.3, 12
 	in := &interior{registers: f.Machine.registersFor(f.Width), outcomes: map[*ir.Value]bool{}, spansTurns: analysis.Contains(f.F.Blocks, pass.IsBarrier)}

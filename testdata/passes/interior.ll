@@ -64,10 +64,10 @@ loop.1:
   %k.1 = phi i32 [ 0, %general ], [ %next.1, %latch.1 ]
   %tap.1 = add i32 %i.1, %k.1
   %held = call i32 @llvm.smin.i32(i32 %tap.1, i32 %n)
-  store i32 %held, ptr %p, align 4
+  store rare i32 %held, ptr %p, align 4
   %next.1 = add i32 %k.1, 1
   %more.1 = icmp slt i32 %next.1, 5
-  br i1 %more.1, label %latch.1, label %done.1
+  br rare i1 %more.1, label %latch.1, label %done.1
 
 latch.1:
   br label %loop.1

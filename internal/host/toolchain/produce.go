@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spirv2ll/spirv2ll/internal/host/llvm"
 )
@@ -63,7 +62,8 @@ func startProducer(ctx context.Context, dir string, tools []string) *production 
 
 // assemblerFor returns the libLLVM of a translator whose name has a version. It saves starting another clang.
 func assemblerFor(translator string) (*llvm.Library, error) {
-	version, err := strconv.Atoi(strings.TrimPrefix(filepath.Base(translator), "llvm-spirv-"))
+	named, _ := versionInName(translator)
+	version, err := strconv.Atoi(named)
 	if err != nil {
 		return nil, err
 	}

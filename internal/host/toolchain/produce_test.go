@@ -36,3 +36,11 @@ func TestClangMakesTheBitcodeForATranslatorWithoutAVersionInItsName(t *testing.T
 		t.Errorf("the module has %d bytes and not %d; the error is %v", len(got.SPIRV), len(want.SPIRV), err)
 	}
 }
+
+// A child that the host forks at the wrong moment keeps the tool's pipe open, as this one does.
+func TestAToolSucceedsThoughItsPipeStaysOpen(t *testing.T) {
+	t.Parallel()
+	if log, err := start(t.Context(), t.TempDir(), nil, "sh", "-c", "echo done; sleep 4 &")(); log != "done" || err != nil {
+		t.Errorf("the tool said %q, and the error is %v", log, err)
+	}
+}

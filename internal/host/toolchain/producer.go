@@ -39,7 +39,7 @@ func findTranslator(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	version, isNamed := strings.CutPrefix(filepath.Base(translator), "llvm-spirv-")
+	version, isNamed := versionInName(translator)
 	if !isNamed {
 		version = majorVersion(ctx, translator)
 	}
@@ -67,4 +67,8 @@ func majorVersion(ctx context.Context, program string) string {
 		return ""
 	}
 	return string(match[1])
+}
+
+func versionInName(translator string) (version string, isNamed bool) {
+	return strings.CutPrefix(filepath.Base(translator), "llvm-spirv-")
 }
