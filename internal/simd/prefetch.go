@@ -13,7 +13,9 @@ import (
 
 // streams returns one of the blocks' accesses to shared memory for each base address that is wanted, up to a number.
 func streams(blocks []*ir.Block, most int, wanted func(v, base *ir.Value) bool) (accesses, bases []*ir.Value) {
-	for _, v := range analysis.Find(blocks, func(v *ir.Value) bool { return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&(ir.Private|ir.Rare) == 0 }) {
+	for _, v := range analysis.Find(blocks, func(v *ir.Value) bool {
+		return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&(ir.Private|ir.Rare) == 0
+	}) {
 		if base, _ := splitOffset(v.Args[0]); len(bases) < most && !slices.Contains(bases, base) && wanted(v, base) {
 			accesses, bases = append(accesses, v), append(bases, base)
 		}

@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/spirv2ll/spirv2ll/internal/analysis"
@@ -24,7 +23,7 @@ func (f *Function) ResolveWaits(yield func(*ir.Builder)) {
 	for _, v := range analysis.Find(f.F.Blocks, isMeeting) {
 		pass.SplitBefore(v.Block, slices.Index(v.Block.Values, v), "")
 	}
-	r := &resolver{Loops: pass.CanonicalLoops(f.F), taken: map[*ir.Block]bool{}}
+	r := &resolver{Loops: pass.CanonicalLoops(f.F), retries: map[*analysis.Loop][]retry{}}
 	for _, loop := range r.All {
 		if reads := polls(loop); len(reads) > 0 && !endsByItself(loop) {
 			r.waits, r.polls = append(r.waits, loop), append(r.polls, reads...)
@@ -99,8 +98,8 @@ type resolver struct {
 	*analysis.Loops
 	waits []*analysis.Loop
 	polls []*ir.Value
-	// taken has the releases and the waits' headers that are in a retry.
-	taken map[*ir.Block]bool
+	// retries has those of each scope, each after those inside it.
+	retries map[*analysis.Loop][]retry
 }
 
 // retry is a loop to be made, round some waits and their releases. It starts at the end of top.
@@ -108,6 +107,16 @@ type retry struct {
 	top      *ir.Block
 	waits    []*analysis.Loop
 	releases []*ir.Block
+}
+
+// has reports whether a block is one of its releases, or starts one of its waits.
+func (r retry) has(b *ir.Block) bool {
+	return slices.Contains(r.releases, b) || slices.ContainsFunc(r.waits, func(wait *analysis.Loop) bool { return wait.Header == b })
+}
+
+// isTaken reports whether a retry of a scope has a block. One of another scope may share a release.
+func (r *resolver) isTaken(scope *analysis.Loop, b *ir.Block) bool {
+	return slices.ContainsFunc(r.retries[scope], func(earlier retry) bool { return earlier.has(b) })
 }
 
 func (r *resolver) isRelease(v *ir.Value) bool {
@@ -121,8 +130,9 @@ func (r *resolver) resolve(f *Function, yield func(*ir.Builder)) {
 	}
 	var retries []retry
 	for _, wait := range r.waits {
-		if !r.taken[wait.Header] && scopeOf(wait) != wait {
-			retries = append(retries, r.gather(wait))
+		if scope := scopeOf(wait); scope != wait && !r.isTaken(scope, wait.Header) {
+			found := r.gather(wait)
+			retries, r.retries[scope] = append(retries, found), append(r.retries[scope], found)
 		}
 	}
 	resumes := map[*analysis.Loop]*ir.Block{}
@@ -162,7 +172,10 @@ func (r *resolver) gather(first *analysis.Loop) (found retry) {
 		}
 		return b.Preds
 	})
-	excluded := maps.Clone(r.taken)
+	excluded := map[*ir.Block]bool{}
+	for _, b := range r.Dom.Order {
+		excluded[b] = r.isTaken(scope, b)
+	}
 	for _, b := range before {
 		excluded[b] = excluded[b] || !slices.Contains(after, b)
 	}
@@ -177,15 +190,22 @@ func (r *resolver) gather(first *analysis.Loop) (found retry) {
 	}
 	found.waits = slices.DeleteFunc(found.waits, func(wait *analysis.Loop) bool { return excluded[wait.Header] })
 	for _, wait := range found.waits {
-		found.top, r.taken[wait.Header] = r.Dom.Common(found.top, wait.Preheader), true
+		found.top = r.Dom.Common(found.top, wait.Preheader)
 	}
 	for _, b := range r.Dom.Order {
 		if !excluded[b] && scope.Holds(b) && slices.ContainsFunc(b.Values, r.isRelease) {
-			found.top, found.releases, r.taken[b] = r.Dom.Common(found.top, r.Dom.Parent(b)), append(found.releases, b), true
+			found.top, found.releases = r.Dom.Common(found.top, r.Dom.Parent(b)), append(found.releases, b)
 		}
 	}
 	for found.top != nil && r.LoopOf(found.top) != scope {
 		found.top = r.LoopOf(found.top).Preheader
+	}
+	// Were it to start inside an earlier retry, that would take in the meetings between the two. So it goes round it.
+	for _, earlier := range r.retries[scope] {
+		if earlier.top != nil && found.top != nil && r.Dom.Dominates(earlier.top, found.top) &&
+			slices.ContainsFunc(analysis.Flood([]*ir.Block{found.top}, onward), earlier.has) {
+			found.top = earlier.top
+		}
 	}
 	return found
 }
