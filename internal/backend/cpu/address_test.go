@@ -191,18 +191,18 @@ func TestATiledProductKeepsItsLanesAlongX(t *testing.T) {
 
 func TestWorkOnBytesTakesMoreLanes(t *testing.T) {
 	const count = 25
-	network := "uchar low;"
+	var network strings.Builder
 	for k := range count {
-		network += fmt.Sprintf("uchar v%d = ((global uchar *)src)[i + 128 * %[1]d];", k)
+		fmt.Fprintf(&network, "uchar v%d = ((global uchar *)src)[i + 128 * %[1]d];", k)
 	}
 	for round := range count/2 + 1 {
 		for k := range count - 1 - round {
-			network += fmt.Sprintf("low = min(v%d, v%d); v%[2]d = max(v%[1]d, v%[2]d); v%[1]d = low;", k, k+1)
+			fmt.Fprintf(&network, "{ uchar low = min(v%d, v%d); v%[2]d = max(v%[1]d, v%[2]d); v%[1]d = low; }", k, k+1)
 		}
 	}
 	runAll(t, []program{{
 		name: "a sorting network", local: 64, groups: 2, fires: "512: width: 64 lanes run along x",
-		opencl: network + "dst[i] = v12;",
+		opencl: network.String() + "dst[i] = v12;",
 		want: func(src []uint32, _ parameters, i uint32) uint32 {
 			values := make([]uint32, count)
 			for k := range uint32(count) {
