@@ -34,6 +34,7 @@ func FuzzParse(f *testing.F) {
 		"repeat":3,"swap":[["x","y"]],"counters":{"k":"i32:1,2,..."},"groups":[1],"args":{"source":"x","result":"y","gain":"k","bias":0.5}},
 		{"name":"b","module":"affine.spvasm","indirect":"n","indirect_offset":4,"args":{"source[0]":"i","result":"y","push":{"gain":1,"bias":"inf"}}},
 		{"name":"c","module":"affine.spvasm","groups":[1],"repeat":2,"counters":{"k":"f32:1,2"},"args":{"source":"x","result":"x","push":{"gain":"k","bias":0}}}]}`))
+	f.Add([]byte(`{"version":2,"nodes":[{"name":"a","module":"affine.spvasm","repeat":3,"swap":[[]],"groups":[1]}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if tuning, err := graph.ParseTuning(text); err == nil {
 			tuning.Plot()

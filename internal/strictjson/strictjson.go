@@ -141,6 +141,9 @@ func (d decoder) value(at Path, v reflect.Value, as leniency) *Error {
 	case kind == reflect.Slice && token == json.Delim('['):
 		for i := 0; d.More(); i++ {
 			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
+			if element := v.Index(i); element.Kind() == reflect.Slice { // or an empty one would be written back as null
+				element.Set(reflect.MakeSlice(element.Type(), 0, 0))
+			}
 			if err := d.value(at.Index(i), v.Index(i), as); err != nil {
 				return err
 			}
