@@ -11,11 +11,14 @@ import (
 // A processor's own prefetcher follows a few streams within a page. The code reads ahead in
 // the kinds of access that it loses: far steps, many short rows, and rows that end unpredictably.
 
-// streams returns one of the blocks' accesses to shared memory for each base address that is wanted, up to a number.
+// mayStream reports whether v is an access to shared memory on the usual path.
+func mayStream(v *ir.Value) bool {
+	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&(ir.Private|ir.Rare) == 0
+}
+
+// streams returns one such access of the blocks for each base address that is wanted, up to a number.
 func streams(blocks []*ir.Block, most int, wanted func(v, base *ir.Value) bool) (accesses, bases []*ir.Value) {
-	for _, v := range analysis.Find(blocks, func(v *ir.Value) bool {
-		return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&(ir.Private|ir.Rare) == 0
-	}) {
+	for _, v := range analysis.Find(blocks, mayStream) {
 		if base, _ := splitOffset(v.Args[0]); len(bases) < most && !slices.Contains(bases, base) && wanted(v, base) {
 			accesses, bases = append(accesses, v), append(bases, base)
 		}
@@ -76,9 +79,10 @@ func (f *Function) prefetchOwnRows() {
 			continue
 		}
 		var rows []*ir.Value
-		for _, load := range analysis.Find(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Flags&ir.Private == 0 }) {
-			row, step := s.ownRow(loop, load.Args[0])
-			if step /= f.Turns; step < CacheLine/2 || step > longestStep || len(rows) == most || slices.Contains(rows, row) {
+		for _, load := range analysis.Find(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpLoad && mayStream(v) }) {
+			row, allTurns := s.ownRow(loop, load.Args[0])
+			step := allTurns / f.Turns
+			if step < CacheLine/2 || step > longestStep || len(rows) == most || slices.Contains(rows, row) {
 				continue
 			}
 			rows, f.known = append(rows, row), nil
@@ -211,14 +215,14 @@ func (f *Function) prefetchTiles() {
 }
 
 func (w *widener) prefetch(pointer *ir.Value, o op) {
-	s := w.of(pointer)
-	for run, first := range w.get(pointer).firsts {
-		if o.bytes > 0 {
-			for offset := int64(0); offset < o.bytes; offset += CacheLine {
-				prefetchLine(w.b, w.b.Offset(first, offset), o.isFar)
-			}
-			return
+	s, firsts := w.of(pointer), w.get(pointer).firsts
+	if o.bytes > 0 && len(firsts) > 0 {
+		for offset := int64(0); offset < o.bytes; offset += CacheLine {
+			prefetchLine(w.b, w.b.Offset(firsts[0], offset), o.isFar)
 		}
+		return
+	}
+	for run, first := range firsts {
 		var lines []int64
 		for lane := range s.run {
 			if line := analysis.FloorDivide(s.offset(run*s.run+lane), CacheLine); !slices.Contains(lines, line) {

@@ -52,10 +52,11 @@ type piece struct {
 	start   int64
 	words   int
 	members []int
+	isPair  bool
 }
 
-// isPair reports whether a piece is two members of two words each.
-func (w *widener) isPair(g *accessGroup, members []int) bool {
+// arePair reports whether two members are neighbours of two words each.
+func (w *widener) arePair(g *accessGroup, members []int) bool {
 	first, second := g.members[members[0]].Type, g.members[members[1]].Type
 	return first == second && !first.IsPointer() && w.m.SizeOf(first) == 2*wordBytes && g.offsets[members[1]]-g.offsets[members[0]] == 2*wordBytes
 }
@@ -69,8 +70,8 @@ func (w *widener) pieces(g *accessGroup) (pieces []piece, overhang *int64) {
 	last := left[len(left)-1]
 	end := g.offsets[last] + size(last)
 	for len(left) > 0 {
-		if len(left) > 1 && w.isPair(g, left[:2]) {
-			pieces, left = append(pieces, piece{start: g.offsets[left[0]], words: quadWords, members: left[:2]}), left[2:]
+		if len(left) > 1 && w.arePair(g, left[:2]) {
+			pieces, left = append(pieces, piece{start: g.offsets[left[0]], words: quadWords, members: left[:2], isPair: true}), left[2:]
 			continue
 		}
 		taken := 1
@@ -148,7 +149,7 @@ func (w *widener) records(g *accessGroup, masks []*ir.Value) []*ir.Value {
 				loaded[p.members[0]] = w.loadEach(g.members[p.members[0]], p.start, pointers)
 				continue
 			}
-			if len(p.members) == 2 && w.isPair(g, p.members) {
+			if p.isPair {
 				loaded[p.members[0]], loaded[p.members[1]] = w.loadPairs(g.members[p.members[0]].Type, p.start, pointers)
 				continue
 			}

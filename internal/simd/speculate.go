@@ -255,17 +255,17 @@ func (w *widener) speculationHolds(v *ir.Value, lane int) *ir.Value {
 // fromFirsts returns the vector that a value has if its shape holds.
 func (w *widener) fromFirsts(s shape, firsts []*ir.Value) *ir.Value {
 	b, t := w.b, firsts[0].Type
-	parts := make([]*ir.Value, len(firsts))
-	for i, first := range firsts {
-		parts[i] = b.Splat(first, ir.Vector(t, s.run))
-	}
+	var parts []*ir.Value
 	// Of two halves of a register, LLVM would join the scalars first, and spread them with two more shuffles.
 	if whole := ir.Vector(t, 2*s.run); len(firsts) > 1 && int(b.SizeOf(whole))*8 == w.f.Machine.Bits {
 		w.f.Applied(b.Pos, "two runs are blended into a register")
 		isFirst := b.Ints(ir.I1, slices.Concat(slices.Repeat([]int64{1}, s.run), make([]int64, s.run)))
-		parts = parts[:len(parts)/2]
-		for i := range parts {
-			parts[i] = b.Select(isFirst, b.Splat(firsts[2*i], whole), b.Splat(firsts[2*i+1], whole))
+		for pair := range slices.Chunk(firsts, 2) {
+			parts = append(parts, b.Select(isFirst, b.Splat(pair[0], whole), b.Splat(pair[1], whole)))
+		}
+	} else {
+		for _, first := range firsts {
+			parts = append(parts, b.Splat(first, ir.Vector(t, s.run)))
 		}
 	}
 	if s.offsets == nil {

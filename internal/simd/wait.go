@@ -23,7 +23,7 @@ func (f *Function) ResolveWaits(yield func(*ir.Builder)) {
 	for _, v := range analysis.Find(f.F.Blocks, isMeeting) {
 		pass.SplitBefore(v.Block, slices.Index(v.Block.Values, v), "")
 	}
-	r := &resolver{Loops: pass.CanonicalLoops(f.F), retries: map[*analysis.Loop][]retry{}}
+	r := &resolver{Loops: pass.CanonicalLoops(f.F)}
 	for _, loop := range r.All {
 		if reads := polls(loop); len(reads) > 0 && !endsByItself(loop) {
 			r.waits, r.polls = append(r.waits, loop), append(r.polls, reads...)
@@ -98,12 +98,13 @@ type resolver struct {
 	*analysis.Loops
 	waits []*analysis.Loop
 	polls []*ir.Value
-	// retries has those of each scope, each after those inside it.
-	retries map[*analysis.Loop][]retry
+	// retries has each after those of its scope that lie inside it.
+	retries []retry
 }
 
 // retry is a loop to be made, round some waits and their releases. It starts at the end of top.
 type retry struct {
+	scope    *analysis.Loop
 	top      *ir.Block
 	waits    []*analysis.Loop
 	releases []*ir.Block
@@ -116,7 +117,7 @@ func (r retry) has(b *ir.Block) bool {
 
 // isTaken reports whether a retry of a scope has a block. One of another scope may share a release.
 func (r *resolver) isTaken(scope *analysis.Loop, b *ir.Block) bool {
-	return slices.ContainsFunc(r.retries[scope], func(earlier retry) bool { return earlier.has(b) })
+	return slices.ContainsFunc(r.retries, func(earlier retry) bool { return earlier.scope == scope && earlier.has(b) })
 }
 
 func (r *resolver) isRelease(v *ir.Value) bool {
@@ -128,11 +129,9 @@ func (r *resolver) resolve(f *Function, yield func(*ir.Builder)) {
 	if len(r.waits) == 0 {
 		return
 	}
-	var retries []retry
 	for _, wait := range r.waits {
 		if scope := scopeOf(wait); scope != wait && !r.isTaken(scope, wait.Header) {
-			found := r.gather(wait)
-			retries, r.retries[scope] = append(retries, found), append(r.retries[scope], found)
+			r.retries = append(r.retries, r.gather(wait))
 		}
 	}
 	resumes := map[*analysis.Loop]*ir.Block{}
@@ -144,7 +143,7 @@ func (r *resolver) resolve(f *Function, yield func(*ir.Builder)) {
 		resumes[wait] = wait.Latch.SplitEdge(0)
 	}
 	pass.Demote(f.F, func(v *ir.Value, _ *ir.Block) bool { return v.Op != ir.OpAlloca })
-	for _, retry := range retries {
+	for _, retry := range r.retries {
 		retry.build(resumes)
 	}
 	pass.PromoteTemporaries(f.F)
@@ -161,8 +160,9 @@ func scopeOf(loop *analysis.Loop) *analysis.Loop {
 }
 
 // gather finds the waits and releases that lanes may be at while others are in a wait, within one iteration of its scope.
-func (r *resolver) gather(first *analysis.Loop) (found retry) {
+func (r *resolver) gather(first *analysis.Loop) retry {
 	scope := scopeOf(first)
+	found := retry{scope: scope}
 	isOutside := func(b *ir.Block) bool { return !scope.Holds(b) || scope != nil && b == scope.Header }
 	onward := func(b *ir.Block) []*ir.Block { return slices.DeleteFunc(slices.Clone(b.Succs), isOutside) }
 	after := analysis.Flood([]*ir.Block{first.Header}, onward)
@@ -201,8 +201,8 @@ func (r *resolver) gather(first *analysis.Loop) (found retry) {
 		found.top = r.LoopOf(found.top).Preheader
 	}
 	// Were it to start inside an earlier retry, that would take in the meetings between the two. So it goes round it.
-	for _, earlier := range r.retries[scope] {
-		if earlier.top != nil && found.top != nil && r.Dom.Dominates(earlier.top, found.top) &&
+	for _, earlier := range r.retries {
+		if earlier.scope == scope && earlier.top != nil && found.top != nil && r.Dom.Dominates(earlier.top, found.top) &&
 			slices.ContainsFunc(analysis.Flood([]*ir.Block{found.top}, onward), earlier.has) {
 			found.top = earlier.top
 		}

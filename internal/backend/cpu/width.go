@@ -13,14 +13,16 @@ func (k *kernel) chooseWidth() {
 		return
 	}
 	best := k.try(k.grid.fitted(k.Machine, k.Machine.Lanes()))
+	width := best.bestWidth(k.Machine)
 	if turned, ok := k.grid.transposed(); ok && best.Apart() > 0 {
 		other := k.try(turned.fitted(k.Machine, k.Machine.Lanes()))
-		if other.lanes >= min(best.lanes, 4) && 2*other.Apart() < best.Apart() && other.leastCost(k.Machine) < tolerated*best.leastCost(k.Machine) {
-			best = other
+		otherWidth := other.bestWidth(k.Machine)
+		if other.lanes >= min(best.lanes, 4) && 2*other.Apart() < best.Apart() && other.Cost(k.Machine, otherWidth) < tolerated*best.Cost(k.Machine, width) {
+			best, width = other, otherWidth
 		}
 	}
 	k.grid = best.grid
-	k.grid.lanes = best.bestWidth(k.Machine)
+	k.grid.lanes = width
 	// A loop whose ends depend on y diverges only in a subgroup of several rows.
 	if narrow := k.grid.fitted(k.Machine, k.grid.rowLanes()); narrow.lanes >= shortestRow && narrow.lanes < k.grid.lanes && k.hasLoop() &&
 		k.try(narrow).DivergentLoops < k.try(k.grid).DivergentLoops {
@@ -43,8 +45,6 @@ func (t trial) bestWidth(m *simd.Machine) int {
 	}
 	return t.BestWidth(m, func(width int) bool { return t.fitted(m, width).lanes == width })
 }
-
-func (t trial) leastCost(m *simd.Machine) float64 { return t.Cost(m, t.bestWidth(m)) }
 
 func (k *kernel) try(g grid) trial {
 	t := *k
