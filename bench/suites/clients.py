@@ -13,11 +13,22 @@ def add_flags(flags: argparse.ArgumentParser) -> None:
     flags.add_argument("--cases", type=Path, default=BENCH / "clients/cases.txt", metavar="FILE", help="a case on each line")
 
 
+def avx2_back_ends(bench: Bench, ggml: Path) -> Path:
+    """A folder with no better CPU code for ggml to choose."""
+    folder = bench.scratch / "ggml"
+    if not folder.exists():
+        folder.mkdir()
+        for name in ("libggml-vulkan.so", "libggml-cpu-haswell.so"):
+            (folder / name).symlink_to(ggml / name)
+    return folder
+
+
 def command_for(bench: Bench, words: list[str]) -> Command:
     if words[0] != "ggml":
         return [sys.executable, BENCH / "clients/opencl.py", *words]
     ggml = installed("ggml")
-    return [bench.program("clients/ggml.c", f"-L{ggml}", "-lggml-base", f"-Wl,-rpath,{ggml}"), ggml, *words[1:]]
+    program = bench.program("clients/ggml.c", f"-L{ggml}", "-lggml-base", f"-Wl,-rpath,{ggml}")
+    return [program, avx2_back_ends(bench, ggml) if bench.options.avx2 else ggml, *words[1:]]
 
 
 def race(bench: Bench, case: str, flavour: str) -> None:

@@ -21,6 +21,15 @@ INSTALLED = Path(os.environ.get("SPIRV2LL_PEERS") or Path.home() / ".cache/spirv
 OURS, NATIVE = "spirv2ll", "native"
 PEERS = {"lavapipe": "vulkan", "lavapipe512": "vulkan", "swiftshader": "vulkan", "pocl": "opencl", "intel": "opencl"}
 TIMEOUT_S = 300
+# What holds each library to AVX2. lavapipe and SwiftShader keep to 256 bits or fewer by themselves.
+AVX2_VARIABLES = {
+    "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+    "POCL_KERNELLIB_NAME": "avx2",
+    "POCL_LLVM_CPU_NAME": "haswell",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX",
+    "NPY_DISABLE_CPU_FEATURES": "AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL",
+}
 
 Command = Sequence[str | Path]
 
@@ -83,6 +92,8 @@ class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options, self.scratch = options, scratch
         self.results: list[Result] = []
+        self.cpu_flags = ["--cpu", "x86-64-v3"] if options.avx2 else []
+        self.variables = os.environ | (AVX2_VARIABLES if options.avx2 else {})
         # SwiftShader takes this only from a file in the working folder, and would stop at 16.
         (scratch / "SwiftShader.ini").write_text(f"[Processor]\nThreadCount={len(os.sched_getaffinity(0))}\n")
 
@@ -129,7 +140,7 @@ class Bench:
         """Runs a program with empty caches, and returns what it printed and its milliseconds."""
         with tempfile.TemporaryDirectory() as cache:
             caches = {name: f"{cache}/{name}" for name in ("XDG_CACHE_HOME", "POCL_CACHE_DIR", "SPIRV2LL_CACHE")}
-            environment, pipe = os.environ | caches | (variables or {}), subprocess.PIPE
+            environment, pipe = self.variables | caches | (variables or {}), subprocess.PIPE
             start = time.perf_counter()
             with subprocess.Popen(
                 command, cwd=self.scratch, env=environment, stdout=pipe, stderr=pipe, errors="replace", process_group=0
@@ -151,7 +162,7 @@ class Bench:
     def on(self, runner: str, command: Command) -> str:
         """Runs a program on a driver, and returns what it printed."""
         if runner == OURS:
-            return self.execute([self.product, "exec", "--", *command])[0]
+            return self.execute([self.product, "exec", *self.cpu_flags, "--", *command])[0]
         return self.execute(command, peer_variables(runner))[0]
 
     def turns(self, row: Sequence[Result]) -> Iterator[Result]:

@@ -21,7 +21,7 @@ Outputs = list[NDArray[Any]]
 
 
 def add_flags(flags: argparse.ArgumentParser) -> None:
-    flags.add_argument("--flags", type=shlex.split, default=[], help="for `spirv2ll run`, as in --flags='--cpu x86-64-v3'")
+    flags.add_argument("--flags", type=shlex.split, default=[], help="for `spirv2ll run`, as in --flags='--lanes 8'")
     flags.add_argument("--few-groups", action="store_true", help="run at most 3 by 2 workgroups, to check a slow runner")
 
 
@@ -109,7 +109,7 @@ class Workload:
         for path in saved:
             path.unlink(missing_ok=True)
         if result.runner == OURS:
-            flags = [*self.our_flags, *bench.options.flags, "--repeat", str(repeats), "--stats", "stats.json"]
+            flags = [*self.our_flags, *bench.cpu_flags, *bench.options.flags, "--repeat", str(repeats), "--stats", "stats.json"]
             bench.execute([bench.product, "run", self.module, *flags])
             stats = json.loads((bench.scratch / "stats.json").read_text())
             result.note(min(stats["dispatch_ms"]), stats["compile_ms"])

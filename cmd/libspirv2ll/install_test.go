@@ -165,6 +165,14 @@ var uses = map[string]func(installation){
 			" kernel k: ./source.cl:2: race: a write at byte 0 of a buffer, which workgroup number 0 also uses (workgroup 1,0,0, invocation 0,0,0)\n"+
 				" findings in the program's kernels: 1\n")
 	},
+	"exec --cpu": func(i installation) {
+		i.expect(prepareVulkan+`export SPIRV2LL_CACHE=$scratch/own-cache
+			spirv2ll exec -- ./vulkan order step.spv
+			spirv2ll exec --cpu "$(uname -m | tr _ -)" --dump dump -- ./vulkan order step.spv
+			find own-cache -type f -size +1 | wc -l
+			grep -c -e --cpu dump/main*/run
+			spirv2ll exec --cpu z80 true 2>complaint || grep -c "z80 is not one that this machine runs" complaint`, "2\n1\n1\n")
+	},
 	"exec --profile and --dump": func(i installation) {
 		i.expect(prepareVulkan+`spirv2ll exec --profile trace.json --dump dump -- ./vulkan order step.spv 2>&1 | awk '/step.comp / { print $1, $2 }'
 			grep -o '"cat":"[a-z]*"' trace.json | sort | uniq -c | awk '{ print $1, $2 }'

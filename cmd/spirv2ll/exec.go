@@ -38,13 +38,14 @@ The drivers are in the library that tools/install or a release's archive puts be
 	flags.StringVar(&job.suppress, "suppress", "", "hide the findings that `FILE` lists, a line each, as KIND KERNEL [LINE]")
 	flags.StringVar(&job.profile, "profile", "", "write a trace for Perfetto to `FILE`, and list the kernels by time")
 	flags.StringVar(&job.dump, "dump", "", "save each kernel's first dispatch in the folder `DIR`, with a script that repeats it")
+	flags.StringVar(&job.cpu, "cpu", "", "compile for the processor `NAME`, such as x86-64-v3, and leave out what else this machine has")
 	return command
 }
 
 // execJob is one exec command.
 type execJob struct {
-	check                   bool
-	suppress, profile, dump string
+	check                        bool
+	suppress, profile, dump, cpu string
 }
 
 // run replaces this process, so that the program has its signals and its status to itself, unless there is work for afterwards.

@@ -10,8 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 
+	"github.com/spirv2ll/spirv2ll/internal/bundle"
 	"github.com/spirv2ll/spirv2ll/internal/host/atomicfile"
 	"github.com/spirv2ll/spirv2ll/internal/host/supervise"
 	"github.com/spirv2ll/spirv2ll/internal/observe"
@@ -53,6 +55,10 @@ func (j *execJob) observe(ctx context.Context, path string, args []string) error
 
 func (j *execJob) writeSettings(log io.Writer) (err error) {
 	s := observe.Settings{Check: j.check, Profile: j.profile != ""}
+	s.CPU, err = presentProcessor(j.cpu)
+	if err != nil {
+		return err
+	}
 	s.Suppressions, err = readSuppressions(j.suppress)
 	if err := cmp.Or(err, ledger.check(j.profile)); err != nil {
 		return err
@@ -62,6 +68,21 @@ func (j *execJob) writeSettings(log io.Writer) (err error) {
 		err = cmp.Or(err, os.MkdirAll(j.dump, 0o777))
 	}
 	return cmp.Or(err, json.NewEncoder(log).Encode(s))
+}
+
+// presentProcessor returns LLVM's name for a processor. One that this machine cannot run would crash the program.
+func presentProcessor(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	var names []string
+	for _, p := range bundle.Present() {
+		if p.Name == name {
+			return p.CPU, nil
+		}
+		names = append(names, p.Name)
+	}
+	return "", usagef("--cpu %s is not one that this machine runs: %s", name, strings.Join(names, ", "))
 }
 
 func readSuppressions(path string) ([]observe.Suppression, error) {

@@ -49,6 +49,11 @@ var Processors = []Processor{
 	{"aarch64", "arm64", "generic", "aarch64-linux-gnu", func() bool { return true }},
 }
 
+// Present returns those that this machine runs, the best first.
+func Present() []Processor {
+	return slices.DeleteFunc(slices.Clone(Processors), func(p Processor) bool { return p.Arch != runtime.GOARCH || !p.isPresent() })
+}
+
 // hasV3 leaves out F16C, LZCNT and MOVBE, which no processor with the rest lacks.
 func hasV3() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 }
 
@@ -98,9 +103,9 @@ func Decode(file []byte) (*Build, error) {
 	if m.Version != version {
 		return nil, fmt.Errorf("the bundle has version %d, and this spirv2ll reads %d", m.Version, version)
 	}
-	for _, p := range Processors {
+	for _, p := range Present() {
 		i := slices.IndexFunc(m.Builds, func(b Build) bool { return b.Processor == p.Name })
-		if i >= 0 && runtime.GOOS == "linux" && p.Arch == runtime.GOARCH && p.isPresent() {
+		if i >= 0 && runtime.GOOS == "linux" {
 			m.Builds[i].Library, err = unpack(archive, p.Name+".so", MaxLibraryBytes)
 			return &m.Builds[i], err
 		}

@@ -77,6 +77,9 @@ func (d *dumper) launch(k *engine.Kernel, l *engine.Launch, config *engine.Confi
 		d.flag("local", "%s", commas(l.Local[:l.Dimensions]))
 		d.flag("offset", "%s", commas(l.Offset[:l.Dimensions]))
 	}
+	if config.CPU != "" {
+		d.flag("cpu", "%s", config.CPU)
+	}
 	if config.Lanes != 0 {
 		d.flag("lanes", "%d", config.Lanes)
 	}

@@ -28,9 +28,9 @@ type Program struct {
 
 // NewProgram needs a config with the decoded module.
 func NewProgram(input []byte, config engine.Config) *Program {
-	p := &Program{observer: theObserver(), input: input, config: config}
+	p := &Program{observer: theObserver(), input: input}
 	if o := p.observer; o != nil {
-		p.suffix = suffixOf(input, config)
+		p.suffix, config.CPU = suffixOf(input, config), o.CPU
 		if o.Check {
 			config.Bounds = options.Checked
 		}
@@ -38,7 +38,7 @@ func NewProgram(input []byte, config engine.Config) *Program {
 			config.Compiled = p.noteCompile
 		}
 	}
-	p.Program = engine.NewProgram(input, config)
+	p.config, p.Program = config, engine.NewProgram(input, config)
 	return p
 }
 

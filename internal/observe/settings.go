@@ -1,4 +1,4 @@
-// Package observe is what exec's flags do to a driver's kernels: checking, profiling and dumping them.
+// Package observe is what exec's flags do to a driver's kernels: checking, profiling, dumping and holding them to a processor.
 //
 // The command starts a log with its flags, and names that in the environment. Each process appends what it sees as it
 // goes, so nothing is lost if it crashes, and the command reads the log when the program has ended.
@@ -19,7 +19,7 @@ const EnvLog = "SPIRV2LL_EXEC"
 type Settings struct {
 	Check, Profile bool
 	Suppressions   []Suppression
-	Dump           string
+	Dump, CPU      string
 }
 
 // Record is a later line of the log. Its Start is in nanoseconds since 1970.
@@ -70,7 +70,10 @@ var theObserver = sync.OnceValue(func() *observer {
 })
 
 // WantsLines reports whether a driver should keep the lines of a source that it compiles.
-func WantsLines() bool { return theObserver() != nil }
+func WantsLines() bool {
+	o := theObserver()
+	return o != nil && (o.Check || o.Profile || o.Dump != "")
+}
 
 // IsDumping reports whether a driver should keep to launches that run can repeat.
 func IsDumping() bool { return theObserver() != nil && theObserver().Dump != "" }
